@@ -1,0 +1,130 @@
+import { lowerBound } from './arrays.js';
+
+/**
+ * The changeable links of a network, in memory proportional to their number.
+ *
+ * A link is two arcs, one at each end. Node `u` owns `count[u]` arcs from `start[u]` on, ascending
+ * by `to`. A run that outgrows its room moves to the end of the arrays.
+ */
+export class Adjacency {
+  start: number[] = [];
+  count: number[] = [];
+  to = new Int32Array(0);
+  delay = new Float64Array(0);
+  cost = new Float64Array(0);
+  arcs = 0;
+  /** False as long as every link's cost has been its delay. */
+  hasCosts = false;
+  #room: number[] = [];
+  #end = 0;
+
+  /** Makes unlinked nodes, each with room for the given number of arcs. */
+  constructor(room: Iterable<number> = []) {
+    for (const arcs of room) this.#room[this.addNode()] = arcs;
+    this.#repack(0);
+  }
+
+  addNode(): number {
+    this.start.push(0);
+    this.#room.push(0);
+    return this.count.push(0) - 1;
+  }
+
+  /** The arc from `u` to `v`, or −1. */
+  find(u: number, v: number): number {
+    const arc = this.#position(u, v);
+    return arc < this.start[u] + this.count[u] && this.to[arc] === v ? arc : -1;
+  }
+
+  set(u: number, v: number, delay: number, cost: number): void {
+    if (cost !== delay) this.hasCosts = true;
+    this.#setArc(u, v, delay, cost);
+    this.#setArc(v, u, delay, cost);
+  }
+
+  delete(u: number, v: number): boolean {
+    if (this.find(u, v) < 0) return false;
+    this.#deleteArc(u, v);
+    this.#deleteArc(v, u);
+    return true;
+  }
+
+  isolate(u: number): void {
+    while (this.count[u] > 0) this.delete(u, this.to[this.start[u] + this.count[u] - 1]);
+  }
+
+  /** Keeps only `nodes`, which ascend and include every linked node, and numbers them from 0. */
+  renumber(nodes: readonly number[]): void {
+    const renamed = new Int32Array(this.count.length);
+    for (let i = 0; i < nodes.length; i++) renamed[nodes[i]] = i;
+    this.start = nodes.map((u) => this.start[u]);
+    this.count = nodes.map((u) => this.count[u]);
+    this.#room = [...this.count];
+    this.#repack(0);
+    this.to = this.to.map((v) => renamed[v]);
+  }
+
+  /** Where the arc from `u` to `v` is or belongs. */
+  #position(u: number, v: number): number {
+    const first = this.start[u];
+    const count = this.count[u];
+    // It lies at most v arcs in, less one for each node that u has no link to. On a complete
+    // network that leaves nothing to search.
+    const unlinked = this.count.length - count;
+    return lowerBound(this.to, v, first + Math.max(0, v - unlinked), first + Math.min(v, count));
+  }
+
+  #setArc(u: number, v: number, delay: number, cost: number): void {
+    let arc = this.find(u, v);
+    if (arc < 0) {
+      if (this.count[u] === this.#room[u]) this.#grow(u);
+      arc = this.#position(u, v);
+      this.#move(arc + 1, arc, this.start[u] + this.count[u]++);
+      this.to[arc] = v;
+      this.arcs++;
+    }
+    this.delay[arc] = delay;
+    this.cost[arc] = cost;
+  }
+
+  #deleteArc(u: number, v: number): void {
+    const arc = this.#position(u, v);
+    this.#move(arc, arc + 1, this.start[u] + this.count[u]--);
+    this.arcs--;
+  }
+
+  #grow(u: number): void {
+    const room = Math.max(4, 2 * this.count[u]);
+    if (this.#end + room > this.to.length) this.#repack(room + this.arcs + this.count.length);
+    this.#move(this.#end, this.start[u], this.start[u] + this.count[u]);
+    this.start[u] = this.#end;
+    this.#room[u] = room;
+    this.#end += room;
+  }
+
+  #move(target: number, from: number, until: number): void {
+    if (from === until) return;
+    this.to.copyWithin(target, from, until);
+    this.delay.copyWithin(target, from, until);
+    this.cost.copyWithin(target, from, until);
+  }
+
+  /** Copies the runs back to back into new arrays, with `spare` arcs free at the end. */
+  #repack(spare: number): void {
+    const { start, count, to, delay, cost } = this;
+    const length = this.#room.reduce((sum, room) => sum + room, spare);
+    this.to = new Int32Array(length);
+    this.delay = new Float64Array(length);
+    this.cost = new Float64Array(length);
+    this.#end = 0;
+    for (let u = 0; u < count.length; u++) {
+      for (let i = 0; i < count[u]; i++) {
+        this.to[this.#end + i] = to[start[u] + i];
+        this.delay[this.#end + i] = delay[start[u] + i];
+        this.cost[this.#end + i] = cost[start[u] + i];
+      }
+      start[u] = this.#end;
+      this.#end += this.#room[u];
+    }
+  }
+}

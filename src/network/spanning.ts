@@ -1,0 +1,78 @@
+import { flagsAt, floats, ints } from './arrays.js';
+import { type Graph, MAX_DENSE_NODES } from './graph.js';
+import { NodeHeap } from './heap.js';
+
+/**
+ * Prim's cheapest tree over the links among `nodes`, which are distinct and start with the root.
+ * Gives each node's parent: the root's is itself, and −1 means that it is not reached.
+ */
+export function spanningTree(graph: Graph, nodes: ArrayLike<number>): Int32Array {
+  return graph.dense
+    ? spanMatrix(graph.cost, graph.size, nodes, graph.forwarders)
+    : spanLinks(graph, nodes);
+}
+
+// Constant scratch arrays spare each access the loads of an address and a length.
+const waiting = new Int32Array(MAX_DENSE_NODES);
+const cheapest = new Float64Array(MAX_DENSE_NODES);
+
+/** As `spanningTree`, over a `size` × `size` matrix of which only the rows of `nodes` are read. */
+export function spanMatrix(
+  weights: Float64Array,
+  size: number,
+  nodes: ArrayLike<number>,
+  forwarders: number,
+): Int32Array {
+  const parent = ints(size).fill(-1);
+  const outside = waiting;
+  const keys = cheapest;
+  for (let i = 0; i < nodes.length; i++) {
+    outside[i] = nodes[i];
+    keys[i] = Infinity;
+  }
+  parent[nodes[0]] = nodes[0];
+  for (let count = nodes.length - 1, nearest = 0; nearest >= 0; count--) {
+    const u = outside[nearest];
+    outside[nearest] = outside[count];
+    keys[nearest] = keys[count];
+    const row = u * size;
+    let least = Infinity;
+    nearest = -1;
+    for (let i = 0; i < count; i++) {
+      const v = outside[i];
+      let key = keys[i];
+      if (weights[row + v] < key) {
+        key = keys[i] = weights[row + v];
+        parent[v] = u;
+      }
+      // A leaf stays outside to the end, and so finds its cheapest link of all.
+      if (key < least && v < forwarders) {
+        least = key;
+        nearest = i;
+      }
+    }
+  }
+  return parent;
+}
+
+function spanLinks(graph: Graph, nodes: ArrayLike<number>): Int32Array {
+  const { size, forwarders, start, to, cost } = graph;
+  const parent = ints(size).fill(-1);
+  const outside = flagsAt(size, nodes);
+  const keys = floats(size).fill(Infinity);
+  const open = new NodeHeap(size);
+  parent[nodes[0]] = nodes[0];
+  open.push(nodes[0], 0);
+  while (open.size > 0) {
+    const u = open.pop();
+    outside[u] = 0;
+    for (let arc = start[u], end = start[u + 1]; arc < end; arc++) {
+      const v = to[arc];
+      if (!outside[v] || cost[arc] >= keys[v]) continue;
+      keys[v] = cost[arc];
+      parent[v] = u;
+      if (v < forwarders) open.push(v, cost[arc]);
+    }
+  }
+  return parent;
+}
