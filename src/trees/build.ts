@@ -1,0 +1,35 @@
+import type { AbstractGraph } from 'graphology-types';
+import { Network } from '../network/network.js';
+import { ID } from '../network/values.js';
+import { checkOptions, LIST, oneOf, type Rules, required } from '../options.js';
+import { toTree } from './finish.js';
+import { CONSTRAINT_RULES, type Constraints, type Group } from './options.js';
+import { Problem } from './problem.js';
+import { type AlgorithmName, algorithms, DEFAULT_ALGORITHM, REGISTRY } from './registry.js';
+import type { Tree } from './tree.js';
+
+export interface TreeOptions extends Group, Constraints {
+  readonly algorithm?: AlgorithmName | undefined;
+}
+
+const RULES: Rules<TreeOptions> = {
+  root: required(ID),
+  members: required(LIST),
+  algorithm: oneOf(algorithms),
+  relays: LIST,
+  ...CONSTRAINT_RULES,
+};
+
+/**
+ * Builds a tree from the root to every member. A bound that is missed is listed in the tree's
+ * `violations`; a member that cannot be reached at all is an `UNREACHABLE` error.
+ */
+export function buildTree(source: Network | AbstractGraph, options: TreeOptions): Tree {
+  checkOptions('buildTree', options, RULES);
+  const network = source instanceof Network ? source : Network.fromGraph(source);
+  const { algorithm = DEFAULT_ALGORITHM, server } = options;
+  const hasIdleServer = server !== undefined && algorithm !== 'sspt';
+  if (hasIdleServer) network.indexOf(server, 'server');
+  const problem = new Problem(network, hasIdleServer ? { ...options, server: undefined } : options);
+  return toTree(problem, REGISTRY[algorithm].build(problem));
+}

@@ -1,0 +1,18 @@
+import { openFrontier } from '../network/frontier.js';
+import type { Parents, Problem } from './problem.js';
+import { Sapling } from './sapling.js';
+
+/**
+ * Delay-constrained SPH: a path qualifies only if the tree's delay where it attaches, plus its own,
+ * is within the bound. When none does, a member that is left gets its fastest route, and SPH goes on
+ * from there. It meets the bound whenever SPT does.
+ */
+export function dcsph(problem: Problem): Parents {
+  const frontier = openFrontier(problem.graph, problem.members, problem.maxDelay);
+  const tree = new Sapling(problem, frontier);
+  for (const member of problem.members) {
+    for (let path = frontier.nextPath(); path; path = frontier.nextPath()) tree.graft(path);
+    tree.rescue(member);
+  }
+  return tree.parents;
+}

@@ -1,0 +1,12 @@
+import { spanDistanceGraph } from '../network/closure.js';
+import { respan } from './finish.js';
+import type { Parents, Problem } from './problem.js';
+
+/**
+ * Distance network heuristic (Kou, Markowsky and Berman): span the terminals' distance graph, expand
+ * each edge to its path, and span the nodes on those paths again. Without leaves it costs at most
+ * twice the optimum. One search.
+ */
+export function dnh(problem: Problem): Parents {
+  return respan(problem, spanDistanceGraph(problem.graph, problem.terminals));
+}

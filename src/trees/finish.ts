@@ -1,0 +1,64 @@
+import { flags, ints } from '../network/arrays.js';
+import { spanningTree } from '../network/spanning.js';
+import type { Parents, Problem } from './problem.js';
+import { Tree, type TreeNode } from './tree.js';
+
+/** The nodes on the ways from the root to the members, parents first. Throws if a member is missing. */
+export function neededNodes(problem: Problem, parents: Parents): Int32Array {
+  problem.checkReached(parents);
+  const { graph, root, members } = problem;
+  const nodes = ints(graph.size);
+  const listed = flags(graph.size);
+  nodes[0] = root;
+  listed[root] = 1;
+  let count = 1;
+  for (let i = 0; i < members.length; i++) {
+    const first = count;
+    for (let v = members[i]; !listed[v]; v = parents[v]) {
+      listed[v] = 1;
+      count++;
+    }
+    for (let place = count - 1, v = members[i]; place >= first; v = parents[v]) nodes[place--] = v;
+  }
+  return nodes.subarray(0, count);
+}
+
+/** The cheapest spanning tree of the terminals and the nodes on `paths`. */
+export function respan(problem: Problem, paths: readonly (readonly number[])[]): Parents {
+  const { graph, terminals, isTerminal } = problem;
+  const nodes = ints(graph.size);
+  const listed = flags(graph.size);
+  nodes.set(terminals);
+  let count = terminals.length;
+  for (const path of paths) {
+    for (const v of path) {
+      if (isTerminal[v] || listed[v]) continue;
+      listed[v] = 1;
+      nodes[count++] = v;
+    }
+  }
+  return spanningTree(graph, nodes.subarray(0, count));
+}
+
+/** The finished tree, without the branches that lead to no member. */
+export function toTree(problem: Problem, parents: Parents): Tree {
+  const { graph, isTerminal, maxDelay } = problem;
+  const needed = neededNodes(problem, parents);
+  const places = ints(graph.size);
+  const nodes: TreeNode[] = [];
+  for (let i = 0; i < needed.length; i++) {
+    const v = needed[i];
+    const arc = i > 0 ? graph.arc(v, parents[v]) : -1;
+    places[v] = i;
+    nodes.push({
+      id: graph.ids[v],
+      parent: i > 0 ? places[parents[v]] : -1,
+      delay: i > 0 ? graph.delay[arc] : 0,
+      cost: i > 0 ? graph.cost[arc] : 0,
+      relay: !isTerminal[v],
+      maxDelay,
+      maxDegree: problem.maxDegree(v),
+    });
+  }
+  return new Tree(nodes);
+}
