@@ -1,0 +1,157 @@
+import { show } from '../errors.js';
+import { fileError, type ParseOptions } from './listing.js';
+import { fieldsNamed, NAMES } from './names.js';
+import { isWord, type Row, trimColumns } from './table.js';
+
+export const LINK_LIST_ADVICE =
+  'If this is a list of links, give it a header such as source,target,delay.';
+
+const TOTALS = /^(?:(?:grand )?totals?|sum|average|avg|mean|median):?$/i;
+
+export interface Labelled {
+  readonly columnIds: readonly string[];
+  readonly rowIds: readonly string[];
+  /** The rows without their labels. */
+  readonly body: readonly Row[];
+}
+
+/** Parts a matrix into its delays and its labels, which may be on top, at the side, both or absent. */
+export function splitLabels(table: readonly Row[], { labels }: ParseOptions): Labelled {
+  const half = labels ? undefined : bareHalf(table);
+  if (half) return half;
+  // An empty column may belong to a node that nothing was measured to.
+  const isSquare = table.every(({ cells }) => cells.length === table.length);
+  const rows = isSquare ? table : trimColumns(table);
+  const { cells: top, line } = rows[0];
+  if ([NAMES.latitude, NAMES.longitude].every((names) => fieldsNamed(top, names).length > 0)) {
+    throw fileError(
+      'This is a table of coordinates, not a network: it has no delays and no links. Give a latency matrix or a list of links.',
+    );
+  }
+
+  const labelled = (labels ?? hasLabels(rows)) ? withLabels(rows, labels) : withoutLabels(rows);
+  const columnIds = matchSpelling(labelled);
+  checkDistinct(columnIds, () => line);
+  checkDistinct(labelled.rowIds, (i) => labelled.body[i].line);
+  checkNoTotals(labelled);
+  return { ...labelled, columnIds };
+}
+
+const numbered = (count: number): string[] => Array.from({ length: count }, (_, i) => String(i));
+const firstCells = (rows: readonly Row[]): string[] => rows.map(({ cells }) => cells[0]);
+const otherCells = (rows: readonly Row[]): Row[] =>
+  rows.map(({ line, cells }) => ({ line, cells: cells.slice(1) }));
+const widthOf = (rows: readonly Row[]): number =>
+  rows.reduce((most, { cells }) => Math.max(most, cells.length), 0);
+
+/** Half a matrix with neither labels nor a diagonal. One of its rows was empty, and so is gone. */
+function bareHalf(body: readonly Row[]): Labelled | undefined {
+  const ids = numbered(body.length + 1);
+  if (body.some(({ cells }) => cells.length !== ids.length || cells.some(isWord))) return undefined;
+  if (body.every(({ cells }, i) => cells.findIndex(Boolean) === i + 1 && cells[i + 1] !== '0')) {
+    return { columnIds: ids, rowIds: ids.slice(0, -1), body };
+  }
+  if (body.every(({ cells }, i) => cells.findLastIndex(Boolean) === i && cells[i] !== '0')) {
+    return { columnIds: ids, rowIds: ids.slice(1), body };
+  }
+  return undefined;
+}
+
+/** Labels may be numbers, like the delays. */
+function hasLabels(rows: readonly Row[]): boolean {
+  const [{ cells: top, line }, ...rest] = rows;
+  const areIds = (cells: readonly string[]): boolean =>
+    cells.every((cell) => /^\d+$/.test(cell)) && new Set(cells).size === cells.length;
+  const countsFrom = (first: number, cells: readonly string[]): boolean =>
+    cells.every((cell, i) => cell === String(first + i));
+  if (isWord(top[0]) || (top[0] === '' && [...top, ...firstCells(rest)].some(isWord))) return true;
+  // A header without a corner cell makes one row more than a square has.
+  if (top[0] !== '') {
+    const isHeader =
+      countsFrom(0, top) || countsFrom(1, top) || firstCells(rest).join() === top.join();
+    return isHeader && rest.length === top.length;
+  }
+  const header = top.slice(1);
+  if (!areIds(header) || !areIds(firstCells(rest))) return false;
+
+  // The empty first cell is a corner, or the start of an empty diagonal.
+  const hasEmptyDiagonal = top.length === rows.length && rows.every(({ cells }, i) => !cells[i]);
+  if (!hasEmptyDiagonal || countsFrom(0, header)) return true;
+  if (header.length < 2) return false;
+  if (header.length > 2 && countsFrom(1, header)) return true;
+  throw fileError(
+    'the first row and column may hold delays or numbers that label the nodes. Say --labels or --no-labels.',
+    line,
+  );
+}
+
+function withoutLabels(body: readonly Row[]): Labelled {
+  const ids = numbered(widthOf(body));
+  if (ids.length > 1 && ids.length === body.length) return { columnIds: ids, rowIds: ids, body };
+  const odd = body.find(({ cells }) => cells.length !== body[0].cells.length) ?? body[0];
+  throw fileError(
+    `a matrix without labels must be square and at least 2 × 2, but this one has ${body.length} rows and a row of ${odd.cells.length} cells. Is the file cut short? ${LINK_LIST_ADVICE}`,
+    odd.line,
+  );
+}
+
+function withLabels(rows: readonly Row[], isConfirmed: boolean | undefined): Labelled {
+  const [{ cells: top, line }, ...rest] = rows;
+  if (rest.length === 0) throw fileError('the header has no rows below it.', line);
+  const side = firstCells(rest);
+  const sideIsWords = side.some(isWord);
+
+  const topIsDelays = isWord(top[0]) && !top.slice(1).some(isWord) && sideIsWords;
+  if (topIsDelays && !isConfirmed) {
+    const ids = firstCells(rows);
+    if (widthOf(rows) === ids.length + 1)
+      return { columnIds: ids, rowIds: ids, body: otherCells(rows) };
+    throw fileError(
+      `the first row may hold delays or numbers that label the columns. Say --labels if they are labels. ${LINK_LIST_ADVICE}`,
+      line,
+    );
+  }
+
+  const sideIsLabels = sideIsWords || side.every((cell) => top.includes(cell));
+  if (
+    top[0] !== '' &&
+    !sideIsLabels &&
+    rest.length === top.length &&
+    widthOf(rest) === top.length
+  ) {
+    return { columnIds: top, rowIds: top, body: rest };
+  }
+  const lacksCorner =
+    top[0] !== '' &&
+    (side.includes(top[0]) || rest.every(({ cells }) => cells.length > top.length));
+  return { columnIds: lacksCorner ? top : top.slice(1), rowIds: side, body: otherCells(rest) };
+}
+
+function checkDistinct(ids: readonly string[], lineOf: (index: number) => number): void {
+  const seen = new Set<string>();
+  ids.forEach((id, i) => {
+    if (id === '') throw fileError('a label is empty. Every row and column needs one.', lineOf(i));
+    if (seen.has(id)) {
+      throw fileError(`the label ${show(id)} appears twice. ${LINK_LIST_ADVICE}`, lineOf(i));
+    }
+    seen.add(id);
+  });
+}
+
+/** A column whose label differs from a row's only in case, or in how accents are encoded, is that row's. */
+function matchSpelling({ rowIds, columnIds }: Labelled): string[] {
+  const fold = (id: string): string => id.normalize().toLowerCase();
+  const rows = new Set(rowIds);
+  const columns = new Set(columnIds);
+  const rowsOnly = new Map(rowIds.filter((id) => !columns.has(id)).map((id) => [fold(id), id]));
+  return columnIds.map((id) => (rows.has(id) ? id : (rowsOnly.get(fold(id)) ?? id)));
+}
+
+/** Rows and columns may name different nodes, so a spreadsheet's totals would pass for one. */
+function checkNoTotals({ rowIds, columnIds }: Labelled): void {
+  const total = [rowIds.at(-1), columnIds.at(-1)].find((id) => TOTALS.test(id ?? ''));
+  if (total === undefined) return;
+  throw fileError(
+    `${show(total)} looks like a summary, not a node. Remove it, or rename the node.`,
+  );
+}

@@ -1,0 +1,43 @@
+import type { Position } from './listing.js';
+import { decimal } from './numbers.js';
+
+/** The names that columns and attributes go by, as `plainName` spells them. */
+export const NAMES = {
+  source: ['source', 'from', 'src', 'origin'],
+  target: ['target', 'to', 'dst', 'dest', 'destination'],
+  delay: ['delay', 'latency', 'rtt', 'ping', 'ms', 'weight'],
+  cost: ['cost'],
+  latitude: ['latitude', 'lat'],
+  longitude: ['longitude', 'long', 'lon', 'lng'],
+};
+
+/** Lower case, without a unit: `RTT (ms)` and `rtt_ms` are both `rtt`. */
+export function plainName(name: string): string {
+  return name
+    .trim()
+    .toLowerCase()
+    .replace(/(?<=\w)(?: ?[([][^()[\]]*[)\]]|[_ -]?ms)$/, '');
+}
+
+/** The places of the fields that go by one of `names`. */
+export function fieldsNamed(fields: readonly string[], names: readonly string[]): number[] {
+  return fields.flatMap((field, i) => (names.includes(plainName(field)) ? [i] : []));
+}
+
+/** The place of the field that a user asked for, spelt exactly or nearly so; or −1. */
+export function findField(fields: readonly string[], name: string): number {
+  const exact = fields.indexOf(name);
+  if (exact >= 0) return exact;
+  const near = fieldsNamed(fields, [plainName(name)]);
+  return near.length === 1 ? near[0] : -1;
+}
+
+/** The position that a node's attributes give it, if any. */
+export function positionFrom(attributes: Iterable<[string, unknown]>): Position | undefined {
+  const entries = [...attributes];
+  const [latitude, longitude, x, y] = [NAMES.latitude, NAMES.longitude, ['x'], ['y']].map((names) =>
+    decimal(entries.find(([name]) => names.includes(plainName(name)))?.[1]),
+  );
+  if (typeof latitude === 'number' && typeof longitude === 'number') return { latitude, longitude };
+  return typeof x === 'number' && typeof y === 'number' ? { x, y } : undefined;
+}

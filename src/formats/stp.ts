@@ -1,0 +1,61 @@
+import { show } from '../errors.js';
+import { checkSize } from '../network/values.js';
+import { fileError, type ListedLink, type Listing, type Position } from './listing.js';
+import { positionFrom } from './names.js';
+import { decimal } from './numbers.js';
+import { checkCount, wholeNumber, wordsByLine } from './words.js';
+
+/** SteinLib's STP format, and PACE's, which lacks the first line. Nodes are numbered from 1. */
+export function readStp(text: string): Listing {
+  const stated = new Map<string, number>();
+  const links: ListedLink[] = [];
+  const terminals: string[] = [];
+  const roots: string[] = [];
+  const positions = new Map<string, Position>();
+  let section: string | undefined;
+  let ended = false;
+
+  for (const { line, words } of wordsByLine(text)) {
+    const keyword = words[0].toLowerCase();
+    const node = (place: number): string => {
+      const number = wholeNumber(words[place], line);
+      const nodes = stated.get('nodes') ?? 0;
+      if (number >= 1 && number <= nodes) return String(number);
+      throw fileError(`there is no node ${number}: the file announces ${nodes} nodes.`, line);
+    };
+    if (keyword === 'section') section = words[1]?.toLowerCase();
+    else if (keyword === 'end') section = undefined;
+    else if (keyword === 'eof') ended = true;
+    else if (keyword.startsWith('#')) continue;
+    else if (section === 'coordinates' && keyword === 'dd') {
+      const position = positionFrom(Object.entries({ x: words[2], y: words[3] }));
+      if (position) positions.set(node(1), position);
+    } else if (section !== 'graph' && section !== 'terminals') continue;
+    else if (keyword === 'e' || keyword === 'a') {
+      const values = [decimal(words[3])];
+      links.push({ source: node(1), target: node(2), directed: keyword === 'a', at: line, values });
+    } else if (keyword === 't') terminals.push(node(1));
+    else if (keyword === 'root') roots.push(node(1));
+    else if (['nodes', 'edges', 'arcs', 'terminals'].includes(keyword)) {
+      stated.set(keyword, wholeNumber(words[1], line));
+      checkSize(stated.get('nodes') ?? 0, stated.get('edges') ?? 0);
+    } else throw fileError(`${show(words[0])} is not a keyword of this section.`, line);
+  }
+
+  const nodes = stated.get('nodes');
+  if (nodes === undefined) throw fileError('The file has no Graph section with a count of Nodes.');
+  checkCount('edges', stated.get('edges'), links.filter(({ directed }) => !directed).length);
+  checkCount('arcs', stated.get('arcs'), links.filter(({ directed }) => directed).length);
+  checkCount('terminals', stated.get('terminals'), terminals.length);
+  if (section !== undefined || (!ended && !stated.has('terminals'))) {
+    throw fileError('The file stops before its END and EOF. Is it cut short?');
+  }
+  return {
+    nodes: Array.from({ length: nodes }, (_, i) => String(i + 1)),
+    links,
+    fields: ['weight'],
+    unit: 'line',
+    positions,
+    terminals: [...new Set([...roots, ...terminals])],
+  };
+}
