@@ -1,0 +1,78 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import Papa from 'papaparse';
+import { decimal } from '../formats/numbers.js';
+import { FORMATS } from '../formats/parse.js';
+import type { ReadOptions } from '../formats/read.js';
+import { INTEGER, type Rule } from '../options.js';
+import { CONSTRAINT_RULES, DEGREE } from '../trees/options.js';
+
+export interface GroupFlags {
+  readonly root?: string;
+  /** Ids, or how many to draw. */
+  readonly members?: string[] | number;
+  readonly relays?: string[];
+  readonly leaves?: string[];
+  readonly server?: string;
+  readonly maxDelay?: number;
+  readonly maxStretch?: number;
+  readonly maxDegree?: number;
+  readonly seed: number;
+}
+
+export type TreeFlags = GroupFlags & ReadOptions & { readonly json?: true };
+
+/** Parses a number for the library option that has this rule. */
+export function numberFlag({ accepts, expected }: Rule): (text: string) => number {
+  return (text) => {
+    const value = decimal(text);
+    if (accepts(value)) return value as number;
+    throw new InvalidArgumentError(`It must be ${expected}.`);
+  };
+}
+
+/** Ids with commas between them; one that holds a comma is quoted, as in CSV. */
+function ids(text: string): string[] {
+  const cells = Papa.parse<string[]>(text, { delimiter: ',' }).data.flat();
+  return cells.map((cell) => cell.trim()).filter(Boolean);
+}
+
+export function addGroupFlags(command: Command): Command {
+  return command
+    .optionsGroup('Group:')
+    .option('--root <id>', 'the sender (default: the first terminal, member or node)')
+    .option(
+      '--members <ids|n>',
+      'ids such as A,B,C, or a number to draw ("7," is the id 7)',
+      (text) => (/^\d+$/.test(text) ? Number(text) : ids(text)),
+    )
+    .option('--relays <ids>', 'the non-members that may forward (default: all; "" for none)', ids)
+    .option('--leaves <ids>', 'nodes that never forward', ids)
+    .option('--server <id>', 'the hub for sspt (default: the root)')
+    .option('--seed <n>', 'seeds every random choice', numberFlag(INTEGER), 1)
+    .optionsGroup('Bounds:')
+    .option(
+      '--max-delay <delay>',
+      'from the root to each member',
+      numberFlag(CONSTRAINT_RULES.maxDelay),
+    )
+    .option(
+      '--max-stretch <factor>',
+      "the same, as a multiple of the farthest member's fastest route",
+      numberFlag(CONSTRAINT_RULES.maxStretch),
+    )
+    .option('--max-degree <n>', 'neighbours of a node, its parent included', numberFlag(DEGREE));
+}
+
+export function addFileFlags(command: Command): Command {
+  return command
+    .optionsGroup('Reading the file:')
+    .addOption(new Option('--format <name>', 'default: told from the text').choices(FORMATS))
+    .option('--source <column>', 'the column with one end of each link')
+    .option('--target <column>', 'the column with the other end')
+    .option('--delay <name>', 'the column or attribute with the delay; or hops, or distance')
+    .option('--cost <name>', 'likewise for the cost (default: "cost", else the delay)')
+    .option('--labels', "a matrix's first row and column are labels")
+    .option('--no-labels', 'they are delays')
+    .addOption(new Option('--decimal <mark>', 'the decimal mark').choices(['point', 'comma']))
+    .option('--encoding <name>', 'the text encoding (default: utf-8)');
+}

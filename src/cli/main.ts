@@ -1,0 +1,26 @@
+#!/usr/bin/env node
+import { readFileSync } from 'node:fs';
+import { Command } from 'commander';
+import { ArborcastError } from '../errors.js';
+import { compareCommand } from './compare.js';
+import { treeCommand } from './tree.js';
+
+const manifest = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
+
+// A reader such as `head` may stop early.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
+
+try {
+  await new Command('arborcast')
+    .description(manifest.description)
+    .version(manifest.version)
+    .addCommand(compareCommand())
+    .addCommand(treeCommand())
+    .parseAsync();
+} catch (error) {
+  if (!(error instanceof ArborcastError)) throw error;
+  console.error(`error: ${error.message}`);
+  process.exitCode = 1;
+}

@@ -1,0 +1,2 @@
+export { modelledCities } from './cities.js';
+export { type WaxmanOptions, waxmanNetwork } from './waxman.js';
