@@ -1,0 +1,100 @@
+import { Network, type TreeOptions } from 'arborcast';
+import { readNetwork, readNetworkFile } from 'arborcast/formats';
+import { waxmanNetwork } from 'arborcast/sim';
+import { Random } from '../src/random.js';
+import { CITIES, dataPath, hasData, readCases, steinerFiles } from './data.js';
+
+export interface Instance {
+  network: Network;
+  options: TreeOptions & { root: string; members: string[] };
+  /** The best cost known; NaN on a generated network. */
+  best: number;
+}
+
+const networks = new Map<string, Network>();
+
+/** The cases of one file, on all networks or on one. */
+export async function measuredCases(name: string, only?: string): Promise<Instance[]> {
+  const instances: Instance[] = [];
+  for (const { network: file, cost, root, members, relays, maxDegree, maxDelay } of readCases(
+    name,
+  )) {
+    if (only && file !== only) continue;
+    const network = networks.get(file) ?? (await readNetwork(dataPath('latency', file)));
+    networks.set(file, network);
+    instances.push({
+      network,
+      options: { root, members, relays, maxDegree, maxDelay },
+      best: cost,
+    });
+  }
+  return instances;
+}
+
+export async function steinerSet(set: string): Promise<Instance[]> {
+  const instances: Instance[] = [];
+  for (const { path, optimum } of steinerFiles(set)) {
+    const { network, terminals } = await readNetworkFile(path);
+    const options = { root: terminals[0], members: terminals.slice(1) };
+    instances.push({ network, options, best: optimum });
+  }
+  return instances;
+}
+
+export function drawGroup(network: Network, members: number, seed = 1): Instance {
+  const [root, ...rest] = new Random(seed).sample(network.nodes(), members + 1);
+  return { network, options: { root, members: rest }, best: Number.NaN };
+}
+
+/** Groups of 45 on the 242 cities, or on a generated network like them. */
+export async function cityGroups(): Promise<Instance[]> {
+  if (hasData) return measuredCases('steiner', CITIES);
+  const random = new Random(1);
+  const points = Array.from({ length: 242 }, () => scatter(random));
+  const rows = points.map((a) => points.map((b) => ping(a, b, random)));
+  const network = Network.fromMatrix([...points.keys()], rows);
+  return Array.from({ length: 10 }, (_, seed) => drawGroup(network, 44, seed));
+}
+
+export async function routers10000(): Promise<Network> {
+  return hasData
+    ? readNetwork(dataPath('topology', 'router-waxman-10000.brite'))
+    : waxmanNetwork({ routers: 10_000 });
+}
+
+/** An origin and relays, all linked, and players who know their pings to the nearest few relays. */
+export function backend(size: { players: number; relays: number; pings: number }, seed = 1) {
+  const random = new Random(seed);
+  const network = new Network();
+  const place = (id: string) => {
+    network.addNode(id);
+    return { id, at: scatter(random) };
+  };
+  const hosts = [
+    place('origin'),
+    ...Array.from({ length: size.relays }, (_, i) => place(`relay${i}`)),
+  ];
+  for (const a of hosts) {
+    for (const b of hosts) network.setLink(a.id, b.id, { delay: ping(a.at, b.at, random) });
+  }
+  const players = Array.from({ length: size.players }, (_, i) => {
+    const { id, at } = place(`player${i}`);
+    const pings = hosts.slice(1).map((relay) => ({ relay, delay: ping(at, relay.at, random) }));
+    for (const { relay, delay } of pings.sort((a, b) => a.delay - b.delay).slice(0, size.pings)) {
+      network.setLink(id, relay.id, { delay });
+    }
+    return id;
+  });
+  return { network, players, relays: hosts.slice(1).map(({ id }) => id) };
+}
+
+type Point = [xKm: number, yKm: number];
+
+function scatter(random: Random): Point {
+  return [random.float() * 16_000, random.float() * 6_000];
+}
+
+/** The line fitted to the measured cities, with noise. */
+function ping([ax, ay]: Point, [bx, by]: Point, random: Random): number {
+  return (11.8 + 0.0195 * Math.hypot(ax - bx, ay - by)) * Math.exp(random.float() - 0.5);
+}

@@ -1,0 +1,25 @@
+// npm run bench [section …]
+import { cpus } from 'node:os';
+import { hasData } from './data.js';
+import { cityGroups } from './instances.js';
+import { sweepMs } from './measure.js';
+import { peers } from './peers.js';
+import { quality } from './quality.js';
+import { scale } from './scale.js';
+import { speed } from './speed.js';
+
+const SECTIONS = new Map<string, (sweepMs: number) => Promise<void>>(
+  Object.entries({ speed, quality, scale, peers }),
+);
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : [...SECTIONS.keys()];
+if (!names.every((name) => SECTIONS.has(name))) {
+  console.error(`The sections are ${[...SECTIONS.keys()].join(', ')}.`);
+  process.exit(1);
+}
+
+const sweep = sweepMs((await cityGroups())[0].network);
+console.log(`Node ${process.version}, ${process.arch}, ${cpus().length} cores.`);
+console.log(hasData ? 'On the public data.' : 'On generated networks: the public data is absent.');
+console.log(`A sweep, one tight Dijkstra over 242 nodes, takes ${sweep.toFixed(4)} ms.`);
+for (const name of names) await SECTIONS.get(name)?.(sweep);
