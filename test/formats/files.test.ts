@@ -1,0 +1,168 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { gzipSync } from 'node:zlib';
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { parseNetwork, parseNetworkFile, readNetwork } from '../../src/formats/index.js';
+import { Network } from '../../src/index.js';
+import { errorOf, expectError } from '../support/errors.js';
+import { scratchFile } from '../support/scratch.js';
+
+const fixture = (name) => readFileSync(`fixtures/${name}`, 'utf8');
+const delays = (text, options) =>
+  parseNetwork(text, options)
+    .links()
+    .map(({ delay }) => delay);
+
+describe('STP', () => {
+  it("reads SteinLib's and PACE's form, with the terminals", () => {
+    const text = fixture('triangle.stp');
+    for (const form of [text, text.slice(text.indexOf('SECTION Graph'))]) {
+      expect(parseNetworkFile(form)).toMatchObject({ format: 'stp', terminals: ['2', '1', '3'] });
+      expect(delays(form)).toEqual([5, 5, 3, 5, 3, 3]);
+    }
+  });
+
+  it.each([
+    ['Nodes 4', 'Nodes 1000000000000', 'TOO_LARGE', /1000000000000 nodes/],
+    ['E 3 4 3', 'E 3 9 3', 'INVALID_FILE', /Line 15: there is no node 9/],
+    ['E 3 4 3', 'E 3 4', 'INVALID_WEIGHT', /"3" to "4" \(line 15\) has no delay/],
+    ['E 3 4 3\n', '', 'INVALID_FILE', /announces 6 edges but has 5/],
+  ])('refuses %j written as %j', (from, to, code, message) => {
+    expectError(() => parseNetwork(fixture('triangle.stp').replace(from, to)), code, message);
+  });
+});
+
+describe('BRITE', () => {
+  it('reads both dialects, and any of their fields', () => {
+    const java = fixture('line.brite');
+    const cpp = java
+      .replaceAll('\t', ' ')
+      .replace('1024.0', '1024\0')
+      .replace('Edges: ( 2 )', 'Edges: (2):');
+    expect([delays(java), delays(cpp)]).toEqual([
+      [1.67, 1],
+      [1.67, 1],
+    ]);
+    expect(delays(java, { delay: 'distance' })).toEqual(delays(java, { delay: 'length' }));
+  });
+
+  it('refuses a header that claims too much', () => {
+    expectError(
+      () => parseNetwork('Topology: ( 1000000000000 Nodes, 1 Edges )'),
+      'TOO_LARGE',
+      /nodes/,
+    );
+  });
+});
+
+describe('GraphML', () => {
+  const text = fixture('equator.graphml');
+
+  it('reads delays, hops and distances', () => {
+    expect(delays(text)).toEqual([120, 66]);
+    expect(delays(text.replace('"undirected"', '"directed"'))).toEqual([130.25, 66]);
+    expect(delays(text, { delay: 'hops' })).toEqual([1, 1]);
+    // A quarter of the way round the Earth, at 200 km per ms.
+    expect(delays(text, { delay: 'distance' })[0]).toBeCloseTo(10_007.5 / 200, 2);
+  });
+
+  it.each([
+    ['"rtt" attr.type', '"speed" attr.type', {}, /no delays.*--delay hops.*--delay distance/],
+    ['<data key="lon">45</data>', '', { delay: 'distance' }, /no coordinates: "east"/],
+    ['>66<', '><', {}, /"middle" to "east" \(line 12\) has no delay/],
+    ['target="east"', 'target="north"', {}, /"north", which is not among the nodes/],
+    ['id="east"', 'id="__proto__"', {}, /"__proto__"/],
+  ])('refuses %j written as %j', (from, to, options, message) => {
+    expect(errorOf(() => parseNetwork(text.replace(from, to), options)).message).toMatch(message);
+  });
+});
+
+describe('JSON', () => {
+  it('reads nested delays, bare or in an envelope, with any id', () => {
+    expect(delays(fixture('nested.json'))).toEqual([91, 212, 150.25]);
+    expect(
+      parseNetwork('{"__proto__": {"constructor": 2}}').link('constructor', '__proto__').delay,
+    ).toBe(2);
+    expect(delays('{"a": {"b": {"rtt": 4}}}')).toEqual([4]);
+  });
+
+  it('reads a graphology export and an array of links', () => {
+    const network = Network.fromLinks([{ source: 'a', target: 'b', delay: 2, cost: 7 }]);
+    for (const json of [network.toGraph(), network.links()]) {
+      expect(parseNetwork(JSON.stringify(json)).links()).toEqual(network.links());
+    }
+  });
+
+  it.each([
+    ['{"a": {"b": "soon"}}', /"a" to "b" .* "soon"/],
+    ['{"name": "x"}', /"name" holds "x"/],
+    ['{"edges": [{"source": "a"}]}', /edges\.0\.target/],
+    ['[{"source": "a"}]', /Link 1 has no target/],
+    ['{\n"a": {"b": 1,}}', /Line 2: the JSON is broken/],
+  ])('refuses %s', (text, message) => {
+    expect(errorOf(() => parseNetwork(text)).message).toMatch(message);
+  });
+});
+
+describe('damaged files', () => {
+  it.each([
+    ['triangle.stp', 'END\n\nEOF'],
+    ['line.brite', 'E_RT'],
+    ['equator.graphml', '</graphml>'],
+    ['nested.json', '}'],
+  ])('%s is refused wherever it is cut before its last %j', (name, ending) => {
+    const text = fixture(name);
+    const cuts = Array.from({ length: text.lastIndexOf(ending) }, (_, length) =>
+      text.slice(0, length),
+    );
+    expect(cuts.filter((cut) => !errorOf(() => parseNetwork(cut)))).toEqual([]);
+  });
+
+  it('give a network or an ArborcastError', () => {
+    const texts = readdirSync('fixtures').map(fixture);
+    const junk = fc.oneof(
+      fc.string(),
+      fc.constantFrom('', '\n', ',', ';', '"', '\t', '-1', '1e999', '{}', '[', '<a>', '\0'),
+    );
+    const edit = fc.tuple(fc.nat(), fc.nat(40), junk);
+    fc.assert(
+      fc.property(
+        fc.constantFrom(...texts),
+        fc.array(edit, { maxLength: 4 }),
+        (original, edits) => {
+          const text = edits.reduce(
+            (t, [at, cut, put]) =>
+              t.slice(0, at % (t.length + 1)) + put + t.slice((at % (t.length + 1)) + cut),
+            original,
+          );
+          errorOf(() => expect(parseNetwork(text)).toBeInstanceOf(Network));
+        },
+      ),
+      { numRuns: 5000 },
+    );
+  });
+});
+
+describe('readNetwork', () => {
+  it('unpacks gzip', async () => {
+    const network = await readNetwork(scratchFile('a.csv.gz', gzipSync(fixture('regions.csv'))));
+    expect(network.link('São Paulo', 'Tokyo').delay).toBe(270);
+  });
+
+  it('reads another encoding only when told', async () => {
+    const path = scratchFile('a.csv', Buffer.from(fixture('regions.csv'), 'latin1'));
+    await expect(readNetwork(path)).rejects.toThrow(/a\.csv: .*--encoding/);
+    expect((await readNetwork(path, { encoding: 'windows-1252' })).hasNode('São Paulo')).toBe(true);
+    await expect(readNetwork(path, { encoding: 'klingon' })).rejects.toThrow(
+      /no encoding "klingon"/,
+    );
+  });
+
+  it('names a file that it cannot read, and a misspelt option', async () => {
+    await expect(readNetwork('absent.csv.gz')).rejects.toMatchObject({ code: 'UNREADABLE_FILE' });
+    await expect(readNetwork(scratchFile('a.gz', 'text'))).rejects.toMatchObject({
+      code: 'UNREADABLE_FILE',
+    });
+    await expect(readNetwork('fixtures/pings.csv', { dealy: 'x' })).rejects.toThrow(/"dealy"/);
+  });
+});

@@ -1,0 +1,124 @@
+import { describe, expect, it } from 'vitest';
+import { parseNetwork } from '../../src/formats/index.js';
+import { expectError } from '../support/errors.js';
+
+/** The links as text, in an order of their own. */
+function linksOf(text, options) {
+  return parseNetwork(text, options)
+    .links()
+    .map(({ source, target, delay }) => `${[source, target].sort().join('-')}=${delay}`)
+    .sort()
+    .join(' ');
+}
+
+describe('a labelled matrix or a list of links', () => {
+  it.each(
+    Object.entries({
+      clean: ',A,B,C\nA,0,1.5,20\nB,1.5,0,3\nC,20,3,0\n',
+      'a word in the corner': 'source,A,B,C\nA,,1,20\nB,2,,3\nC,20,3,',
+      'a unit in the corner': 'RTT (ms),A,B,C\nA,,1,20\nB,2,,3\nC,20,3,',
+      'a header in another case': ',a,b,c\nA,0,1.5,20\nB,1.5,0,3\nC,20,3,0',
+      'no corner': 'A B C\nA 0 1.5 20\nB 1.5 0 3\nC 20 3 0',
+      'labels on top only': 'A,B,C\n0,1.5,20\n1.5,0,3\n20,3,0',
+      'labels at the side only': 'A,0,1.5,20\nB,1.5,0,3\nC,20,3,0',
+      'BOM and CRLF': '\uFEFF,A,B,C\r\nA,0,1.5,20\r\nB,1.5,0,3\r\nC,20,3,0\r\n',
+      tabs: '\tA\tB\tC\nA\t0\t1.5\t20\nB\t1.5\t0\t3\nC\t20\t3\t0',
+      'semicolons and decimal commas': ';A;B;C\nA;0;1,5;20\nB;1,5;0;3\nC;20;3;0',
+      'three decimals after a comma': ';A;B;C\nA;0;1,500;20\nB;1,500;0;3\nC;20;3;0',
+      'quoted decimal commas': ',A,B,C\nA,0,"1,5",20\nB,"1,5",0,3\nC,20,3,0',
+      'quotes and spaces': ' , "A" , B ,C\n"A", 0 , 1.5 ,20\nB,1.5,0,3\nC,20,3,0',
+      'empty rows': '\n,A,B,C\n,,,\nA,0,1.5,20\n\nB,1.5,0,3\nC,20,3,0\n,,,\n',
+      'empty columns': ',,A,B,C,\n,A,0,1.5,20,\n,B,1.5,0,3,\n,C,20,3,0,',
+      'a title': 'Pings, by region\n\n,A,B,C\nA,0,1.5,20\nB,1.5,0,3\nC,20,3,0',
+      'a padded title': 'Pings,,,\nMeasured,2026-03-01,,\n,A,B,C\nA,0,1.5,20\nB,1.5,0,3\nC,20,3,0',
+      units: ',A,B,C\nA,0 ms,1.5 ms,20ms\nB,1.5 ms,-,3\nC,20 ms,3 ms,0',
+      'not measured': ',A,B,C\nA,x,1.5,NA\nB,-1,-,3\nC,20,0,',
+      'an upper half': ',A,B,C\nA,,1.5,20\nB,,,3\nC,,,',
+      'a lower half in short rows': ',A,B,C\nA,0\nB,1.5,0\nC,20,3,0',
+      'a half without its empty row': ',A,B\nB,1.5,\nC,20,3',
+      'columns in another order': ',C,A,B\nA,20,0,1.5\nB,3,1.5,0\nC,0,20,3',
+      links: 'source,target,delay\nA,B,1\nB,A,2\nA,C,20\nB,C,3',
+      'links in other words': '# pings\nRTT (ms);To;FROM;note\n1,5;B;A;\n20;C;A;x\n3;C;B;',
+      'links under a title': 'Pings in March\nfrom to rtt\nA B 1.5\nA C 20\nB C 3',
+      'links with unknown ends': 'player,relay,ping_ms\nA,B,1.5\nA,C,20\nB,C,3',
+    }),
+  )('with %s', (_, text) => {
+    expect(linksOf(text)).toBe('A-B=1.5 A-C=20 B-C=3');
+  });
+});
+
+describe('a matrix of numbered nodes', () => {
+  it.each(
+    Object.entries({
+      'no labels': '0 5 7\n5 0 9\n7 9 0',
+      'an empty diagonal': ',5,7.0\n5,,9\n7,9,',
+      'an upper half': ',5.0,7\n,,9\n,,',
+      'a lower half': ',,\n5,,\n7,9,',
+      'short rows': '0\n5 0\n7 9 0',
+      'labels from 0': ',0,1,2\n0,,5,7\n1,5,,9\n2,7,9,',
+      'labels in any order': ',2,0,1\n0,7,0,5\n1,9,5,0\n2,0,7,9',
+      'labels on top only': '0,1,2\n0,5,7\n5,0,9\n7,9,0',
+    }),
+  )('with %s', (_, text) => {
+    expect(linksOf(text)).toBe('0-1=5 0-2=7 1-2=9');
+  });
+
+  it('asks when labels and delays look alike', () => {
+    const text = ',10,20\n10,,30\n20,30,';
+    expectError(() => parseNetwork(text), 'INVALID_FILE', /--labels or --no-labels/);
+    expect(linksOf(text, { labels: true })).toBe('10-20=30');
+    expect(linksOf(text, { labels: false })).toBe('0-1=10 0-2=20 1-2=30');
+  });
+});
+
+it('matches rows of players with columns of relays', () => {
+  expect(linksOf('player,eu,us\nann,10,\nbo,80,20')).toBe('ann-eu=10 bo-eu=80 bo-us=20');
+});
+
+it('takes the columns that the options name', () => {
+  const options = { source: 'a', target: 'b', delay: 'p99', cost: 'price' };
+  const network = parseNetwork('price,b,p50,a,p99\n3,2,5,1,0', options);
+  expect(network.links()).toEqual([{ source: '1', target: '2', delay: 0, cost: 3 }]);
+});
+
+it('tells thousands from decimals by the other cells, or asks', () => {
+  expect(linksOf('from,to,rtt\nA,B,"1,234"\nA,C,0.5')).toBe('A-B=1234 A-C=0.5');
+  expect(linksOf('from;to;rtt\nA;B;1.234\nA;C;0,5')).toBe('A-B=1234 A-C=0.5');
+  const text = 'from,to,rtt\nA,B,"1,234"';
+  expectError(() => parseNetwork(text), 'INVALID_FILE', /Line 2: .*"1,234".*--decimal/);
+  expect(linksOf(text, { decimal: 'comma' })).toBe('A-B=1.234');
+});
+
+it.each([
+  ['', /empty/],
+  [',A,B,C\nA,0,1,2\nB,1,0\nC,2,3,0', /Line 3: the row of "B" has 2 cells for 3 columns/],
+  ['0 1 2\n1 0\n2 3 0', /Line 2: .* 2 cells for 3 columns/],
+  ['0 5 7\n5 0 9', /must be square/],
+  [',A,B\nA,0,fast\nB,1,0', /Line 2: the delay from "A" to "B" is "fast"/],
+  [',A,B\nA,0,NaN\nB,1,0', /Line 2: the delay from "A" to "B" is "NaN"/],
+  [',A,B\nA,0,1 s\nB,900 ms,0', /Line 3: "900 ms" has another unit/],
+  [';A;B\nA;0;1,5\nB;1.5;0', /decimal point and .* decimal comma/],
+  [',A,A\nA,0,1\nB,1,0', /"A" appears twice/],
+  [',A,B\nA,0,1\nB,1,0\nTotal,1,1', /"Total" looks like a summary/],
+  ['A,1,5\nB,2,7\nC,3,9', /Say --labels/],
+  ['// pings\n{\n"a": {"b": 1}}', /JSON is broken/],
+  [',A,B\nA,0,1\n"B,1,0', /Line 3: a quoted cell/],
+  ['A,B,5\nB,C,7', /header such as source,target,delay/],
+  ['A,B,5\nC,B,7\nD,B,1', /header such as source,target,delay/],
+  ['city,Lat,Long\nOslo,59.9,10.7', /coordinates, not a network/],
+  ['source,target\nA,B', /no delays. Use --delay hops/],
+  ['source,target,delay\nA,B,1\nB,C', /Line 3: the row has 2 cells/],
+  ['source,target,delay\nA,,1', /Line 2: the column "target" is empty/],
+  ['source,target,rtt,ping\nA,B,1,2', /any of "rtt", "ping"/],
+  ['a,b,c,rtt\n1,2,3,4', /--source and --target/],
+])('refuses %j', (text, message) => {
+  expectError(() => parseNetwork(text), 'INVALID_FILE', message);
+});
+
+it.each(['', 'NaN', '-4', '0x10', 'Infinity'])(
+  'refuses a listed link with the delay %j',
+  (delay) => {
+    const text = `source,target,delay\nA,B,1\nB,C,${delay}`;
+    expectError(() => parseNetwork(text), 'INVALID_WEIGHT', /"B" to "C" \(line 3\)/);
+  },
+);
