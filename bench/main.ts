@@ -1,5 +1,6 @@
 // npm run bench [section …]
 import { cpus } from 'node:os';
+import { auto } from './auto.js';
 import { hasData } from './data.js';
 import { cityGroups } from './instances.js';
 import { sweepMs } from './measure.js';
@@ -9,7 +10,7 @@ import { scale } from './scale.js';
 import { speed } from './speed.js';
 
 const SECTIONS = new Map<string, (sweepMs: number) => Promise<void>>(
-  Object.entries({ speed, quality, scale, peers }),
+  Object.entries({ speed, quality, auto, scale, peers }),
 );
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : [...SECTIONS.keys()];

@@ -21,14 +21,20 @@ export class Random {
     return (this.float() * count) | 0;
   }
 
+  /** Puts a random choice of the items, in random order, in the first `count` places. */
+  shuffle<Item>(items: Item[], count = items.length - 1): Item[] {
+    for (let i = 0; i < count; i++) {
+      const j = i + this.below(items.length - i);
+      const item = items[j];
+      items[j] = items[i];
+      items[i] = item;
+    }
+    return items;
+  }
+
   /** `count` distinct items in random order, or all of them if there are fewer. */
   sample<Item>(items: Iterable<Item>, count: number): Item[] {
     const pool = [...items];
-    const size = Math.min(count, pool.length);
-    for (let i = 0; i < size; i++) {
-      const j = i + this.below(pool.length - i);
-      [pool[i], pool[j]] = [pool[j], pool[i]];
-    }
-    return pool.slice(0, size);
+    return this.shuffle(pool, Math.min(count, pool.length)).slice(0, count);
   }
 }

@@ -4,7 +4,7 @@ import { decimal } from '../formats/numbers.js';
 import { FORMATS } from '../formats/parse.js';
 import type { ReadOptions } from '../formats/read.js';
 import { INTEGER, type Rule } from '../options.js';
-import { CONSTRAINT_RULES, DEGREE } from '../trees/options.js';
+import { CONSTRAINT_RULES, DEGREE, OBJECTIVES, type Objective } from '../trees/options.js';
 
 export interface GroupFlags {
   readonly root?: string;
@@ -16,6 +16,8 @@ export interface GroupFlags {
   readonly maxDelay?: number;
   readonly maxStretch?: number;
   readonly maxDegree?: number;
+  readonly minimize?: Objective;
+  readonly effort?: number;
   readonly seed: number;
 }
 
@@ -60,7 +62,10 @@ export function addGroupFlags(command: Command): Command {
       "the same, as a multiple of the farthest member's fastest route",
       numberFlag(CONSTRAINT_RULES.maxStretch),
     )
-    .option('--max-degree <n>', 'neighbours of a node, its parent included', numberFlag(DEGREE));
+    .option('--max-degree <n>', 'neighbours of a node, its parent included', numberFlag(DEGREE))
+    .optionsGroup('For auto:')
+    .addOption(new Option('--minimize <what>', 'default: cost').choices(OBJECTIVES))
+    .option('--effort <factor>', 'search work (default: 1)', numberFlag(CONSTRAINT_RULES.effort));
 }
 
 export function addFileFlags(command: Command): Command {

@@ -40,7 +40,7 @@ export async function loadNetwork(
 /** The network and the group that the flags ask for. Says on stderr how the group was chosen. */
 export async function loadInput(path: string | undefined, flags: TreeFlags): Promise<Input> {
   const { network, terminals } = await loadNetwork(path, flags);
-  const { relays, leaves, server, maxDelay, maxStretch, maxDegree, seed } = flags;
+  const { relays, leaves, server, maxDelay, maxStretch, maxDegree, minimize, effort, seed } = flags;
   const wanted = flags.members ?? (terminals.length > 0 ? terminals : undefined);
   const listed = typeof wanted === 'object' ? wanted : undefined;
   const nodes = network.nodes();
@@ -64,7 +64,19 @@ export async function loadInput(path: string | undefined, flags: TreeFlags): Pro
   console.error(`Group: root ${printable(root)} and ${count}${origin}.`);
   return {
     network,
-    options: { root, members, relays, leaves, server, maxDelay, maxStretch, maxDegree, seed },
+    options: {
+      root,
+      members,
+      relays,
+      leaves,
+      server,
+      maxDelay,
+      maxStretch,
+      maxDegree,
+      minimize,
+      effort,
+      seed,
+    },
   };
 }
 

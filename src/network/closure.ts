@@ -1,14 +1,15 @@
 import { floats, ints } from './arrays.js';
 import type { Graph } from './graph.js';
 import { NodeHeap } from './heap.js';
-import { type PathTable, pathTable } from './paths.js';
+import { type PathTable, pathTable, spreadAlong } from './paths.js';
 import { pathBack, Search } from './search.js';
 import { spanMatrix } from './spanning.js';
 import { TIE } from './tolerance.js';
 
 /**
  * The paths that make up a cheapest spanning tree of the distance graph of `terminals`, in which
- * each pair is linked at the cost of its cheapest path. The first terminal is the root.
+ * each pair is linked at the cost of its cheapest path. The first terminal is the root. Each path
+ * starts at the terminal that it adds, and they come in Prim's order, those of leaves last.
  */
 export function spanDistanceGraph(graph: Graph, terminals: Int32Array): number[][] {
   const table = pathTable(graph, graph.cost);
@@ -17,11 +18,11 @@ export function spanDistanceGraph(graph: Graph, terminals: Int32Array): number[]
 
 function spanTable(table: PathTable, size: number, terminals: Int32Array): number[][] {
   table.fill(terminals);
-  const parent = spanMatrix(table.distance, size, terminals, size);
+  const order: number[] = [];
+  const parent = spanMatrix(table.distance, size, terminals, size, order);
   const paths: number[][] = [];
-  for (let i = 1; i < terminals.length; i++) {
-    const v = terminals[i];
-    if (parent[v] >= 0) paths.push(pathBack(table.row(parent[v]).previous, v));
+  for (let i = 1; i < order.length; i++) {
+    paths.push(pathBack(table.row(parent[order[i]]).previous, order[i]));
   }
   return paths;
 }
@@ -33,9 +34,20 @@ function spanTable(table: PathTable, size: number, terminals: Int32Array): numbe
 function spanRegions(graph: Graph, terminals: Int32Array): number[][] {
   const { size, forwarders, start, to, cost } = graph;
   const search = new Search(graph, cost);
-  for (const v of terminals) if (v < forwarders) search.addSource(v);
+  const region = ints(size).fill(-1);
+  for (const v of terminals) {
+    if (v >= forwarders) continue;
+    search.addSource(v);
+    region[v] = v;
+  }
   const { distance, previous, length } = search.finish();
-  const { region, nextInRegion } = voronoiRegions(previous, forwarders);
+  spreadAlong(previous, region);
+  const nextInRegion = ints(forwarders).fill(-1);
+  for (let v = 0; v < forwarders; v++) {
+    if (region[v] < 0 || region[v] === v) continue;
+    nextInRegion[v] = nextInRegion[region[v]];
+    nextInRegion[region[v]] = v;
+  }
 
   // Prim over the regions. A region is named by its terminal, and is entered over one link.
   const keys = floats(size).fill(Infinity);
@@ -61,7 +73,7 @@ function spanRegions(graph: Graph, terminals: Int32Array): number[][] {
     if (open.size === 0) break;
     entered = open.pop();
     paths.push(
-      pathBack(previous, near[entered]).reverse().concat(pathBack(previous, far[entered])),
+      pathBack(previous, far[entered]).reverse().concat(pathBack(previous, near[entered])),
     );
   }
 
@@ -69,26 +81,4 @@ function spanRegions(graph: Graph, terminals: Int32Array): number[][] {
   for (const v of terminals)
     if (v >= forwarders && previous[v] >= 0) paths.push(pathBack(previous, v));
   return paths;
-}
-
-/** The source of each forwarder's path, and for each source a linked list of its forwarders. */
-function voronoiRegions(
-  previous: Int32Array,
-  forwarders: number,
-): { region: Int32Array; nextInRegion: Int32Array } {
-  const region = ints(forwarders).fill(-1);
-  const nextInRegion = ints(forwarders).fill(-1);
-  for (let node = 0; node < forwarders; node++) {
-    if (previous[node] < 0) continue;
-    let known = node;
-    while (region[known] < 0 && previous[known] !== known) known = previous[known];
-    const source = region[known] < 0 ? known : region[known];
-    region[source] = source;
-    for (let v = node; v !== known; v = previous[v]) {
-      region[v] = source;
-      nextInRegion[v] = nextInRegion[source];
-      nextInRegion[source] = v;
-    }
-  }
-  return { region, nextInRegion };
 }

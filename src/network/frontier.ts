@@ -12,11 +12,16 @@ export interface Frontier {
   nextPath(): number[] | undefined;
 }
 
-export function openFrontier(graph: Graph, targets: Int32Array, maxDelay = Infinity): Frontier {
-  const table = pathTable(graph, graph.cost);
+export function openFrontier(
+  graph: Graph,
+  weights: Float64Array,
+  targets: Int32Array,
+  maxDelay = Infinity,
+): Frontier {
+  const table = pathTable(graph, weights);
   return table
     ? new TableFrontier(table, graph.size, targets, maxDelay)
-    : new SearchFrontier(graph, targets, maxDelay);
+    : new SearchFrontier(graph, weights, targets, maxDelay);
 }
 
 /** One search, to which each tree node is a further source. */
@@ -26,8 +31,8 @@ class SearchFrontier implements Frontier {
   readonly #forwarders: number;
   #left: number;
 
-  constructor(graph: Graph, targets: Int32Array, maxDelay: number) {
-    this.#search = new Search(graph, graph.cost, maxDelay);
+  constructor(graph: Graph, weights: Float64Array, targets: Int32Array, maxDelay: number) {
+    this.#search = new Search(graph, weights, maxDelay);
     this.#wanted = flagsAt(graph.size, targets);
     this.#forwarders = graph.forwarders;
     this.#left = targets.length;

@@ -78,17 +78,40 @@ export function pathsFrom(
   );
 }
 
-/** The cost from each node to the nearest of `sources`. */
-export function costsFrom(graph: Graph, sources: readonly number[]): Float64Array {
-  if (!pathTable(graph, graph.cost) && sources.length > 0) {
-    const search = new Search(graph, graph.cost);
-    for (const source of sources) search.addSource(source);
-    return search.finish().distance;
+/** For each node, the cost to the nearest of `sources`, and its place among them or −1. */
+export function nearestSources(
+  graph: Graph,
+  sources: readonly number[],
+): { distance: Float64Array; nearest: Int32Array } {
+  const nearest = ints(graph.size).fill(-1);
+  if (pathTable(graph, graph.cost) || sources.length === 0) {
+    const distance = floats(graph.size).fill(Infinity);
+    for (let i = 0; i < sources.length; i++) {
+      const row = pathsFrom(graph, graph.cost, sources[i]).distance;
+      for (let v = 0; v < row.length; v++) {
+        if (row[v] >= distance[v]) continue;
+        distance[v] = row[v];
+        nearest[v] = i;
+      }
+    }
+    return { distance, nearest };
   }
-  const least = floats(graph.size).fill(Infinity);
-  for (const source of sources) {
-    const { distance } = pathsFrom(graph, graph.cost, source);
-    for (let v = 0; v < least.length; v++) if (distance[v] < least[v]) least[v] = distance[v];
+  const search = new Search(graph, graph.cost);
+  for (let i = 0; i < sources.length; i++) {
+    search.addSource(sources[i]);
+    nearest[sources[i]] = i;
   }
-  return least;
+  const { distance, previous } = search.finish();
+  spreadAlong(previous, nearest);
+  return { distance, nearest };
+}
+
+/** Gives every node that has a path the label of its source. Other nodes' labels must be −1. */
+export function spreadAlong(previous: Int32Array, labels: Int32Array): void {
+  for (let node = 0; node < previous.length; node++) {
+    if (previous[node] < 0) continue;
+    let known = node;
+    while (labels[known] < 0) known = previous[known];
+    for (let v = node; v !== known; v = previous[v]) labels[v] = labels[known];
+  }
 }

@@ -61,6 +61,12 @@ export class Search implements Paths {
     return this;
   }
 
+  /** A source that gives way to any lighter path. */
+  suggestSource(node: number, distance: number): void {
+    this.addSource(node, distance);
+    this.length[node] = 2;
+  }
+
   /** Settles and returns the nearest open node, or −1. A later source may open it again. */
   next(): number {
     const open = this.#open;

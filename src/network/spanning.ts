@@ -4,12 +4,14 @@ import { NodeHeap } from './heap.js';
 
 /**
  * Prim's cheapest tree over the links among `nodes`, which are distinct and start with the root.
- * Gives each node's parent: the root's is itself, and −1 means that it is not reached.
+ * Gives each node's parent: the root's is itself, and −1 means that it is not reached. The
+ * forwarders are appended to `order` as they join. The heaviest edge on the way between two of them
+ * weighs as much as the heaviest by which any joined after the one, up to and including the other.
  */
-export function spanningTree(graph: Graph, nodes: ArrayLike<number>): Int32Array {
+export function spanningTree(graph: Graph, nodes: ArrayLike<number>, order?: number[]): Int32Array {
   return graph.dense
-    ? spanMatrix(graph.cost, graph.size, nodes, graph.forwarders)
-    : spanLinks(graph, nodes);
+    ? spanMatrix(graph.cost, graph.size, nodes, graph.forwarders, order)
+    : spanLinks(graph, nodes, order);
 }
 
 // Constant scratch arrays spare each access the loads of an address and a length.
@@ -22,6 +24,7 @@ export function spanMatrix(
   size: number,
   nodes: ArrayLike<number>,
   forwarders: number,
+  order?: number[],
 ): Int32Array {
   const parent = ints(size).fill(-1);
   const outside = waiting;
@@ -33,6 +36,7 @@ export function spanMatrix(
   parent[nodes[0]] = nodes[0];
   for (let count = nodes.length - 1, nearest = 0; nearest >= 0; count--) {
     const u = outside[nearest];
+    order?.push(u);
     outside[nearest] = outside[count];
     keys[nearest] = keys[count];
     const row = u * size;
@@ -55,7 +59,7 @@ export function spanMatrix(
   return parent;
 }
 
-function spanLinks(graph: Graph, nodes: ArrayLike<number>): Int32Array {
+function spanLinks(graph: Graph, nodes: ArrayLike<number>, order?: number[]): Int32Array {
   const { size, forwarders, start, to, cost } = graph;
   const parent = ints(size).fill(-1);
   const outside = flagsAt(size, nodes);
@@ -66,6 +70,7 @@ function spanLinks(graph: Graph, nodes: ArrayLike<number>): Int32Array {
   while (open.size > 0) {
     const u = open.pop();
     outside[u] = 0;
+    order?.push(u);
     for (let arc = start[u], end = start[u + 1]; arc < end; arc++) {
       const v = to[arc];
       if (!outside[v] || cost[arc] >= keys[v]) continue;

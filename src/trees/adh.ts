@@ -1,6 +1,6 @@
 import { ArborcastError } from '../errors.js';
 import { flags, floats } from '../network/arrays.js';
-import { costsFrom, pathsFrom } from '../network/paths.js';
+import { nearestSources, pathsFrom } from '../network/paths.js';
 import { pathBack } from '../network/search.js';
 import { TIE } from '../network/tolerance.js';
 import { respan } from './finish.js';
@@ -53,7 +53,7 @@ class Forest {
     this.#inForest = flags(graph.size);
     this.#inForest.set(isTerminal);
     for (let t = 0; t < terminals.length; t++) {
-      const costs = costsFrom(graph, this.#trees[t]);
+      const costs = pathsFrom(graph, graph.cost, terminals[t]).distance;
       for (let v = 0; v < graph.forwarders; v++) this.#costs[v * terminals.length + t] = costs[v];
     }
     for (let v = 0; v < graph.forwarders; v++) this.#evaluate(v);
@@ -93,7 +93,7 @@ class Forest {
     const [keepA, keepB] = [a, b].map((t) => trees[t][0] < graph.forwarders);
     const old = new Set([...trees[a], ...trees[b]]);
     const added = [...new Set(paths.flat())].filter((v) => !old.has(v));
-    const addedCosts = costsFrom(graph, added);
+    const addedCosts = nearestSources(graph, added).distance;
     for (const v of added) this.#inForest[v] = 1;
     trees[a] = [...old, ...added].filter((v) => v < graph.forwarders);
     const last = trees.length - 1;

@@ -8,7 +8,12 @@ import { Sapling } from './sapling.js';
  * from there. It meets the bound whenever SPT does.
  */
 export function dcsph(problem: Problem): Parents {
-  const frontier = openFrontier(problem.graph, problem.members, problem.maxDelay);
+  const frontier = openFrontier(
+    problem.graph,
+    problem.graph.cost,
+    problem.members,
+    problem.maxDelay,
+  );
   const tree = new Sapling(problem, frontier);
   for (const member of problem.members) {
     for (let path = frontier.nextPath(); path; path = frontier.nextPath()) tree.graft(path);

@@ -1,4 +1,5 @@
 import { flags, ints } from '../network/arrays.js';
+import { pathBack } from '../network/search.js';
 import { spanningTree } from '../network/spanning.js';
 import type { Parents, Problem } from './problem.js';
 import { Tree, type TreeNode } from './tree.js';
@@ -21,6 +22,21 @@ export function neededNodes(problem: Problem, parents: Parents): Int32Array {
     for (let place = count - 1, v = members[i]; place >= first; v = parents[v]) nodes[place--] = v;
   }
   return nodes.subarray(0, count);
+}
+
+/** The cost of the ways from the root to the members. */
+export function costOf(problem: Problem, parents: Parents): number {
+  const { graph } = problem;
+  return neededNodes(problem, parents)
+    .subarray(1)
+    .reduce((sum, v) => sum + graph.cost[graph.arc(v, parents[v])], 0);
+}
+
+/** Makes `root` the root of a tree that holds it, by turning the way up from it around. */
+export function hangFrom(root: number, parents: Parents): Parents {
+  const way = pathBack(parents, root);
+  for (let i = 0; i < way.length; i++) parents[way[i]] = way[Math.max(0, i - 1)];
+  return parents;
 }
 
 /** The cheapest spanning tree of the terminals and the nodes on `paths`. */

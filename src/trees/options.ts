@@ -1,5 +1,10 @@
 import { ID, type NodeId } from '../network/values.js';
-import { INTEGER, LIST, numeric, orFunction, type Rules } from '../options.js';
+import { INTEGER, LIST, numeric, oneOf, orFunction, type Rules } from '../options.js';
+
+export const OBJECTIVES = ['cost', 'delay', 'diameter'] as const;
+export type Objective = (typeof OBJECTIVES)[number];
+
+const MAX_EFFORT = 10_000;
 
 /** What a tree must respect, whoever its members are. */
 export interface Constraints {
@@ -13,6 +18,11 @@ export interface Constraints {
   readonly maxDegree?: number | ((id: string) => number) | undefined;
   /** For `sspt`: the hub, which is always permitted. Default: the root. */
   readonly server?: NodeId | undefined;
+  /** For `auto`: what to make small once the bounds are met. Default: `cost`. */
+  readonly minimize?: Objective | undefined;
+  /** For `auto`: how much work to do, as a multiple of the default. More is never worse. */
+  readonly effort?: number | undefined;
+  /** For `auto`: seeds its random choices. */
   readonly seed?: number | undefined;
 }
 
@@ -35,5 +45,10 @@ export const CONSTRAINT_RULES: Rules<Constraints> = {
   maxStretch: numeric('a number of at least 1', (stretch) => stretch >= 1),
   maxDegree: orFunction(DEGREE),
   server: ID,
+  minimize: oneOf(OBJECTIVES),
+  effort: numeric(
+    `a number from 0 to ${MAX_EFFORT}`,
+    (effort) => effort >= 0 && effort <= MAX_EFFORT,
+  ),
   seed: INTEGER,
 };

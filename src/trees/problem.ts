@@ -6,7 +6,7 @@ import { pathsFrom } from '../network/paths.js';
 import type { Paths } from '../network/search.js';
 import type { NodeId } from '../network/values.js';
 import { checkValue } from '../options.js';
-import { type Constraints, DEGREE, type Group } from './options.js';
+import { type Constraints, DEGREE, type Group, type Objective } from './options.js';
 
 /** A tree in the making: each node's parent. The root's is itself; −1 means outside the tree. */
 export type Parents = Int32Array;
@@ -23,6 +23,9 @@ export class Problem {
   readonly isTerminal: Uint8Array;
   /** The delay bound, with the stretch worked in. */
   readonly maxDelay: number;
+  readonly minimize: Objective;
+  readonly effort: number;
+  readonly seed: number;
   readonly #maxDegree: Constraints['maxDegree'];
   #fastest: Paths | undefined;
 
@@ -34,6 +37,9 @@ export class Problem {
     this.root = locate(network.indexOf(root, 'root'));
     this.server = locate(network.indexOf(server, 'server'));
     this.#maxDegree = options.maxDegree;
+    this.minimize = options.minimize ?? 'cost';
+    this.effort = options.effort ?? 1;
+    this.seed = options.seed ?? 1;
 
     // Ascending order makes the tree independent of the order in which members are listed.
     this.isTerminal = flags(graph.size);

@@ -1,7 +1,9 @@
 import { adh } from './adh.js';
+import { auto } from './auto.js';
 import { dcsp } from './dcsp.js';
 import { dcsph } from './dcsph.js';
 import { dnh } from './dnh.js';
+import { exact } from './exact.js';
 import { mddbst } from './mddbst.js';
 import { mst } from './mst.js';
 import type { Parents, Problem } from './problem.js';
@@ -14,6 +16,7 @@ export type Guarantee =
   | 'fastest routes'
   | 'direct links to the server'
   | 'cheapest without relays'
+  | 'the optimum'
   | 'twice the optimum'
   | 'delay bound'
   | 'degree limits';
@@ -25,6 +28,8 @@ interface Algorithm {
 }
 
 export const REGISTRY = {
+  auto: { build: auto, guarantees: ['twice the optimum', 'delay bound', 'degree limits'] },
+  exact: { build: exact, guarantees: ['the optimum'] },
   spt: { build: spt, guarantees: ['fastest routes', 'delay bound'] },
   sspt: { build: sspt, guarantees: ['direct links to the server'] },
   mst: { build: mst, guarantees: ['cheapest without relays'] },
@@ -43,4 +48,4 @@ export const algorithms: readonly AlgorithmName[] = Object.freeze(
   Object.keys(REGISTRY) as AlgorithmName[],
 );
 
-export const DEFAULT_ALGORITHM: AlgorithmName = 'sph';
+export const DEFAULT_ALGORITHM: AlgorithmName = 'auto';

@@ -8,7 +8,7 @@ import { Sapling } from './sapling.js';
  * One search per member at worst, and a few in all as a rule.
  */
 export function sph(problem: Problem): Parents {
-  const frontier = openFrontier(problem.graph, problem.members);
+  const frontier = openFrontier(problem.graph, problem.graph.cost, problem.members);
   const tree = new Sapling(problem, frontier);
   for (let path = frontier.nextPath(); path; path = frontier.nextPath()) tree.graft(path);
   return tree.parents;

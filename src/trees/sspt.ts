@@ -1,6 +1,7 @@
 import { ArborcastError, show } from '../errors.js';
 import { ints } from '../network/arrays.js';
-import { pathBack, Search } from '../network/search.js';
+import { Search } from '../network/search.js';
+import { hangFrom } from './finish.js';
 import type { Parents, Problem } from './problem.js';
 
 /**
@@ -30,9 +31,5 @@ export function sspt(problem: Problem): Parents {
       `No route leads from the root ${show(graph.ids[root])} to the server ${show(graph.ids[server])}. Add a link, or choose another server.`,
     );
   }
-
-  // So far the tree hangs from the server: turn the way from the root to it around.
-  const way = pathBack(parents, root);
-  for (let i = 0; i < way.length; i++) parents[way[i]] = way[Math.max(0, i - 1)];
-  return parents;
+  return hangFrom(root, parents);
 }

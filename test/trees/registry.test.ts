@@ -62,6 +62,13 @@ const PROOFS = {
       );
     }),
 
+  'the optimum': (algorithm) =>
+    forReachable(algorithm, ({ network, options, build }) => {
+      expect(build().metrics.cost).toSatisfy((cost) =>
+        nearlyEqual(cost, optimalCost(network, options)),
+      );
+    }),
+
   'twice the optimum': (algorithm) =>
     forReachable(algorithm, ({ network, options, build }) => {
       const optimum = optimalCost(network, { ...options, leaves: [] });

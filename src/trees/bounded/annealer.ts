@@ -1,0 +1,170 @@
+import { Random } from '../../random.js';
+import type { Parents } from '../problem.js';
+import { type Goal, isBetter, type Score } from './goal.js';
+import { LiveTree } from './live-tree.js';
+import { Placer } from './placer.js';
+import { Ruin } from './ruin.js';
+
+// Temperatures and penalties are in units of one member's share of the tree.
+const FIRST_HEAT = 0.2;
+const LAST_HEAT = 0.02;
+/** What breaking a bound adds to a tree's energy, and to the price of a place. */
+const PENALTY = { overload: 8, late: 0.2, lateness: 1.2 } as const;
+const PRICE = { overload: 15, late: 0.3, lateness: 2, overshoot: 5 } as const;
+/** Penalties are scaled by a pressure that rises while a bound is broken, and falls while none is. */
+const PRESSURE = { least: 0.12, most: 50, change: 1.06 } as const;
+/** Some moves also pay for delay, which makes room below the bound for later ones. */
+const HASTE = { chance: 0.3, perPressure: 0.4, most: 2 } as const;
+/** When the worst delay or the diameter is minimised, this much of the cost counts as well. */
+const COST_SHARE = 0.02;
+
+/** One cooling takes this many steps for each member; past the cap, it is shorter and starts cooler. */
+const STEPS_PER_MEMBER = 16_000;
+const CAP = { steps: 3_000_000, perMember: 200 } as const;
+const STEPS_PER_RELAY = 500;
+/** While a bound that might be met is not, the search goes on up to this many times as long. */
+const OVERTIME = 4;
+
+/**
+ * Simulated annealing over ruin and repair: cut a few pieces loose, give each its best place, and keep
+ * the result if it is not much worse. It may pass through trees that break a bound, at a penalty.
+ */
+export class Annealer {
+  readonly tree: LiveTree;
+  readonly #placer: Placer;
+  readonly #ruin: Ruin;
+  readonly #random: Random;
+  #best: { readonly parents: Parents; readonly score: Score } | undefined;
+  /** One member's share of the tree's weight, and the weight of a unit of delay. */
+  #unit = 1;
+  #rate = 1;
+  #costWeight = 0;
+  #pressure = 1;
+
+  constructor(goal: Goal, seed: number) {
+    this.tree = new LiveTree(goal);
+    this.#placer = new Placer(this.tree);
+    this.#random = new Random(seed);
+    this.#ruin = new Ruin(this.tree, this.#placer.nearby, this.#random);
+  }
+
+  /** The best tree that was offered or found. */
+  get best(): { readonly parents: Parents; readonly score: Score } {
+    return this.#best as { parents: Parents; score: Score };
+  }
+
+  /** Takes note of a tree that was found elsewhere. */
+  offer(parents: Parents): Score {
+    const score = this.tree.load(parents).score();
+    this.#note(score);
+    return score;
+  }
+
+  /** Cools `effort` times, from the most promising of `starts`. The first of them sets the scale. */
+  run(starts: readonly Parents[], effort: number): void {
+    const { tree } = this;
+    const members = tree.goal.members.length;
+    tree.load(starts[0]);
+    this.#calibrate();
+    const energies = starts.map((parents) => this.#energy(this.offer(parents)));
+    let current = this.offer(starts[energies.indexOf(Math.min(...energies))]);
+    let target = current.objective;
+
+    const wanted = STEPS_PER_MEMBER * members;
+    const granted = Math.min(wanted, CAP.steps + CAP.perMember * members);
+    const cooling = granted + STEPS_PER_RELAY * (tree.goal.graph.size - members);
+    const scale = this.#unit * (granted / wanted) * (tree.goal.minimize === 'cost' ? 1 : 0.3);
+    tree.save();
+    for (tree.steps = 0; tree.steps < cooling * effort * this.#overtime; ) {
+      const phase = (tree.steps % cooling) / cooling;
+      const heat =
+        Math.sqrt(Math.max(1, this.#pressure)) *
+        scale *
+        FIRST_HEAT *
+        (LAST_HEAT / FIRST_HEAT) ** phase;
+      this.#setPrices(current, target);
+      const ceiling = this.#energy(current) - heat * Math.log(1 - this.#random.float());
+      const score = this.#move(ceiling);
+      if (score && this.#note(score)) target = score.objective;
+      if (score && this.#energy(score) <= ceiling) {
+        current = score;
+        tree.save();
+      } else tree.restore();
+    }
+  }
+
+  get #overtime(): number {
+    const { overload, late } = this.best.score;
+    return overload + late > 0 ? OVERTIME : 1;
+  }
+
+  #note(score: Score): boolean {
+    if (this.#best && !isBetter(score, this.#best.score)) return false;
+    this.#best = { parents: this.tree.toParents(), score };
+    return true;
+  }
+
+  #calibrate(): void {
+    const { edgeDelay, cost, goal } = this.tree;
+    const delayShare = edgeDelay.reduce((sum, delay) => sum + delay) / goal.members.length || 1;
+    this.#unit = goal.minimize === 'cost' ? cost / goal.members.length || 1 : delayShare;
+    this.#rate = this.#unit / delayShare;
+    if (goal.minimize !== 'cost' && cost > 0) {
+      this.#costWeight = (COST_SHARE * delayShare * goal.members.length) / cost;
+    }
+  }
+
+  #energy({ overload, late, lateness, objective, cost }: Score): number {
+    const pressure = this.#pressure;
+    // Under lasting pressure some bound cannot be met, and what ranks first must weigh most.
+    const rank = Math.max(1, pressure);
+    const counted = rank * (rank * PENALTY.overload * overload + PENALTY.late * late);
+    const penalty = this.#unit * counted + this.#rate * PENALTY.lateness * lateness;
+    return objective + this.#costWeight * cost + pressure * penalty;
+  }
+
+  #setPrices(current: Score, target: number): void {
+    const random = this.#random;
+    const { prices } = this.#placer;
+    const isBroken = current.overload > 0 || current.lateness > 0;
+    const pressure = isBroken
+      ? Math.min(PRESSURE.most, this.#pressure * PRESSURE.change)
+      : Math.max(PRESSURE.least, this.#pressure / PRESSURE.change);
+    this.#pressure = pressure;
+    prices.overload = pressure * PRICE.overload * this.#unit;
+    // Prices vary from move to move, or the same pieces would always go back to the same places.
+    const strictness = pressure * 4 ** (2 * random.float() - 1);
+    prices.late = strictness * PRICE.late * this.#unit;
+    prices.lateness = strictness * PRICE.lateness * this.#rate;
+    const haste = Math.min(HASTE.most, HASTE.perPressure * pressure) * this.#rate;
+    prices.haste = random.float() < HASTE.chance ? haste * random.float() ** 2 : 0;
+    prices.overshoot = PRICE.overshoot;
+    prices.target = target * (1 - 0.03 * random.float());
+  }
+
+  /** Ruins and repairs the tree. Gives up, and leaves it in pieces, once its cost is past `ceiling`. */
+  #move(ceiling: number): Score | undefined {
+    const { tree } = this;
+    const pieces = this.#ruin.around(this.#ruin.pickCentre());
+    this.#shuffle(pieces);
+    const maxCost = tree.goal.minimize === 'cost' ? ceiling : Infinity;
+    // A piece that has no way to the tree yet waits for the others.
+    for (let i = 0, stuck = 0; i < pieces.length; i++) {
+      if (tree.depth[pieces[i]] < Infinity || this.#placer.place(pieces[i])) stuck = 0;
+      else if (++stuck >= pieces.push(pieces[i]) - i - 1) return undefined;
+      if (tree.cost > maxCost) return undefined;
+    }
+    for (const top of pieces) tree.trimBottom(top);
+    return tree.score();
+  }
+
+  /** At random; or the pieces nearest to the root first, or the most urgent. */
+  #shuffle(pieces: number[]): void {
+    const { height, goal } = this.tree;
+    const { fastest } = goal;
+    const choice = this.#random.float();
+    if (choice < 0.6) this.#random.shuffle(pieces);
+    else if (choice < 0.8) pieces.sort((a, b) => fastest[a] - fastest[b]);
+    else pieces.sort((a, b) => fastest[b] + height[b] - fastest[a] - height[a]);
+  }
+}
