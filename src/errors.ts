@@ -3,6 +3,7 @@ export type ErrorCode =
   | 'INVALID_OPTION'
   | 'INVALID_ID'
   | 'INVALID_WEIGHT'
+  | 'INVALID_POSITION'
   | 'INVALID_NETWORK'
   | 'INVALID_FILE'
   | 'UNREADABLE_FILE'

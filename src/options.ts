@@ -26,6 +26,21 @@ export function oneOf(choices: readonly string[]): Rule {
   return rule(`one of ${choices.join(', ')}`, (value) => choices.includes(value as string));
 }
 
+export function listOf(choices: readonly string[]): Rule {
+  return rule(
+    `a list of some of ${choices.join(', ')}`,
+    (value) =>
+      Array.isArray(value) && value.length > 0 && value.every((item) => choices.includes(item)),
+  );
+}
+
+export function wholeBetween(least: number, most: number): Rule {
+  return numeric(
+    `a whole number from ${least} to ${most}`,
+    (n) => Number.isInteger(n) && n >= least && n <= most,
+  );
+}
+
 /** Also accepts a function, whose results are checked where it is called. */
 export function orFunction(plain: Rule): Rule {
   return rule(
@@ -34,9 +49,21 @@ export function orFunction(plain: Rule): Rule {
   );
 }
 
+export const FUNCTION = rule('a function', (value) => typeof value === 'function');
+export const CHANCE = numeric('a number from 0 to 1', (n) => n >= 0 && n <= 1);
 export const TEXT = rule('a string', (value) => typeof value === 'string');
 export const BOOLEAN = rule('true or false', (value) => typeof value === 'boolean');
 export const INTEGER = numeric('a whole number', Number.isSafeInteger);
+export const COUNT = numeric(
+  'a whole number of at least 0',
+  (n) => Number.isSafeInteger(n) && n >= 0,
+);
+export const POSITIVE_COUNT = numeric(
+  'a whole number of at least 1',
+  (n) => Number.isSafeInteger(n) && n >= 1,
+);
+export const POSITIVE = numeric('a finite number above 0', (n) => n > 0 && n < Infinity);
+export const NOT_NEGATIVE = numeric('a finite number of at least 0', (n) => n >= 0 && n < Infinity);
 export const LIST = rule(
   'an array or another iterable',
   (value) => typeof value === 'object' && value !== null && Symbol.iterator in value,

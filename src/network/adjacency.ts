@@ -36,6 +36,28 @@ export class Adjacency {
     return arc < this.start[u] + this.count[u] && this.to[arc] === v ? arc : -1;
   }
 
+  /** Writes the weight from `u` to each of the first `count` of `nodes`, or Infinity, from `row` on. */
+  copyRow(
+    u: number,
+    nodes: Int32Array,
+    count: number,
+    weights: Float64Array,
+    out: Float64Array,
+    row: number,
+  ): void {
+    const { to } = this;
+    const last = this.start[u] + this.count[u] - 1;
+    // Where most pairs are linked, the next arc is mostly as far on as the next node.
+    let skew = this.start[u];
+    for (let i = 0; i < count; i++) {
+      i = copyWhileAligned(nodes, i, count, to, skew, this.start[u], last, weights, out, row);
+      if (i === count) break;
+      const arc = this.find(u, nodes[i]);
+      out[row + i] = arc < 0 ? Infinity : weights[arc];
+      skew = arc < 0 ? skew - 1 : arc - nodes[i];
+    }
+  }
+
   set(u: number, v: number, delay: number, cost: number): void {
     if (cost !== delay) this.hasCosts = true;
     this.#setArc(u, v, delay, cost);
@@ -127,4 +149,26 @@ export class Adjacency {
       this.#end += this.#room[u];
     }
   }
+}
+
+/** Copies for as long as the arc to node `v` is at `skew + v`. A call in this loop would slow it. */
+function copyWhileAligned(
+  nodes: Int32Array,
+  from: number,
+  count: number,
+  to: Int32Array,
+  skew: number,
+  first: number,
+  last: number,
+  weights: Float64Array,
+  out: Float64Array,
+  row: number,
+): number {
+  let i = from;
+  for (; i < count; i++) {
+    const arc = skew + nodes[i];
+    if (arc < first || arc > last || to[arc] !== nodes[i]) break;
+    out[row + i] = weights[arc];
+  }
+  return i;
 }

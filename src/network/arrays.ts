@@ -3,7 +3,7 @@
 // is valid for as long as it is held; but it keeps its whole slab alive, so long-lived state of
 // which there are many copies belongs in arrays of its own.
 
-const SLAB_BYTES = 1 << 17;
+const SLAB_BYTES = 1 << 18;
 
 let slab = new ArrayBuffer(0);
 let used = 0;

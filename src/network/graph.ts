@@ -1,3 +1,4 @@
+import { LRUMap } from 'mnemonist';
 import type { Adjacency } from './adjacency.js';
 import { floats, ints, lowerBound, range } from './arrays.js';
 
@@ -53,12 +54,9 @@ export class Graph implements Arcs {
     let mostArcs = 0;
     for (const u of nodes) mostArcs += Math.min(adjacency.count[u], size);
     const dense = mostArcs >= (size * size) / 3 && size <= MAX_DENSE_NODES;
-    if (places.length < adjacency.count.length) places = new Int32Array(2 * adjacency.count.length);
-    for (let u = 0; u < size; u++) places[nodes[u]] = u + 1;
     const arcs = dense
       ? denseArcs(adjacency, nodes, forwarders)
       : sparseArcs(adjacency, nodes, forwarders, mostArcs);
-    for (const node of nodes) places[node] = 0;
     return new Graph(ids, forwarders, arcs, dense);
   }
 
@@ -76,63 +74,33 @@ function areEqual(a: Float64Array, b: Float64Array): boolean {
   return true;
 }
 
-/** During a copy, each node's place in the graph, counted from 1; otherwise all 0. */
-let places = new Int32Array(0);
+/** Dense graphs of one size share their layout. Groups ask for the same few small sizes again and again. */
+const layouts = new LRUMap<number, Pick<Arcs, 'start' | 'to'>>(32);
+const MAX_SHARED_LAYOUT = 128;
 
-/** Lists in `found` the arcs from `node` to the graph's nodes in [from, until), and counts them. */
-function findArcs(
-  adjacency: Adjacency,
-  nodes: readonly number[],
-  node: number,
-  from: number,
-  until: number,
-  found: Int32Array,
-): number {
-  const { to } = adjacency;
-  const first = adjacency.start[node];
-  const end = first + adjacency.count[node];
-  let count = 0;
-  // A relay may have far more links than the graph has nodes: then look up rather than scan.
-  if (end - first > 6 * (until - from)) {
-    for (let v = from; v < until; v++) {
-      found[count] = adjacency.find(node, nodes[v]);
-      if (found[count] >= 0) count++;
-    }
-    return count;
+function denseLayout(size: number): Pick<Arcs, 'start' | 'to'> {
+  let layout = layouts.get(size);
+  if (!layout) {
+    const to = new Int32Array(size * size);
+    const everyNode = range(size);
+    for (let u = 0; u < size; u++) to.set(everyNode, u * size);
+    layout = { start: Int32Array.from({ length: size + 1 }, (_, u) => u * size), to };
+    if (size <= MAX_SHARED_LAYOUT) layouts.set(size, layout);
   }
-  const placeOf = places;
-  for (let arc = first; arc < end; arc++) {
-    // Whether a node is in the graph cannot be predicted, so this does not branch on it.
-    found[count] = arc;
-    count += +((placeOf[to[arc]] - 1 - from) >>> 0 < until - from);
-  }
-  return count;
+  return layout;
 }
 
 function denseArcs(adjacency: Adjacency, nodes: readonly number[], forwarders: number): Arcs {
   const size = nodes.length;
-  const start = ints(size + 1);
-  const to = ints(size * size);
-  const delay = floats(size * size).fill(Infinity);
-  const cost = adjacency.hasCosts ? floats(size * size).fill(Infinity) : delay;
-  const found = ints(size + 1);
-  const everyNode = range(size);
+  const { start, to } = denseLayout(size);
+  const delay = floats(size * size).fill(Infinity, forwarders * size);
+  const cost = adjacency.hasCosts ? floats(size * size).fill(Infinity, forwarders * size) : delay;
+  const indices = ints(size);
+  indices.set(nodes);
   for (let u = 0; u < size; u++) {
-    start[u + 1] = (u + 1) * size;
-    to.set(everyNode, u * size);
-    const count = findArcs(
-      adjacency,
-      nodes,
-      nodes[u],
-      0,
-      u < forwarders ? size : forwarders,
-      found,
-    );
-    for (let i = 0; i < count; i++) {
-      const arc = u * size + places[adjacency.to[found[i]]] - 1;
-      delay[arc] = adjacency.delay[found[i]];
-      if (cost !== delay) cost[arc] = adjacency.cost[found[i]];
-    }
+    const count = u < forwarders ? size : forwarders;
+    adjacency.copyRow(nodes[u], indices, count, adjacency.delay, delay, u * size);
+    if (cost !== delay) adjacency.copyRow(nodes[u], indices, count, adjacency.cost, cost, u * size);
   }
   return { start, to, delay, cost };
 }
@@ -144,18 +112,26 @@ function sparseArcs(
   mostArcs: number,
 ): Arcs {
   const size = nodes.length;
+  /** Each node's place in the graph, counted from 1. */
+  const places = ints(adjacency.count.length);
+  for (let u = 0; u < size; u++) places[nodes[u]] = u + 1;
   const start = ints(size + 1);
   const to = ints(mostArcs);
   const delay = floats(mostArcs);
   const cost = adjacency.hasCosts ? floats(mostArcs) : delay;
-  const found = ints(size + 1);
   let arcs = 0;
+  /** Appends the arcs from `node` to the graph's nodes in [from, until). */
   const append = (node: number, from: number, until: number): void => {
-    const count = from < until ? findArcs(adjacency, nodes, node, from, until, found) : 0;
-    for (let i = 0; i < count; i++, arcs++) {
-      to[arcs] = places[adjacency.to[found[i]]] - 1;
-      delay[arcs] = adjacency.delay[found[i]];
-      cost[arcs] = adjacency.cost[found[i]];
+    const first = adjacency.start[node];
+    // A relay may have far more links than the graph has nodes: then look up rather than scan.
+    const looksUp = adjacency.count[node] > 6 * (until - from);
+    for (let i = 0, count = looksUp ? until - from : adjacency.count[node]; i < count; i++) {
+      const arc = looksUp ? adjacency.find(node, nodes[from + i]) : first + i;
+      const v = arc < 0 ? -1 : places[adjacency.to[arc]] - 1;
+      if (v < from || v >= until) continue;
+      to[arcs] = v;
+      delay[arcs] = adjacency.delay[arc];
+      cost[arcs++] = adjacency.cost[arc];
     }
   };
   for (let u = 0; u < size; u++) {

@@ -52,8 +52,9 @@ export class Nearby {
 
 const cache = new WeakMap<Float64Array, Nearby>();
 
-/** Kept for as long as the graph is. */
+/** Kept with a graph that lasts. */
 export function nearby(graph: Graph, weights: Float64Array): Nearby {
+  if (!graph.lasting) return new Nearby(graph, weights);
   let lists = cache.get(weights);
   if (!lists) {
     lists = new Nearby(graph, weights);

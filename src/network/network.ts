@@ -194,6 +194,11 @@ export class Network {
     );
   }
 
+  /** @internal Every index is below this. */
+  get indexCount(): number {
+    return this.#ids.length;
+  }
+
   /** @internal */
   idOf(index: number): string {
     return this.#ids[index] as string;

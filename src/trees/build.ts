@@ -4,8 +4,8 @@ import { ID } from '../network/values.js';
 import { checkOptions, LIST, oneOf, type Rules, required } from '../options.js';
 import { toTree } from './finish.js';
 import { CONSTRAINT_RULES, type Constraints, type Group } from './options.js';
-import { Problem } from './problem.js';
 import { type AlgorithmName, algorithms, DEFAULT_ALGORITHM, REGISTRY } from './registry.js';
+import { problemOf, withStretch } from './request.js';
 import type { Tree } from './tree.js';
 
 export interface TreeOptions extends Group, Constraints {
@@ -30,6 +30,9 @@ export function buildTree(source: Network | AbstractGraph, options: TreeOptions)
   const { algorithm = DEFAULT_ALGORITHM, server } = options;
   const hasIdleServer = server !== undefined && algorithm !== 'sspt';
   if (hasIdleServer) network.indexOf(server, 'server');
-  const problem = new Problem(network, hasIdleServer ? { ...options, server: undefined } : options);
+  const problem = withStretch(
+    problemOf(network, hasIdleServer ? { ...options, server: undefined } : options),
+    options.maxStretch,
+  );
   return toTree(problem, REGISTRY[algorithm].build(problem));
 }

@@ -58,7 +58,7 @@ export function respan(problem: Problem, paths: readonly (readonly number[])[]):
 
 /** The finished tree, without the branches that lead to no member. */
 export function toTree(problem: Problem, parents: Parents): Tree {
-  const { graph, isTerminal, maxDelay } = problem;
+  const { graph, isTerminal } = problem;
   const needed = neededNodes(problem, parents);
   const places = ints(graph.size);
   const nodes: TreeNode[] = [];
@@ -72,7 +72,7 @@ export function toTree(problem: Problem, parents: Parents): Tree {
       delay: i > 0 ? graph.delay[arc] : 0,
       cost: i > 0 ? graph.cost[arc] : 0,
       relay: !isTerminal[v],
-      maxDelay,
+      maxDelay: problem.maxDelayOf(v),
       maxDegree: problem.maxDegree(v),
     });
   }

@@ -1,5 +1,6 @@
+import { show } from '../errors.js';
 import { ID, type NodeId } from '../network/values.js';
-import { INTEGER, LIST, numeric, oneOf, orFunction, type Rules } from '../options.js';
+import { checkValue, INTEGER, LIST, numeric, oneOf, orFunction, type Rules } from '../options.js';
 
 export const OBJECTIVES = ['cost', 'delay', 'diameter'] as const;
 export type Objective = (typeof OBJECTIVES)[number];
@@ -52,3 +53,13 @@ export const CONSTRAINT_RULES: Rules<Constraints> = {
   ),
   seed: INTEGER,
 };
+
+export function maxDegreeOf(
+  { maxDegree = Infinity }: Pick<Constraints, 'maxDegree'>,
+  id: string,
+): number {
+  if (typeof maxDegree !== 'function') return maxDegree;
+  const degree = maxDegree(id);
+  if (!DEGREE.accepts(degree)) checkValue(`maxDegree(${show(id)})`, degree, DEGREE);
+  return degree;
+}

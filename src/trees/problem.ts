@@ -1,88 +1,118 @@
 import { ArborcastError, show, showAll } from '../errors.js';
-import { flags, ints } from '../network/arrays.js';
+import { ints } from '../network/arrays.js';
 import type { Graph } from '../network/graph.js';
-import type { Network } from '../network/network.js';
 import { pathsFrom } from '../network/paths.js';
 import type { Paths } from '../network/search.js';
-import type { NodeId } from '../network/values.js';
-import { checkValue } from '../options.js';
-import { type Constraints, DEGREE, type Group, type Objective } from './options.js';
+import { type Constraints, maxDegreeOf, type Objective } from './options.js';
 
 /** A tree in the making: each node's parent. The root's is itself; −1 means outside the tree. */
 export type Parents = Int32Array;
 
-/** One request for a tree, checked and put in numbers. Its graph has only permitted nodes. */
-export class Problem {
+interface Terms {
   readonly graph: Graph;
   readonly root: number;
   readonly server: number;
-  /** The root, then the other members in ascending order. */
+  /** Set for the root and the members. */
+  readonly isTerminal: Uint8Array;
+  /** The delay bound, with the stretch worked in; the loosest, where members have their own. */
+  readonly maxDelay: number;
+  readonly ownMaxDelays?: Float64Array | undefined;
+  readonly constraints: Pick<Constraints, 'maxDegree' | 'minimize' | 'effort' | 'seed'>;
+}
+
+/** One request for a tree, checked and put in numbers. Its graph has only permitted nodes. */
+export class Problem implements Terms {
+  readonly graph: Graph;
+  readonly root: number;
+  readonly server: number;
+  readonly isTerminal: Uint8Array;
+  readonly maxDelay: number;
+  readonly ownMaxDelays: Float64Array | undefined;
+  readonly constraints: Terms['constraints'];
+  /** The root, then the other members. They ascend, so the order in which they were listed is lost. */
   readonly terminals: Int32Array;
   /** The members other than the root. */
   readonly members: Int32Array;
-  readonly isTerminal: Uint8Array;
-  /** The delay bound, with the stretch worked in. */
-  readonly maxDelay: number;
-  readonly minimize: Objective;
-  readonly effort: number;
-  readonly seed: number;
-  readonly #maxDegree: Constraints['maxDegree'];
-  #fastest: Paths | undefined;
+  #routes: Paths | undefined;
+  #isReachable = false;
 
-  constructor(network: Network, options: Group & Constraints) {
-    const { root, server = root, maxDelay = Infinity, maxStretch = Infinity } = options;
-    const members = Array.isArray(options.members) ? options.members : [...options.members];
-    const { graph, locate } = permittedGraph(network, { ...options, members });
+  constructor(terms: Terms) {
+    const { graph, root, isTerminal } = terms;
     this.graph = graph;
-    this.root = locate(network.indexOf(root, 'root'));
-    this.server = locate(network.indexOf(server, 'server'));
-    this.#maxDegree = options.maxDegree;
-    this.minimize = options.minimize ?? 'cost';
-    this.effort = options.effort ?? 1;
-    this.seed = options.seed ?? 1;
-
-    // Ascending order makes the tree independent of the order in which members are listed.
-    this.isTerminal = flags(graph.size);
-    for (const id of members) this.isTerminal[locate(network.indexOf(id, 'member'))] = 1;
-    this.isTerminal[this.root] = 1;
-    const terminals = ints(members.length + 1);
-    terminals[0] = this.root;
+    this.root = root;
+    this.server = terms.server;
+    this.isTerminal = isTerminal;
+    this.maxDelay = terms.maxDelay;
+    this.ownMaxDelays = terms.ownMaxDelays;
+    this.constraints = terms.constraints;
+    const terminals = ints(graph.size);
+    terminals[0] = root;
     let count = 1;
-    for (let v = 0; v < graph.size; v++) {
-      if (this.isTerminal[v] && v !== this.root) terminals[count++] = v;
-    }
+    for (let v = 0; v < isTerminal.length; v++)
+      if (isTerminal[v] && v !== root) terminals[count++] = v;
     this.terminals = terminals.subarray(0, count);
     this.members = terminals.subarray(1, count);
-
-    this.maxDelay = maxDelay;
-    if (maxStretch < Infinity) {
-      const { delay } = this.fastest;
-      const farthest = this.members.reduce((most, v) => Math.max(most, delay[v]), 0);
-      this.maxDelay = Math.min(maxDelay, maxStretch * farthest);
-    }
   }
 
-  /** The fastest routes from the root to the members. Throws if a member has none. */
+  /** This problem with other terms. A new graph must number its nodes alike, and members may only go. */
+  with(changes: Partial<Omit<Terms, 'root'>>): Problem {
+    const problem = new Problem({
+      graph: changes.graph ?? this.graph,
+      root: this.root,
+      server: changes.server ?? this.server,
+      isTerminal: changes.isTerminal ?? this.isTerminal,
+      maxDelay: changes.maxDelay ?? this.maxDelay,
+      ownMaxDelays: changes.maxDelay === undefined ? this.ownMaxDelays : changes.ownMaxDelays,
+      constraints: changes.constraints ?? this.constraints,
+    });
+    if (problem.graph === this.graph) problem.#routes = this.#routes;
+    return problem;
+  }
+
+  /** This problem without some of its members. */
+  without(members: readonly number[]): Problem {
+    if (members.length === 0) return this;
+    const isTerminal = this.isTerminal.slice();
+    for (const v of members) isTerminal[v] = 0;
+    return this.with({ isTerminal });
+  }
+
+  get minimize(): Objective {
+    return this.constraints.minimize ?? 'cost';
+  }
+
+  get effort(): number {
+    return this.constraints.effort ?? 1;
+  }
+
+  get seed(): number {
+    return this.constraints.seed ?? 1;
+  }
+
+  /** The fastest routes from the root to those members that have one. */
+  get routes(): Paths {
+    this.#routes ??= pathsFrom(this.graph, this.graph.delay, this.root, this.members);
+    return this.#routes;
+  }
+
+  /** The same, but throws if a member has none. */
   get fastest(): Paths {
-    if (!this.#fastest) {
-      const paths = pathsFrom(this.graph, this.graph.delay, this.root, this.members);
-      this.checkReached(paths.previous);
-      this.#fastest = paths;
-    }
-    return this.#fastest;
+    if (!this.#isReachable) this.checkReached(this.routes.previous);
+    this.#isReachable = true;
+    return this.routes;
+  }
+
+  maxDelayOf(member: number): number {
+    return this.ownMaxDelays ? this.ownMaxDelays[member] : this.maxDelay;
   }
 
   get limitsDegree(): boolean {
-    return this.#maxDegree !== undefined && this.#maxDegree !== Infinity;
+    return this.constraints.maxDegree !== undefined && this.constraints.maxDegree !== Infinity;
   }
 
   /** The degree limit that the caller set for a node. */
   maxDegree(node: number): number {
-    if (typeof this.#maxDegree !== 'function') return this.#maxDegree ?? Infinity;
-    const id = this.graph.ids[node];
-    const degree = this.#maxDegree(id);
-    if (!DEGREE.accepts(degree)) checkValue(`maxDegree(${show(id)})`, degree, DEGREE);
-    return degree;
+    return maxDegreeOf(this.constraints, this.graph.ids[node]);
   }
 
   /** The most neighbours that a node can have: its degree limit, or 1 for a leaf. */
@@ -112,41 +142,4 @@ export class Problem {
       `${algorithm} found no tree within the degree limits. Raise maxDegree, or let more nodes forward.`,
     );
   }
-}
-
-/** The graph of the nodes that a tree may use, and the place in it of a node of the network. */
-function permittedGraph(
-  network: Network,
-  { root, members, relays, leaves, server = root }: Group & Constraints,
-): { graph: Graph; locate: (index: number) => number } {
-  if (!relays && !leaves) return { graph: network.wholeGraph(), locate: (index) => index };
-
-  const indices = (ids: Iterable<NodeId>, role: string): number[] =>
-    Array.from(ids, (id) => network.indexOf(id, role));
-  const rootIndex = network.indexOf(root, 'root');
-  const serverIndex = network.indexOf(server, 'server');
-  const listed = new Set(typeof leaves === 'function' ? [] : indices(leaves ?? [], 'leaf'));
-  const isLeaf = (index: number): boolean =>
-    index !== rootIndex &&
-    (typeof leaves === 'function' ? leaves(network.idOf(index)) : listed.has(index));
-  if (isLeaf(serverIndex)) {
-    throw new ArborcastError(
-      'INVALID_OPTION',
-      `The server ${show(server)} is one of the leaves, so it cannot forward. Choose another.`,
-    );
-  }
-
-  const needed = new Set([rootIndex, serverIndex, ...indices(members, 'member')]);
-  const offered = new Set([...needed, ...indices(relays ?? network.nodes(), 'relay')]);
-  const forwarders: number[] = [];
-  const leafMembers: number[] = [];
-  for (const index of Int32Array.from(offered).sort()) {
-    if (!isLeaf(index)) forwarders.push(index);
-    else if (needed.has(index)) leafMembers.push(index);
-  }
-  const places = new Map([...forwarders, ...leafMembers].map((index, place) => [index, place]));
-  return {
-    graph: network.subgraph(forwarders, leafMembers),
-    locate: (index) => places.get(index) as number,
-  };
 }

@@ -46,7 +46,8 @@ export class Sapling {
   /** Grafts a member's fastest route, unless the member is in the tree and on time. */
   rescue(member: number): void {
     const problem = this.#problem;
-    if (this.parents[member] >= 0 && this.#delays[member] <= lenient(problem.maxDelay)) return;
+    if (this.parents[member] >= 0 && this.#delays[member] <= lenient(problem.maxDelayOf(member)))
+      return;
     this.graft(pathBack(problem.fastest.previous, member).reverse());
   }
 }

@@ -8,6 +8,8 @@ import { Ruin } from './ruin.js';
 // Temperatures and penalties are in units of one member's share of the tree.
 const FIRST_HEAT = 0.2;
 const LAST_HEAT = 0.02;
+/** A tree that is only being touched up gets this share of the heat. */
+const POLISH_WARMTH = 0.1;
 /** What breaking a bound adds to a tree's energy, and to the price of a place. */
 const PENALTY = { overload: 8, late: 0.2, lateness: 1.2 } as const;
 const PRICE = { overload: 15, late: 0.3, lateness: 2, overshoot: 5 } as const;
@@ -67,24 +69,66 @@ export class Annealer {
     tree.load(starts[0]);
     this.#calibrate();
     const energies = starts.map((parents) => this.#energy(this.offer(parents)));
-    let current = this.offer(starts[energies.indexOf(Math.min(...energies))]);
-    let target = current.objective;
+    tree.load(starts[energies.indexOf(Math.min(...energies))]);
 
     const wanted = STEPS_PER_MEMBER * members;
     const granted = Math.min(wanted, CAP.steps + CAP.perMember * members);
     const cooling = granted + STEPS_PER_RELAY * (tree.goal.graph.size - members);
-    const scale = this.#unit * (granted / wanted) * (tree.goal.minimize === 'cost' ? 1 : 0.3);
+    const warmth = (granted / wanted) * (tree.goal.minimize === 'cost' ? 1 : 0.3);
+    this.#cool(cooling, warmth, () => cooling * effort * (this.#meetsBounds ? 1 : OVERTIME), []);
+  }
+
+  /**
+   * Goes on from the tree as it stands, first around `centres`, for `steps`; or, while a bound that
+   * might be met is not, for up to `mostSteps`.
+   */
+  polish(centres: readonly number[], steps: number, mostSteps: number): void {
+    this.#calibrate();
+    this.#note(this.tree.score());
+    this.#cool(mostSteps, POLISH_WARMTH, () => (this.#meetsBounds ? steps : mostSteps), centres);
+  }
+
+  /**
+   * Gives the loose pieces their best places within the capacities, taking apart those that have none
+   * as a whole. Returns the members that are left over.
+   */
+  attachLoose(): number[] {
+    const { tree } = this;
+    this.#calibrate();
+    this.#setPrices(false, Infinity);
+    Object.assign(this.#placer.prices, { overload: Infinity, late: 100 * this.#unit, haste: 0 });
+    for (let pieces = tree.looseTops(); ; ) {
+      const tops = pieces.map((top) => tree.trimTop(top)).filter((top) => top >= 0);
+      // Those that bring room go first.
+      tops.sort((a, b) => +(tree.goal.capacity[b] > 1) - +(tree.goal.capacity[a] > 1));
+      pieces = tops.filter(
+        (top) => tree.degree[top] >= tree.goal.capacity[top] || !this.#placer.place(top),
+      );
+      if (pieces.length < tops.length) continue;
+      const whole = pieces.filter((top) => tree.firstChild[top] >= 0);
+      if (whole.length === 0) return pieces;
+      for (const top of whole) tree.dissolve(top, pieces);
+    }
+  }
+
+  /** One cooling takes `cooling` steps; then the next begins, until `steps()` are spent. */
+  #cool(cooling: number, warmth: number, steps: () => number, centres: readonly number[]): void {
+    const { tree } = this;
+    let current = tree.score();
+    let target = current.objective;
     tree.save();
-    for (tree.steps = 0; tree.steps < cooling * effort * this.#overtime; ) {
+    tree.steps = 0;
+    for (let move = 0; tree.steps < steps(); move++) {
       const phase = (tree.steps % cooling) / cooling;
-      const heat =
-        Math.sqrt(Math.max(1, this.#pressure)) *
-        scale *
-        FIRST_HEAT *
-        (LAST_HEAT / FIRST_HEAT) ** phase;
-      this.#setPrices(current, target);
+      // Penalties under pressure would otherwise freeze the search.
+      const scale = warmth * this.#unit * Math.sqrt(Math.max(1, this.#pressure));
+      const heat = scale * FIRST_HEAT * (LAST_HEAT / FIRST_HEAT) ** phase;
+      this.#setPrices(current.overload > 0 || current.lateness > 0, target);
       const ceiling = this.#energy(current) - heat * Math.log(1 - this.#random.float());
-      const score = this.#move(ceiling);
+      const score = this.#move(
+        move < centres.length ? centres[move] : this.#ruin.pickCentre(),
+        ceiling,
+      );
       if (score && this.#note(score)) target = score.objective;
       if (score && this.#energy(score) <= ceiling) {
         current = score;
@@ -93,9 +137,9 @@ export class Annealer {
     }
   }
 
-  get #overtime(): number {
+  get #meetsBounds(): boolean {
     const { overload, late } = this.best.score;
-    return overload + late > 0 ? OVERTIME : 1;
+    return overload + late === 0;
   }
 
   #note(score: Score): boolean {
@@ -123,10 +167,9 @@ export class Annealer {
     return objective + this.#costWeight * cost + pressure * penalty;
   }
 
-  #setPrices(current: Score, target: number): void {
+  #setPrices(isBroken: boolean, target: number): void {
     const random = this.#random;
     const { prices } = this.#placer;
-    const isBroken = current.overload > 0 || current.lateness > 0;
     const pressure = isBroken
       ? Math.min(PRESSURE.most, this.#pressure * PRESSURE.change)
       : Math.max(PRESSURE.least, this.#pressure / PRESSURE.change);
@@ -143,9 +186,9 @@ export class Annealer {
   }
 
   /** Ruins and repairs the tree. Gives up, and leaves it in pieces, once its cost is past `ceiling`. */
-  #move(ceiling: number): Score | undefined {
+  #move(centre: number, ceiling: number): Score | undefined {
     const { tree } = this;
-    const pieces = this.#ruin.around(this.#ruin.pickCentre());
+    const pieces = this.#ruin.around(centre);
     this.#shuffle(pieces);
     const maxCost = tree.goal.minimize === 'cost' ? ceiling : Infinity;
     // A piece that has no way to the tree yet waits for the others.

@@ -1,4 +1,4 @@
-import { flags, floats } from '../../network/arrays.js';
+import { flags, floats, ints } from '../../network/arrays.js';
 import type { Graph } from '../../network/graph.js';
 import { lenient } from '../../network/tolerance.js';
 import type { Objective } from '../options.js';
@@ -19,9 +19,17 @@ export interface Goal {
   /** Set for a member whose fastest route misses the bound: it is late in every tree. */
   readonly isHopeless: Uint8Array;
   readonly minimize: Objective;
+  /** The parents that nodes had before a repair; −1 for the root and for a node that was not there. */
+  readonly anchor: Int32Array;
+  /** What giving one of them another parent adds to the objective. */
+  readonly movePrice: number;
 }
 
-export function goalOf(problem: Problem): Goal {
+export function goalOf(
+  problem: Problem,
+  anchor: Int32Array = ints(problem.graph.size).fill(-1),
+  movePrice = 0,
+): Goal {
   const { graph, root, members, isTerminal, minimize } = problem;
   const fastest = problem.fastest.delay;
   const capacity = floats(graph.size);
@@ -29,10 +37,22 @@ export function goalOf(problem: Problem): Goal {
   const deadline = floats(graph.size).fill(Infinity);
   const isHopeless = flags(graph.size);
   for (const v of members) {
-    isHopeless[v] = +(fastest[v] > lenient(problem.maxDelay));
-    deadline[v] = lenient(isHopeless[v] ? fastest[v] : problem.maxDelay);
+    isHopeless[v] = +(fastest[v] > lenient(problem.maxDelayOf(v)));
+    deadline[v] = lenient(isHopeless[v] ? fastest[v] : problem.maxDelayOf(v));
   }
-  return { graph, root, members, isTerminal, capacity, deadline, fastest, isHopeless, minimize };
+  return {
+    graph,
+    root,
+    members,
+    isTerminal,
+    capacity,
+    deadline,
+    fastest,
+    isHopeless,
+    minimize,
+    anchor,
+    movePrice,
+  };
 }
 
 /** How good a tree is. Earlier fields count before later ones, and less is better. */

@@ -27,12 +27,12 @@ export class LiveTree {
   readonly #state: Float64Array;
   readonly #saved: Float64Array;
   readonly #stack: Int32Array;
-  /** The last two cells of the state: the cost of all edges, and the overload. */
+  /** The last cells of the state: the cost of all edges, the overload, and the nodes that moved. */
   readonly #sums: Float64Array;
 
   constructor(goal: Goal) {
     const { size } = goal.graph;
-    const state = floats(7 * size + 2);
+    const state = floats(7 * size + 3);
     const { buffer, byteOffset } = state;
     const floatsAt = (i: number) => new Float64Array(buffer, byteOffset + 8 * size * i, size);
     const intsAt = (i: number) => new Int32Array(buffer, byteOffset + 4 * size * (10 + i), size);
@@ -61,7 +61,7 @@ export class LiveTree {
     return this.#sums[1];
   }
 
-  /** Becomes the part of `parents` that leads to members. A member without a parent is left loose. */
+  /** Becomes the part of `parents` that leads to members. What does not hang from the root is left loose. */
   load(parents: Parents): this {
     const { root, members, deadline, graph } = this.goal;
     this.#state.fill(0);
@@ -74,10 +74,27 @@ export class LiveTree {
         this.#join(v, parents[v], graph.arc(v, parents[v]));
       }
     }
-    const count = this.#setDepths(root, 0);
-    for (let i = count - 1; i >= 0; i--) this.#refresh(this.#stack[i]);
+    for (const top of [root, ...this.looseTops()]) {
+      const count = this.#setDepths(top, top === root ? 0 : Infinity);
+      for (let i = count - 1; i >= 0; i--) this.#refresh(this.#stack[i]);
+    }
     this.steps += graph.size;
     return this;
+  }
+
+  /** The top of each piece that does not hang from the root. */
+  looseTops(): number[] {
+    const tops: number[] = [];
+    for (let v = 0; v < this.parent.length; v++) {
+      if (this.parent[v] < 0 && v !== this.goal.root && !this.isIdle(v)) tops.push(v);
+    }
+    return tops;
+  }
+
+  /** Whether hanging from `above` would take `node` from the parent that it had before a repair. */
+  wouldMove(node: number, above: number): boolean {
+    const was = this.goal.anchor[node];
+    return was >= 0 && was !== above;
   }
 
   toParents(): Parents {
@@ -108,6 +125,14 @@ export class LiveTree {
     this.#split(node);
     if (this.depth[node] < Infinity) this.#setDepths(node, Infinity);
     this.#refreshUp(above);
+  }
+
+  /** Cuts all children from `node`, and appends them to `pieces`. */
+  dissolve(node: number, pieces: number[]): void {
+    while (this.firstChild[node] >= 0) {
+      pieces.push(this.firstChild[node]);
+      this.cut(this.firstChild[node]);
+    }
   }
 
   /** Hangs the loose piece with the top `node` from `above`. */
@@ -168,9 +193,15 @@ export class LiveTree {
       this.steps += members.length;
     }
     const { cost } = this;
-    const objective =
+    const measure =
       minimize === 'cost' ? cost : minimize === 'delay' ? this.height[root] : this.#diameter();
-    return { overload: this.overload, late, lateness, objective, cost };
+    return {
+      overload: this.overload,
+      late,
+      lateness,
+      objective: measure + this.goal.movePrice * this.#sums[2],
+      cost,
+    };
   }
 
   /** The diameter passes through a node on the longest way down, since one of its ends is a deepest leaf. */
@@ -199,6 +230,7 @@ export class LiveTree {
     this.edgeCost[node] = graph.cost[arc];
     this.edgeDelay[node] = graph.delay[arc];
     this.#sums[0] += graph.cost[arc];
+    if (this.wouldMove(node, above)) this.#sums[2]++;
     if (++this.degree[node] > capacity[node]) this.#sums[1]++;
     if (++this.degree[above] > capacity[above]) this.#sums[1]++;
     this.steps += 6;
@@ -216,6 +248,7 @@ export class LiveTree {
     }
     this.parent[node] = -1;
     this.#sums[0] -= this.edgeCost[node];
+    if (this.wouldMove(node, above)) this.#sums[2]--;
     if (degree[node]-- > capacity[node]) this.#sums[1]--;
     if (degree[above]-- > capacity[above]) this.#sums[1]--;
     this.steps += 6 + (degree[above] >> 1);

@@ -195,6 +195,7 @@ export class Placer {
     const { prices } = this;
     const arrival = depth[above] + up;
     let total = price + prices.haste * depth[above];
+    if (goal.movePrice > 0) total += goal.movePrice * this.#moves(top, via, above, below);
     const excess = arrival + this.#delay[via] - due[top];
     if (excess > 0) total += prices.late + prices.lateness * excess;
     if (below >= 0) {
@@ -222,6 +223,13 @@ export class Placer {
     this.#via = via;
     this.#above = above;
     this.#displaced = below;
+  }
+
+  /** How many more nodes a place takes from the parents that they had before a repair. */
+  #moves(top: number, via: number, above: number, below: number): number {
+    const tree = this.#tree;
+    const displaced = below < 0 ? 0 : +tree.wouldMove(below, via) - +tree.wouldMove(below, above);
+    return +tree.wouldMove(top, via === top ? above : -1) + displaced;
   }
 
   #measureBeyond(): void {

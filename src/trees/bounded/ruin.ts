@@ -66,11 +66,7 @@ export class Ruin {
       if (v === root) continue;
       cuts--;
       if (tree.parent[v] >= 0) this.#loosen(v, pieces);
-      if (!this.#by(CHANCE.dissolve)) continue;
-      while (tree.firstChild[v] >= 0) {
-        pieces.push(tree.firstChild[v]);
-        tree.cut(tree.firstChild[v]);
-      }
+      if (this.#by(CHANCE.dissolve)) tree.dissolve(v, pieces);
     }
 
     const tops: number[] = [];
