@@ -2,6 +2,7 @@
 import { cpus } from 'node:os';
 import { auto } from './auto.js';
 import { hasData } from './data.js';
+import { groups } from './groups.js';
 import { cityGroups } from './instances.js';
 import { sweepMs } from './measure.js';
 import { peers } from './peers.js';
@@ -10,7 +11,7 @@ import { scale } from './scale.js';
 import { speed } from './speed.js';
 
 const SECTIONS = new Map<string, (sweepMs: number) => Promise<void>>(
-  Object.entries({ speed, quality, auto, scale, peers }),
+  Object.entries({ speed, quality, auto, groups, scale, peers }),
 );
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : [...SECTIONS.keys()];

@@ -1,7 +1,16 @@
 export { ArborcastError, type ErrorCode } from './errors.js';
+export { AoiManager, type AoiOptions } from './groups/aoi.js';
+export type { Change } from './groups/group.js';
+export { GroupManager } from './groups/manager.js';
+export type { GroupOptions } from './groups/options.js';
+export { InterestGrid, type SubscriptionChange } from './interest/grid.js';
+export type { GridOptions } from './interest/tiling.js';
 export type { WeightAttributes } from './network/graphology.js';
 export { Network } from './network/network.js';
 export type { Link, LinkInput, NodeId } from './network/values.js';
+export { bestConnected } from './reducers/pool.js';
+export { type ReducerName, reducers } from './reducers/reduce.js';
+export { Reducer, type ReducerOptions, type Reduction } from './reducers/reducer.js';
 export { buildTree, type TreeOptions } from './trees/build.js';
 export { checkTree } from './trees/check.js';
 export type { Objective } from './trees/options.js';

@@ -1,0 +1,148 @@
+import { ArborcastError, show } from '../errors.js';
+import {
+  BOOLEAN,
+  checkOptions,
+  NOT_NEGATIVE,
+  POSITIVE,
+  POSITIVE_COUNT,
+  type Rules,
+  required,
+  wholeBetween,
+} from '../options.js';
+
+export interface GridOptions {
+  /** The side of a tile, in the game's units. */
+  readonly tileSize: number;
+  /** How many tiles a player sees in each direction beyond its own. Default: 1. */
+  readonly range?: number | undefined;
+  /** How far past a border a player must go to change tile, in the game's units. Default: a tenth of a tile. */
+  readonly hysteresis?: number | undefined;
+  /** The size of a bounded map in tiles, counted from 0. A position outside it counts as on its edge. */
+  readonly columns?: number | undefined;
+  readonly rows?: number | undefined;
+  /** Whether a bounded map wraps round at its edges. */
+  readonly torus?: boolean | undefined;
+}
+
+const MAX_RANGE = 50;
+/** Tiles each way from the origin. Two such numbers pair up within the 53 bits of a double. */
+const MAX_TILES = 2 ** 24;
+
+export const GRID_RULES: Rules<GridOptions> = {
+  tileSize: required(POSITIVE),
+  range: wholeBetween(0, MAX_RANGE),
+  hysteresis: NOT_NEGATIVE,
+  columns: POSITIVE_COUNT,
+  rows: POSITIVE_COUNT,
+  torus: BOOLEAN,
+};
+
+export interface Tile {
+  readonly column: number;
+  readonly row: number;
+}
+
+/** A tile's name, such as `3,-2`. */
+export function tileName(column: number, row: number): string {
+  return `${column},${row}`;
+}
+
+/** A number of its own for each tile, and a small one near the origin. */
+export function tileKey(column: number, row: number): number {
+  const a = column < 0 ? -2 * column - 1 : 2 * column;
+  const b = row < 0 ? -2 * row - 1 : 2 * row;
+  return a < b ? b * b + a : a * a + a + b;
+}
+
+/** The geometry of a grid of square tiles. It has no state. */
+export class Tiling {
+  readonly range: number;
+  readonly #size: number;
+  /** In tiles. */
+  readonly #margin: number;
+  readonly #columns: number;
+  readonly #rows: number;
+  readonly #torus: boolean;
+
+  constructor(options: GridOptions) {
+    checkOptions('The grid', options, GRID_RULES);
+    const { tileSize, range = 1, hysteresis = tileSize / 10, torus = false } = options;
+    const { columns = Infinity, rows = Infinity } = options;
+    if (torus && (columns === Infinity || rows === Infinity)) {
+      throw new ArborcastError('INVALID_OPTION', 'A torus needs both columns and rows.');
+    }
+    if (hysteresis >= tileSize) {
+      throw new ArborcastError('INVALID_OPTION', 'hysteresis must be less than tileSize.');
+    }
+    this.range = range;
+    this.#size = tileSize;
+    this.#margin = hysteresis / tileSize;
+    this.#columns = columns;
+    this.#rows = rows;
+    this.#torus = torus;
+  }
+
+  /** The tile of a position, for someone who was on `current`. That very object comes back if they stay. */
+  locate(x: number, y: number, current?: Tile): Tile {
+    const column = this.#along(x, this.#columns, current?.column);
+    const row = this.#along(y, this.#rows, current?.row);
+    return column === current?.column && row === current.row ? current : { column, row };
+  }
+
+  /** The number of king's moves between two tiles. */
+  distance(from: Tile, column: number, row: number): number {
+    const across = Math.abs(from.column - column);
+    const down = Math.abs(from.row - row);
+    return this.#torus
+      ? Math.max(Math.min(across, this.#columns - across), Math.min(down, this.#rows - down))
+      : Math.max(across, down);
+  }
+
+  /** Visits each tile within range of `centre` once, except those within range of `except`. */
+  forEachAround(
+    centre: Tile,
+    except: Tile | undefined,
+    visit: (column: number, row: number) => void,
+  ): void {
+    const columns = this.#span(centre.column, this.#columns);
+    for (const row of this.#span(centre.row, this.#rows)) {
+      for (const column of columns) {
+        if (!except || this.distance(except, column, row) > this.range) visit(column, row);
+      }
+    }
+  }
+
+  #span(centre: number, count: number): number[] {
+    const span: number[] = [];
+    for (let i = centre - this.range; i <= centre + this.range && span.length < count; i++) {
+      if (this.#torus) span.push(wrap(i, count));
+      else if (count === Infinity || (i >= 0 && i < count)) span.push(i);
+    }
+    return span;
+  }
+
+  /** Each axis has its own hysteresis, so that walking along a border never crosses it. */
+  #along(coordinate: number, count: number, current: number | undefined): number {
+    const position = coordinate / this.#size;
+    if (typeof coordinate !== 'number' || !(Math.abs(position) < MAX_TILES)) {
+      throw new ArborcastError(
+        'INVALID_POSITION',
+        `A coordinate must be a finite number within ${MAX_TILES} tiles of 0, not ${show(coordinate)}.`,
+      );
+    }
+    if (current !== undefined) {
+      const margin = this.#margin;
+      const into = this.#torus
+        ? wrap(position - current + margin, count) - margin
+        : position - current;
+      if (into >= -margin && into < 1 + margin) return current;
+    }
+    const index = Math.floor(position) | 0;
+    if (this.#torus) return wrap(index, count);
+    return count === Infinity ? index : Math.max(0, Math.min(count - 1, index));
+  }
+}
+
+function wrap(value: number, count: number): number {
+  return ((value % count) + count) % count;
+}
