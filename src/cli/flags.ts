@@ -33,7 +33,7 @@ export function numberFlag({ accepts, expected }: Rule): (text: string) => numbe
 }
 
 /** Ids with commas between them; one that holds a comma is quoted, as in CSV. */
-function ids(text: string): string[] {
+export function ids(text: string): string[] {
   const cells = Papa.parse<string[]>(text, { delimiter: ',' }).data.flat();
   return cells.map((cell) => cell.trim()).filter(Boolean);
 }

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { ArborcastError } from '../errors.js';
 import { compareCommand } from './compare.js';
+import { aoiCommand } from './simulate-aoi.js';
 import { treeCommand } from './tree.js';
 
 const manifest = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
@@ -18,6 +19,9 @@ try {
     .version(manifest.version)
     .addCommand(compareCommand())
     .addCommand(treeCommand())
+    .addCommand(
+      new Command('simulate').description('run a seeded experiment').addCommand(aoiCommand()),
+    )
     .parseAsync();
 } catch (error) {
   if (!(error instanceof ArborcastError)) throw error;

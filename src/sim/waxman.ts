@@ -1,7 +1,7 @@
 import { NetworkDraft } from '../network/draft.js';
 import { Network } from '../network/network.js';
 import { checkSize } from '../network/values.js';
-import { checkOptions, INTEGER, numeric, type Rules, required } from '../options.js';
+import { checkOptions, INTEGER, POSITIVE_COUNT, type Rules, required } from '../options.js';
 import { Random } from '../random.js';
 
 export interface WaxmanOptions {
@@ -10,7 +10,7 @@ export interface WaxmanOptions {
 }
 
 const RULES: Rules<WaxmanOptions> = {
-  routers: required(numeric('a whole number of at least 1', (n) => Number.isInteger(n) && n >= 1)),
+  routers: required(POSITIVE_COUNT),
   seed: INTEGER,
 };
 

@@ -1,0 +1,197 @@
+import { ArborcastError, type ErrorCode } from '../errors.js';
+import { GroupManager } from '../groups/manager.js';
+import { type GroupOptions, STRATEGIES, type Strategy } from '../groups/options.js';
+import { Network } from '../network/network.js';
+import {
+  checkOptions,
+  FUNCTION,
+  INTEGER,
+  listOf,
+  NOT_NEGATIVE,
+  oneOf,
+  type Rules,
+  rule,
+  wholeBetween,
+} from '../options.js';
+import { Random } from '../random.js';
+import { bestConnected } from '../reducers/pool.js';
+import { type ReducerName, reducers } from '../reducers/reduce.js';
+import { CONSTRAINT_RULES, DEGREE } from '../trees/options.js';
+import { type AlgorithmName, algorithms, type Guarantee, REGISTRY } from '../trees/registry.js';
+import { overlayOf } from './overlay.js';
+import { TRACE_MOVEMENTS, type Trace, traceOf } from './trace.js';
+import { waxmanNetwork } from './waxman.js';
+
+/** `spg` is the paper's unreduced graph, in which every node may relay; `none` offers the whole pool. */
+export type Offer = ReducerName | 'none' | 'spg';
+
+/** The experiment of Vik, Griwodz and Halvorsen. Each default is theirs, where they state one. */
+export interface AoiScenario {
+  /** The clients and their delays. Default: the overlay of a Waxman topology. */
+  readonly network?: Network | undefined;
+  /** Default: 200, or all nodes of a smaller network. */
+  readonly players?: number | undefined;
+  /** For the Waxman overlay: ms for each router passed. Default: 0. */
+  readonly penalty?: number | undefined;
+  /** Default: `hotspots`, the only one that forms large groups. */
+  readonly movement?: (typeof TRACE_MOVEMENTS)[number] | undefined;
+  /** The joins and leaves that are measured. Default: 2,000. */
+  readonly events?: number | undefined;
+  /** Default: all but `exact`. */
+  readonly algorithms?: readonly AlgorithmName[] | undefined;
+  readonly reducers?: readonly Offer[] | undefined;
+  /** Default: `rebuild`, and for `auto` also `repair`. */
+  readonly strategies?: readonly Strategy[] | undefined;
+  /** For the algorithms that aim at them, and for repair. Default: 1.3 and 4. */
+  readonly maxStretch?: number | undefined;
+  readonly maxDegree?: number | undefined;
+  readonly seed?: number | undefined;
+  readonly onProgress?: ((done: number, total: number) => void) | undefined;
+}
+
+const FIGURES = ['totalDelay', 'diameter', 'degree', 'ms', 'relays', 'edgesChanged'] as const;
+type Figures = Record<(typeof FIGURES)[number], number>;
+
+/** The means over the events that left a group with `from` to `to` members. */
+export interface SizeClass extends Figures {
+  readonly from: number;
+  readonly to: number;
+  readonly events: number;
+}
+
+interface Choice {
+  readonly algorithm: AlgorithmName;
+  readonly reducer: Offer;
+  readonly strategy: Strategy;
+}
+
+export interface AoiRun extends Choice {
+  readonly bySize: readonly SizeClass[];
+  /** Why the run could not be made. */
+  readonly error?: { readonly code: ErrorCode; readonly message: string };
+}
+
+export interface AoiReport {
+  readonly players: number;
+  readonly events: number;
+  readonly runs: readonly AoiRun[];
+}
+
+const POOL_SIZE = 30;
+const CLASS_WIDTH = 10;
+const PAPER_REDUCERS: readonly Offer[] = ['spg', 'cm', 'rr-cm', 'f-cm', 'rr-kbl', 'f-kbl'];
+
+export const AOI_RULES: Rules<AoiScenario> = {
+  network: rule('a Network', (value) => value instanceof Network),
+  players: wholeBetween(2, 2000),
+  penalty: NOT_NEGATIVE,
+  movement: oneOf(TRACE_MOVEMENTS),
+  events: wholeBetween(1, 1_000_000),
+  algorithms: listOf(algorithms),
+  reducers: listOf(['spg', 'none', ...reducers]),
+  strategies: listOf(STRATEGIES),
+  maxStretch: CONSTRAINT_RULES.maxStretch,
+  maxDegree: DEGREE,
+  seed: INTEGER,
+  onProgress: FUNCTION,
+};
+
+/** Plays one trace of joins and leaves through each algorithm, reducer and strategy. Only times vary between runs. */
+export function simulateAoi(scenario: AoiScenario = {}): AoiReport {
+  checkOptions('simulateAoi', scenario, AOI_RULES);
+  const {
+    movement = 'hotspots',
+    events = 2000,
+    seed = 1,
+    maxStretch = 1.3,
+    maxDegree = 4,
+  } = scenario;
+  const { byDelay, byHops, players } = networksOf(scenario);
+  const trace = traceOf(players, movement, events, seed);
+  const pool = bestConnected(byDelay, POOL_SIZE);
+
+  const choices = (scenario.algorithms ?? algorithms.filter((name) => name !== 'exact')).flatMap(
+    (algorithm) =>
+      (
+        scenario.strategies ??
+        (algorithm === 'auto' ? (['rebuild', 'repair'] as const) : (['rebuild'] as const))
+      ).flatMap((strategy) =>
+        (scenario.reducers ?? PAPER_REDUCERS).map(
+          (reducer): Choice => ({ algorithm, reducer, strategy }),
+        ),
+      ),
+  );
+  const runs = choices.map((choice, done): AoiRun => {
+    scenario.onProgress?.(done, choices.length);
+    const { algorithm, reducer, strategy } = choice;
+    const guarantees: readonly Guarantee[] = REGISTRY[algorithm].guarantees;
+    const aimsAt = (bound: Guarantee): boolean =>
+      strategy === 'repair' || guarantees.includes(bound);
+    const network = algorithm === 'dcsp' || algorithm === 'dcsph' ? byHops : byDelay;
+    const options: GroupOptions = {
+      // Only SSPT is centred on the server; rooted there, SPT would be the same tree.
+      root: (_, members) => members[0],
+      server: pool[0],
+      pool: reducer === 'spg' ? network.nodes() : pool,
+      reducer: reducer === 'spg' ? 'none' : reducer,
+      algorithm,
+      strategy,
+      maxStretch: aimsAt('delay bound') && algorithm !== 'spt' ? maxStretch : Infinity,
+      maxDegree: aimsAt('degree limits') ? maxDegree : undefined,
+      seed,
+    };
+    try {
+      return { ...choice, bySize: replay(new GroupManager(network, options), trace) };
+    } catch (error) {
+      if (!(error instanceof ArborcastError)) throw error;
+      return { ...choice, bySize: [], error: { code: error.code, message: error.message } };
+    }
+  });
+  scenario.onProgress?.(choices.length, choices.length);
+  return { players: players.length, events, runs };
+}
+
+/** As in the paper, DCSP and DCSPH take router hops as their cost, and the others delay. */
+function networksOf({ network, players = 200, penalty, seed = 1 }: AoiScenario) {
+  if (network) {
+    return {
+      byDelay: network,
+      byHops: network,
+      players: new Random(seed).sample(network.nodes(), players),
+    };
+  }
+  const byHops = overlayOf(waxmanNetwork({ routers: players, seed }), { penalty });
+  const byDelay = Network.fromGraph(byHops.toGraph());
+  return { byDelay, byHops, players: byHops.nodes() };
+}
+
+function replay(groups: GroupManager, { opening, events }: Trace): SizeClass[] {
+  groups.batch((batch) => {
+    for (const { tile, player } of opening) batch.join(tile, player);
+  });
+  const samples: Figures[][] = [];
+  for (const { tile, player, joins } of events) {
+    const start = performance.now();
+    const { added, removed } = joins ? groups.join(tile, player) : groups.leave(tile, player);
+    const ms = performance.now() - start;
+    const size = groups.members(tile).length;
+    const tree = groups.tree(tile);
+    if (!tree || size < 2) continue;
+    const sizeClass = Math.floor(size / CLASS_WIDTH);
+    samples[sizeClass] ??= [];
+    samples[sizeClass].push({ ...tree.metrics, ms, edgesChanged: added.length + removed.length });
+  }
+  return samples.flatMap((figures, i) => {
+    const means = FIGURES.map((name) => [
+      name,
+      figures.reduce((sum, one) => sum + one[name], 0) / figures.length,
+    ]);
+    const from = Math.max(2, i * CLASS_WIDTH);
+    return {
+      from,
+      to: (i + 1) * CLASS_WIDTH - 1,
+      events: figures.length,
+      ...(Object.fromEntries(means) as Figures),
+    };
+  });
+}

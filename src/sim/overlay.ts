@@ -1,0 +1,38 @@
+import { NetworkDraft } from '../network/draft.js';
+import { Network } from '../network/network.js';
+import { Search } from '../network/search.js';
+import { checkSize, type NodeId, toId } from '../network/values.js';
+import { checkOptions, LIST, NOT_NEGATIVE } from '../options.js';
+
+export interface OverlayOptions {
+  /** The routers that have a client. Default: all. */
+  readonly clients?: Iterable<NodeId> | undefined;
+  /** The delay added for each router passed on the way. Default: 0. */
+  readonly penalty?: number | undefined;
+}
+
+/**
+ * What clients see of a router topology: a link for each pair, whose delay is that of the fastest
+ * router path and whose cost is that path's hops.
+ */
+export function overlayOf(routers: Network, options: OverlayOptions = {}): Network {
+  checkOptions('overlayOf', options, { clients: LIST, penalty: NOT_NEGATIVE });
+  const { penalty = 0 } = options;
+  const clients = [...new Set(Array.from(options.clients ?? routers.nodes(), toId))];
+  checkSize(clients.length, (clients.length * (clients.length - 1)) / 2);
+  const graph = routers.wholeGraph();
+  const indices = clients.map((id) => routers.indexOf(id, 'client'));
+  const draft = new NetworkDraft();
+  clients.forEach((id, i) => {
+    draft.addNode(id);
+    const { distance, length } = new Search(graph, graph.delay)
+      .addSource(indices[i])
+      .finish(indices);
+    for (let j = 0; j < i; j++) {
+      const hops = length[indices[j]] - 1;
+      const delay = distance[indices[j]] + penalty * (hops - 1);
+      if (hops > 0) draft.addLink(id, clients[j], { delay, cost: hops }, false);
+    }
+  });
+  return Network.fromDraft(draft);
+}
