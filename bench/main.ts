@@ -2,6 +2,7 @@
 import { cpus } from 'node:os';
 import { auto } from './auto.js';
 import { hasData } from './data.js';
+import { forwarding } from './forwarding.js';
 import { groups } from './groups.js';
 import { cityGroups } from './instances.js';
 import { sweepMs } from './measure.js';
@@ -11,7 +12,7 @@ import { scale } from './scale.js';
 import { speed } from './speed.js';
 
 const SECTIONS = new Map<string, (sweepMs: number) => Promise<void>>(
-  Object.entries({ speed, quality, auto, groups, scale, peers }),
+  Object.entries({ speed, quality, auto, groups, forwarding, scale, peers }),
 );
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : [...SECTIONS.keys()];

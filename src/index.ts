@@ -1,4 +1,13 @@
 export { ArborcastError, type ErrorCode } from './errors.js';
+export {
+  DynFilter,
+  type FilterOptions,
+  type SavedSpending,
+  type Shortfall,
+} from './filter/dynfilter.js';
+export { type FanoutOptions, TreeFanout, type Update } from './filter/fanout.js';
+export type { Tier } from './filter/tiers.js';
+export { VerdunGroups, type VerdunOptions } from './filter/verdun.js';
 export { AoiManager, type AoiOptions } from './groups/aoi.js';
 export type { Change } from './groups/group.js';
 export { GroupManager } from './groups/manager.js';

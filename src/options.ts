@@ -62,6 +62,7 @@ export const POSITIVE_COUNT = numeric(
   'a whole number of at least 1',
   (n) => Number.isSafeInteger(n) && n >= 1,
 );
+export const FINITE = numeric('a finite number', Number.isFinite);
 export const POSITIVE = numeric('a finite number above 0', (n) => n > 0 && n < Infinity);
 export const NOT_NEGATIVE = numeric('a finite number of at least 0', (n) => n >= 0 && n < Infinity);
 export const LIST = rule(

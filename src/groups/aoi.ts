@@ -9,13 +9,21 @@ import { GroupManager } from './manager.js';
 export interface AoiOptions extends GridOptions {
   /** Whether players forward to one another. They can then read, forge or withhold updates. Default: false. */
   readonly peerForwarding?: boolean | undefined;
+  /** Whether to keep one more group, `*`, of all players, for a tier of unlimited range. Default: false. */
+  readonly globalGroup?: boolean | undefined;
 }
+
+export const EVERYONE = '*';
 
 /** Keeps a tree for each tile, over the players that subscribe to it. A tile's group is named like `3,-2`. */
 export class AoiManager {
   readonly groups: GroupManager;
   /** @internal */
   readonly grid: InterestGrid;
+  /** @internal */
+  readonly hasGlobalGroup: boolean;
+  /** @internal Told where a player was, whenever a commit finds it elsewhere. */
+  readonly onMove: ((id: string, from: Tile | undefined) => void)[] = [];
   readonly #peerForwarding: boolean;
   /** Where each player was at the last commit. */
   readonly #committed = new Map<string, Tile>();
@@ -28,8 +36,13 @@ export class AoiManager {
         `AoiManager takes a GroupManager of its own, not ${groups instanceof GroupManager ? 'one that has another' : show(groups)}.`,
       );
     }
-    checkOptions('AoiManager', options, { ...GRID_RULES, peerForwarding: BOOLEAN });
-    const { peerForwarding = false, ...grid } = options;
+    checkOptions('AoiManager', options, {
+      ...GRID_RULES,
+      peerForwarding: BOOLEAN,
+      globalGroup: BOOLEAN,
+    });
+    const { peerForwarding = false, globalGroup = false, ...grid } = options;
+    this.hasGlobalGroup = globalGroup;
     this.groups = groups;
     this.grid = new InterestGrid(grid);
     this.#peerForwarding = peerForwarding;
@@ -63,6 +76,7 @@ export class AoiManager {
         const from = this.#committed.get(id);
         const to = grid.placeOf(id);
         if (to && !from && this.#isGuest(id)) batch.admit(id);
+        if (this.hasGlobalGroup && !(from && to)) batch[to ? 'join' : 'leave'](EVERYONE, id);
         if (from)
           grid.tiling.forEachAround(from, to, (column, row) =>
             batch.leave(tileName(column, row), id),
@@ -75,6 +89,7 @@ export class AoiManager {
     });
     for (const id of this.#moved) {
       const tile = grid.placeOf(id);
+      for (const listener of this.onMove) listener(id, this.#committed.get(id));
       if (tile) this.#committed.set(id, tile);
       else this.#committed.delete(id);
     }

@@ -40,6 +40,8 @@ export class Group {
   plan: Plan | undefined;
   /** The epoch of the homes when the plan was made. */
   epoch = 0;
+  /** The version of its last change. */
+  revision = 0;
   detached = NOBODY;
   /** The tree with its guests, once it has been asked for. */
   wholeTree: Tree | undefined;
@@ -106,6 +108,7 @@ export class Group {
       added.length + removed.length === 0 &&
       detached.length === wasDetached.length &&
       detached.every((id, i) => id === wasDetached[i]);
+    if (!isSame) this.revision = version;
     return isSame ? undefined : { group: this.name, version, added, removed, detached };
   }
 }

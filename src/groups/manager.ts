@@ -154,6 +154,11 @@ export class GroupManager {
     return this.#relink(toId(a), toId(b), () => this.network.removeLink(a, b));
   }
 
+  /** @internal */
+  groupNamed(name: string): Group | undefined {
+    return this.#groups.get(name);
+  }
+
   /** @internal Each group that the batch touches is handled once. */
   batch(fill: (batch: Batch) => void): Change[] {
     const fresh = new Map<string, Group>();

@@ -47,6 +47,14 @@ export function tileName(column: number, row: number): string {
   return `${column},${row}`;
 }
 
+/** The tile with a name, if it is one. */
+export function parseTileName(name: string): Tile | undefined {
+  const [column, row] = String(name).split(',').map(Number);
+  return Number.isInteger(column) && Number.isInteger(row) && name === tileName(column, row)
+    ? { column, row }
+    : undefined;
+}
+
 /** A number of its own for each tile, and a small one near the origin. */
 export function tileKey(column: number, row: number): number {
   const a = column < 0 ? -2 * column - 1 : 2 * column;

@@ -1,0 +1,288 @@
+import { ArborcastError, show } from '../errors.js';
+import { AoiManager, EVERYONE } from '../groups/aoi.js';
+import { parseTileName, type Tile } from '../interest/tiling.js';
+import { type NodeId, toId } from '../network/values.js';
+import {
+  checkOptions,
+  checkValue,
+  FINITE,
+  FUNCTION,
+  NOT_NEGATIVE,
+  type Rules,
+  rule,
+} from '../options.js';
+import { Cadence } from './cadence.js';
+import { DynFilter } from './dynfilter.js';
+import { type Hops, Route } from './route.js';
+import { TIERS, type TierOption, Tiers } from './tiers.js';
+
+export interface FanoutOptions {
+  /** The quota. Default: none. */
+  readonly filter?: DynFilter | undefined;
+  /** Default: every update for every tile in range. */
+  readonly tiers?: TierOption | undefined;
+  /** Whether what a node sends counts against the quota. Default: the root and the pool. */
+  readonly billed?: ((id: string) => boolean) | undefined;
+}
+
+const RULES: Rules<FanoutOptions> = {
+  filter: rule('a DynFilter', (value) => value instanceof DynFilter),
+  tiers: TIERS,
+  billed: FUNCTION,
+};
+
+/** One message on its way down a tree. It keeps to the tree as it was at the flush. */
+export interface Update<Payload> {
+  readonly tile: string;
+  /** Undefined for an event. */
+  readonly publisher: string | undefined;
+  readonly payload: Payload;
+  readonly bytes: number;
+  /** The farthest tier that is due; 0 is the own tile. */
+  readonly tier: number;
+  /** The node at which it starts. */
+  readonly root: string;
+  /** @internal */
+  readonly hops: Hops;
+}
+
+interface Message<Payload> {
+  readonly publisher: string | undefined;
+  tile: string;
+  payload: Payload;
+  bytes: number;
+}
+
+interface State<Payload> extends Message<Payload> {
+  readonly cadence: Cadence;
+}
+
+/** A tile's routes: down its own tree, and down the tree of everyone. */
+interface TileRoutes {
+  readonly tile: Tile;
+  own?: Route | undefined;
+  wide?: Route | undefined;
+}
+
+const NOBODY: readonly string[] = Object.freeze([]);
+/** Routes that no update has asked for since are dropped after this many ticks. */
+const ROUTE_TICKS = 256;
+
+/** Thins updates at their source, and tells each node of a tile's tree where to send them. */
+export class TreeFanout<Payload = unknown> {
+  /** The bytes on billed links so far. */
+  billedBytes = 0;
+  readonly #aoi: AoiManager;
+  readonly #filter: DynFilter | undefined;
+  readonly #tiers: Tiers;
+  readonly #isBilled: (id: string, root: string) => boolean;
+  readonly #states = new Map<string, State<Payload>>();
+  /** The states that some tier still lacks. */
+  readonly #unsettled = new Set<State<Payload>>();
+  #events: Message<Payload>[] = [];
+  readonly #routes = new Map<string, TileRoutes>();
+  /** Where the players who have changed tile were at the last flush. */
+  readonly #movedFrom = new Map<string, Tile | undefined>();
+  #tick = 0;
+  #serial = 0;
+
+  constructor(aoi: AoiManager, options: FanoutOptions = {}) {
+    checkValue(
+      'The first argument',
+      aoi,
+      rule('an AoiManager', (value) => value instanceof AoiManager),
+    );
+    checkOptions('TreeFanout', options, RULES);
+    const { tiling } = aoi.grid;
+    const { billed } = options;
+    this.#aoi = aoi;
+    this.#filter = options.filter;
+    this.#tiers = new Tiers(options.tiers, tiling.range);
+    this.#isBilled = (id, root) =>
+      billed ? billed(id) : id === root || aoi.groups.settings.pool.has(id);
+    if (this.#tiers.isUnlimited && !aoi.hasGlobalGroup) {
+      throw new ArborcastError(
+        'INVALID_OPTION',
+        'A tier of unlimited range needs an AoiManager with globalGroup: true.',
+      );
+    }
+    aoi.onMove.push((id, from) => {
+      if (!this.#movedFrom.has(id)) this.#movedFrom.set(id, from);
+    });
+  }
+
+  /** Sets a publisher's state, which may be thinned. The latest one wins, and always arrives in the end. */
+  publish(publisher: NodeId, tile: string, bytes: number, payload: Payload): void {
+    this.#check(tile, bytes);
+    const id = toId(publisher);
+    let state = this.#states.get(id);
+    if (!state) {
+      state = {
+        publisher: id,
+        tile,
+        payload,
+        bytes,
+        cadence: new Cadence(this.#tiers, this.#serial++),
+      };
+      this.#states.set(id, state);
+    }
+    state.tile = tile;
+    state.payload = payload;
+    state.bytes = bytes;
+    state.cadence.publish(this.#tick);
+    this.#unsettled.add(state);
+  }
+
+  /** Queues an event, which is never thinned. */
+  emit(tile: string, bytes: number, payload: Payload): void {
+    this.#check(tile, bytes);
+    this.#events.push({ publisher: undefined, tile, payload, bytes });
+  }
+
+  /** Forgets a publisher. Its last state still arrives. */
+  remove(publisher: NodeId): void {
+    this.#states.delete(toId(publisher));
+  }
+
+  /** Ends the tick: returns its updates, states before events, and charges them to the quota. */
+  flush(nowMs: number): Update<Payload>[] {
+    checkValue('The time', nowMs, FINITE);
+    const filter = this.#filter;
+    const tick = this.#tick++;
+    const { last } = this.#tiers;
+    const updates: Update<Payload>[] = [];
+    const send = (
+      { tile, publisher, payload, bytes }: Message<Payload>,
+      tier: number,
+      hops: Hops,
+    ): void => {
+      const { root } = this.#route(tile, tier);
+      if (root !== undefined && hops.recipients.size > 0)
+        updates.push({ tile, publisher, payload, bytes, tier, root, hops });
+    };
+
+    this.#forgetStaleRoutes();
+    for (const state of this.#movedFrom.size > 0 ? this.#unsettled : []) {
+      const { served } = state.cadence;
+      if (served >= 0) send(state, served, this.#toPromoted(state.tile, served));
+    }
+    this.#movedFrom.clear();
+    const turns = [...this.#unsettled].filter(({ cadence }) => cadence.hasTurn(tick));
+    if (filter) {
+      for (const { tile, bytes, hops } of updates)
+        filter.offer(tile, bytes * hops.billedEdges, 0, this.#route(tile, 0).subscriberCount);
+      for (const state of turns) this.#offer(filter, state, state.cadence.served + 1);
+      for (const { tile, bytes } of this.#events)
+        filter.offer(
+          tile,
+          bytes * this.#hops(tile, 0, last).billedEdges,
+          0,
+          this.#route(tile, 0).subscriberCount,
+        );
+      filter.decide(nowMs);
+    }
+
+    for (const state of turns) {
+      const { cadence, tile } = state;
+      const nearest = cadence.served + 1;
+      cadence.takeTurn(tick, filter?.ratio(tile) ?? 0);
+      if (cadence.served >= nearest)
+        send(state, cadence.served, this.#hops(tile, nearest, cadence.served));
+      if (cadence.isSettled) this.#unsettled.delete(state);
+    }
+    for (const event of this.#events) send(event, last, this.#hops(event.tile, 0, last));
+    this.#events = [];
+
+    const bytes = updates.reduce((sum, update) => sum + update.bytes * update.hops.billedEdges, 0);
+    this.billedBytes += bytes;
+    filter?.spend(bytes);
+    return updates;
+  }
+
+  /** The children that `node` sends an update to: those with a subscriber below who is due. It allocates nothing. */
+  forward(update: Update<Payload>, node: string): readonly string[] {
+    return update.hops.children.get(node) ?? NOBODY;
+  }
+
+  /** Whether an update is for `node` itself, and not only passing through. */
+  isFor(update: Update<Payload>, node: string): boolean {
+    return update.hops.recipients.has(node);
+  }
+
+  /** @internal How many subscribers see a tile in a tier. */
+  audience(tile: string, tier: number): number {
+    return this.#route(tile, tier).subscribers[tier].length;
+  }
+
+  #check(tile: string, bytes: number): void {
+    checkValue('The size in bytes', bytes, NOT_NEGATIVE);
+    if (this.#routes.has(tile) || parseTileName(tile)) return;
+    throw new ArborcastError(
+      'INVALID_POSITION',
+      `${show(tile)} is not the name of a tile, such as "3,-2".`,
+    );
+  }
+
+  /** What each further tier adds to the bill, times its share, may be thinned. */
+  #offer(filter: DynFilter, { tile, bytes }: Message<Payload>, nearest: number): void {
+    const { shares, last } = this.#tiers;
+    const fixed = nearest === 0 ? this.#hops(tile, 0, 0).billedEdges : 0;
+    let thinnable = 0;
+    for (let tier = Math.max(1, nearest), inner = fixed; tier <= last; tier++) {
+      const edges = this.#hops(tile, nearest, tier).billedEdges;
+      thinnable += shares[tier] * Math.max(0, edges - inner);
+      inner = edges;
+    }
+    filter.offer(tile, bytes * fixed, bytes * thinnable, this.#route(tile, 0).subscriberCount);
+  }
+
+  /** Those who have moved into a tier that already got a tile's state, from one that did not. */
+  #toPromoted(name: string, served: number): Hops {
+    const route = this.#route(name, served);
+    const { tile } = this.#routes.get(name) as TileRoutes;
+    const wasBeyond = (id: string): boolean =>
+      this.#movedFrom.has(id) && this.#tierOf(this.#movedFrom.get(id), tile) > served;
+    return route.to(route.subscribers.slice(0, served + 1).flatMap((ids) => ids.filter(wasBeyond)));
+  }
+
+  #tierOf(viewer: Tile | undefined, { column, row }: Tile): number {
+    return viewer ? this.#tiers.at(this.#aoi.grid.tiling.distance(viewer, column, row)) : Infinity;
+  }
+
+  #hops(tile: string, nearest: number, farthest: number): Hops {
+    return this.#route(tile, farthest).toTiers(nearest, farthest);
+  }
+
+  #route(name: string, farthest: number): Route {
+    let routes = this.#routes.get(name);
+    if (!routes) {
+      routes = { tile: parseTileName(name) as Tile };
+      this.#routes.set(name, routes);
+    }
+    const { last, isUnlimited } = this.#tiers;
+    const kind = isUnlimited && farthest === last ? 'wide' : 'own';
+    const { tile } = routes;
+    routes[kind] ??= new Route(
+      this.#aoi.groups.groupNamed(kind === 'wide' ? EVERYONE : name),
+      last + 1,
+      (id) => this.#tierOf(this.#aoi.committedTile(id), tile),
+      this.#isBilled,
+    );
+    return routes[kind];
+  }
+
+  /** A route is stale when its tree has changed, or a subscriber its tier. */
+  #forgetStaleRoutes(): void {
+    if (this.#tick % ROUTE_TICKS === 0) this.#routes.clear();
+    const aoi = this.#aoi;
+    const revisionOf = (name: string): number => aoi.groups.groupNamed(name)?.revision ?? 0;
+    const moves = [...this.#movedFrom].map(([id, from]) => ({ from, to: aoi.committedTile(id) }));
+    for (const [name, routes] of this.#routes) {
+      const hasOtherTiers = moves.some(
+        ({ from, to }) => this.#tierOf(from, routes.tile) !== this.#tierOf(to, routes.tile),
+      );
+      if (hasOtherTiers || routes.own?.revision !== revisionOf(name)) routes.own = undefined;
+      if (hasOtherTiers || routes.wide?.revision !== revisionOf(EVERYONE)) routes.wide = undefined;
+    }
+  }
+}

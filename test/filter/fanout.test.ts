@@ -1,0 +1,182 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import {
+  AoiManager,
+  DynFilter,
+  GroupManager,
+  Network,
+  TreeFanout,
+  VerdunGroups,
+} from '../../src/index.js';
+import { expectError } from '../support/errors.js';
+
+const PLAYERS = ['a', 'b', 'c', 'd', 'e'];
+/** A quota that nothing meets, so the ratio is at its cap. */
+const starved = () => new DynFilter({ bytes: 1 });
+
+/** Nodes on a line, so that peers forward along a chain: root, relay, a, b, … */
+function rig(gridOptions, fanoutOptions) {
+  const ids = ['root', 'relay', ...PLAYERS];
+  const network = Network.fromMatrix(
+    ids,
+    ids.map((_, i) => ids.map((_, j) => (i - j) ** 2)),
+  );
+  const groups = new GroupManager(network, {
+    root: 'root',
+    pool: ['relay'],
+    maxDelay: 99,
+    effort: 0,
+  });
+  const aoi = new AoiManager(groups, { tileSize: 1, hysteresis: 0, range: 2, ...gridOptions });
+  const fanout = new TreeFanout(aoi, fanoutOptions);
+  const inboxes = new Map(PLAYERS.map((id) => [id, []]));
+  const totals = { billed: 0, tick: 0 };
+  /** Carries each update hop by hop, and returns whether its bytes reached a subscriber. */
+  const carry = (update, node) => {
+    const isFor = fanout.isFor(update, node);
+    if (isFor) inboxes.get(node).push({ ...update.payload, at: totals.tick });
+    for (const child of fanout.forward(update, node)) {
+      expect(groups.tree(update.tile)?.has(child) || gridOptions.globalGroup).toBe(true);
+      if (!PLAYERS.includes(node)) totals.billed += update.bytes;
+      expect(carry(update, child), 'a branch without a subscriber').toBe(true);
+    }
+    return isFor || fanout.forward(update, node).length > 0;
+  };
+  const flush = () => {
+    aoi.commit();
+    for (const update of fanout.flush(50 * totals.tick)) carry(update, update.root);
+    totals.tick++;
+  };
+  return { aoi, fanout, inboxes, totals, flush };
+}
+
+it('gives the own tile everything once, far tiles every fourth at least, and everyone the last state', () => {
+  const columns = fc.array(fc.nat(3), { minLength: 5, maxLength: 5 });
+  fc.assert(
+    fc.property(
+      columns,
+      fc.boolean(),
+      fc.integer({ min: 5, max: 30 }),
+      (places, peerForwarding, ticks) => {
+        const filter = starved();
+        const { aoi, fanout, inboxes, totals, flush } = rig({ peerForwarding }, { filter });
+        for (const [i, id] of PLAYERS.entries()) aoi.move(id, places[i], 0);
+        for (let tick = 0; tick < ticks + 6; tick++) {
+          for (const id of tick < ticks ? PLAYERS : [])
+            fanout.publish(id, aoi.tileOf(id), 10, { from: id, tick });
+          if (tick < ticks) fanout.emit('1,0', 7, { from: 'event', tick });
+          flush();
+        }
+        const everyTick = Array.from({ length: ticks }, (_, tick) => tick);
+        for (const [i, id] of PLAYERS.entries()) {
+          const got = (sender) =>
+            inboxes
+              .get(id)
+              .filter(({ from }) => from === sender)
+              .map(({ tick }) => tick);
+          expect(got('event')).toEqual(everyTick);
+          for (const [j, sender] of PLAYERS.entries()) {
+            const distance = Math.abs(places[i] - places[j]);
+            if (distance === 0) expect(got(sender)).toEqual(everyTick);
+            else if (distance > 2) expect(got(sender)).toEqual([]);
+            else {
+              expect(got(sender).filter((tick, k, all) => tick - (all[k - 1] ?? -1) > 4)).toEqual(
+                [],
+              );
+              expect(got(sender).at(-1)).toBe(ticks - 1);
+            }
+          }
+        }
+        expect([fanout.billedBytes, filter.used]).toEqual([totals.billed, totals.billed]);
+      },
+    ),
+  );
+});
+
+it('brings the last state to a subscriber who comes nearer while it is held back', () => {
+  const walk = fc.array(fc.nat(2), { minLength: 1, maxLength: 12 });
+  fc.assert(
+    fc.property(walk, fc.nat(7), (columns, last) => {
+      const tiers = [
+        { range: 1, share: 0.5 },
+        { range: 2, share: 0.25 },
+      ];
+      const { aoi, fanout, inboxes, flush } = rig({}, { tiers, filter: starved() });
+      aoi.move('a', 2, 0);
+      for (let tick = 0; tick < 40; tick++) {
+        if (tick <= last) fanout.publish('npc', '0,0', 10, { tick });
+        else aoi.move('a', columns[Math.min(tick - last, columns.length) - 1], 0);
+        flush();
+      }
+      expect(inboxes.get('a').at(-1).tick).toBe(last);
+    }),
+  );
+});
+
+it('thins a slow publisher as much as a fast one', () => {
+  const { aoi, fanout, inboxes, flush } = rig({}, { filter: starved() });
+  aoi.move('a', 1, 0);
+  for (let tick = 0; tick < 2000; tick++) {
+    if (tick % 5 === 0) fanout.publish('npc', '0,0', 10, { tick });
+    flush();
+  }
+  expect(Math.abs(inboxes.get('a').length - 100)).toBeLessThanOrEqual(1);
+});
+
+describe.each([
+  ['verdun-10', 10],
+  ['verdun-30', 30],
+])('%s', (preset, far) => {
+  it('delivers its shares exactly over trees', () => {
+    const { aoi, fanout, inboxes, flush } = rig({ globalGroup: true, range: 1 }, { tiers: preset });
+    for (const [id, x] of Object.entries({ a: 0, b: 1, c: 50 })) aoi.move(id, x, 0);
+    for (let tick = 0; tick < 100; tick++) {
+      fanout.publish('a', '0,0', 10, { tick });
+      flush();
+    }
+    expect(['a', 'b', 'c'].map((id) => inboxes.get(id).length)).toEqual([100, 50, far]);
+  });
+
+  it('delivers its shares exactly through interest groups', () => {
+    const cells = new VerdunGroups({ cellSize: 10, columns: 15, rows: 14, preset });
+    const sent = Array.from({ length: 100 }, (_, sequence) => cells.groupFor(149, 139, sequence));
+    const heard = (x, y) =>
+      sent.filter((group) => cells.subscriptions(x, y).includes(group)).length;
+    expect([heard(141, 131), heard(121, 131), heard(5, 5)]).toEqual([100, 50, far]);
+    expect([cells.count, Math.max(...sent)]).toEqual([236, 235]);
+  });
+});
+
+it.each([
+  [
+    () => new VerdunGroups({ cellSize: 1, columns: 15, rows: 15 }),
+    'TOO_LARGE',
+    /251 interest groups/,
+  ],
+  [() => rig({}, { tiers: 'verdun-10' }), 'INVALID_OPTION', /globalGroup/],
+  [
+    () => rig({}, { tiers: [{ range: 1, share: 0.5 }] }),
+    'INVALID_OPTION',
+    /reach 1 tiles but the range is 2/,
+  ],
+  [
+    () =>
+      rig(
+        {},
+        {
+          tiers: [
+            { range: 1, share: 0.5 },
+            { range: 2, share: 1 },
+          ],
+        },
+      ),
+    'INVALID_OPTION',
+    /shares that fall/,
+  ],
+  [
+    () => rig({}).fanout.publish('a', 'lobby', 1),
+    'INVALID_POSITION',
+    /"lobby" is not the name of a tile/,
+  ],
+  [() => rig({}).fanout.emit('0,0', Number.NaN), 'INVALID_OPTION', /size in bytes/],
+])('refuses bad input %#', expectError);
