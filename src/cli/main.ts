@@ -4,6 +4,7 @@ import { Command } from 'commander';
 import { ArborcastError } from '../errors.js';
 import { compareCommand } from './compare.js';
 import { aoiCommand } from './simulate-aoi.js';
+import { quotaCommands } from './simulate-quota.js';
 import { treeCommand } from './tree.js';
 
 const manifest = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
@@ -13,15 +14,16 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error;
 });
 
+const simulate = new Command('simulate').description('run a seeded experiment');
+for (const command of [aoiCommand(), ...quotaCommands()]) simulate.addCommand(command);
+
 try {
   await new Command('arborcast')
     .description(manifest.description)
     .version(manifest.version)
     .addCommand(compareCommand())
     .addCommand(treeCommand())
-    .addCommand(
-      new Command('simulate').description('run a seeded experiment').addCommand(aoiCommand()),
-    )
+    .addCommand(simulate)
     .parseAsync();
 } catch (error) {
   if (!(error instanceof ArborcastError)) throw error;

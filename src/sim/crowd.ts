@@ -30,8 +30,10 @@ export interface CrowdOptions {
   /** `walk`: a random walk on a torus. `waypoint` (the default): straight lines between random points. */
   readonly movement?: (typeof MOVEMENTS)[number] | undefined;
   readonly hotspots?: readonly Hotspot[] | undefined;
-  /** The chance that a waypoint is in a hotspot. Default: 0. */
+  /** The share of the players who keep to the hotspots. Default: 0. */
   readonly flocking?: number | undefined;
+  /** For the others, the chance that a waypoint is in a hotspot. Default: 0. */
+  readonly attraction?: number | undefined;
   /** The mean stay at a waypoint in a hotspot, in seconds. Default: 0. */
   readonly staySeconds?: number | undefined;
   readonly seed?: number | undefined;
@@ -49,6 +51,7 @@ const RULES: Rules<CrowdOptions> = {
       value.every((spot) => [spot?.x, spot?.y, spot?.side].every(Number.isFinite)),
   ),
   flocking: CHANCE,
+  attraction: CHANCE,
   staySeconds: NOT_NEGATIVE,
   seed: INTEGER,
 };
@@ -57,6 +60,8 @@ const RULES: Rules<CrowdOptions> = {
 export class Crowd {
   readonly x: Float64Array;
   readonly y: Float64Array;
+  /** The share of the players who keep to the hotspots. It may change as time goes on. */
+  flocking: number;
   readonly #goalX: Float64Array;
   readonly #goalY: Float64Array;
   /** How long each player will stay at its goal, in seconds. */
@@ -68,6 +73,7 @@ export class Crowd {
     checkOptions('Crowd', options, RULES);
     const { players, side, seed = 1 } = options;
     const random = new Random(seed);
+    this.flocking = options.flocking ?? 0;
     this.#options = options;
     this.#random = random;
     this.x = Float64Array.from({ length: players }, () => side * random.float());
@@ -95,7 +101,7 @@ export class Crowd {
 
   #chooseGoal(i: number): void {
     const random = this.#random;
-    const { side, speed, movement, hotspots = [], flocking = 0, staySeconds = 0 } = this.#options;
+    const { side, speed, movement, hotspots = [], attraction = 0, staySeconds = 0 } = this.#options;
     this.#stay[i] = 0;
     if (movement === 'walk') {
       // One second in a new direction.
@@ -104,7 +110,10 @@ export class Crowd {
       this.#goalY[i] = this.y[i] + speed * Math.sin(angle);
       return;
     }
-    const spot = random.float() < flocking ? hotspots[random.below(hotspots.length)] : undefined;
+    // Every run of players has its share of those who flock.
+    const flocks = Math.floor((i + 1) * this.flocking) > Math.floor(i * this.flocking);
+    const spot =
+      flocks || random.float() < attraction ? hotspots[random.below(hotspots.length)] : undefined;
     const area = spot ?? { x: 0, y: 0, side };
     this.#goalX[i] = area.x + area.side * random.float();
     this.#goalY[i] = area.y + area.side * random.float();

@@ -44,7 +44,7 @@ export function traceOf(
         side: 1,
       })),
     ),
-    flocking: movement === 'hotspots' ? 0.8 : 0,
+    attraction: movement === 'hotspots' ? 0.8 : 0,
     staySeconds: 0.3 * side,
     seed,
   });
