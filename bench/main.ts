@@ -9,10 +9,12 @@ import { sweepMs } from './measure.js';
 import { peers } from './peers.js';
 import { quality } from './quality.js';
 import { scale } from './scale.js';
+import { sockets } from './sockets.js';
 import { speed } from './speed.js';
+import { world } from './world.js';
 
 const SECTIONS = new Map<string, (sweepMs: number) => Promise<void>>(
-  Object.entries({ speed, quality, auto, groups, forwarding, scale, peers }),
+  Object.entries({ speed, quality, auto, groups, forwarding, world, sockets, scale, peers }),
 );
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : [...SECTIONS.keys()];

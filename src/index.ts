@@ -25,3 +25,6 @@ export { checkTree } from './trees/check.js';
 export type { Objective } from './trees/options.js';
 export { type AlgorithmName, algorithms } from './trees/registry.js';
 export type { Edge, Metrics, Tree, Violation } from './trees/tree.js';
+export { View } from './world/view.js';
+export type { Vantage, Viewer, ViewerOptions } from './world/viewer.js';
+export { type Visibility, World, type WorldOptions, type WorldStats } from './world/world.js';

@@ -66,7 +66,6 @@ export function tileKey(column: number, row: number): number {
 export class Tiling {
   readonly range: number;
   readonly #size: number;
-  /** In tiles. */
   readonly #margin: number;
   readonly #columns: number;
   readonly #rows: number;
@@ -84,7 +83,7 @@ export class Tiling {
     }
     this.range = range;
     this.#size = tileSize;
-    this.#margin = hysteresis / tileSize;
+    this.#margin = hysteresis;
     this.#columns = columns;
     this.#rows = rows;
     this.#torus = torus;
@@ -139,11 +138,11 @@ export class Tiling {
       );
     }
     if (current !== undefined) {
+      const size = this.#size;
       const margin = this.#margin;
-      const into = this.#torus
-        ? wrap(position - current + margin, count) - margin
-        : position - current;
-      if (into >= -margin && into < 1 + margin) return current;
+      const offset = coordinate - current * size;
+      const into = this.#torus ? wrap(offset + margin, count * size) - margin : offset;
+      if (into >= -margin && into < size + margin) return current;
     }
     const index = Math.floor(position) | 0;
     if (this.#torus) return wrap(index, count);

@@ -1,0 +1,92 @@
+import { randomBytes } from 'node:crypto';
+import { type NodeId, toId } from '../network/values.js';
+import { checkOptions, POSITIVE, type Rules } from '../options.js';
+import { VANTAGE_RULES, type Vantage, type Viewer } from '../world/viewer.js';
+import type { World } from '../world/world.js';
+
+/** The part of a socket of the `ws` package that is needed here. */
+export interface Socket {
+  readonly readyState: number;
+  send(data: Uint8Array): void;
+  ping(data: Uint8Array): void;
+  close(code: number, reason: string): void;
+  on(event: 'pong', listener: (data: Uint8Array) => void): unknown;
+  on(event: 'close' | 'error', listener: () => void): unknown;
+}
+
+export interface AttachOptions extends Vantage {
+  /** How often the client must acknowledge, and how long it may take. Default: 1,000. */
+  readonly ackMs?: number | undefined;
+  /** How long it may stall before it is closed. Default: 30,000. */
+  readonly maxStallMs?: number | undefined;
+}
+
+const RULES: Rules<AttachOptions> = { ...VANTAGE_RULES, ackMs: POSITIVE, maxStallMs: POSITIVE };
+
+const OPEN = 1;
+const REPLACED = [4000, 'Another connection has taken this id.'] as const;
+const STALLED = [4001, 'The client stalled for too long.'] as const;
+const OVERFLOWED = [4002, 'Too many events queued up while the client stalled.'] as const;
+
+const sockets = new WeakMap<Viewer, Socket>();
+
+/**
+ * Makes a viewer of a socket that the game has accepted and authenticated, until the socket closes. An
+ * older socket with the same id is closed, since a client that reconnects is often first to notice.
+ *
+ * A socket's `bufferedAmount` stays 0 while megabytes wait in the kernel, so only an acknowledgement
+ * shows a slow client: a ping, which queues behind the frames. While one is overdue, the viewer is paused.
+ */
+export function attach(
+  world: World,
+  viewerId: NodeId,
+  socket: Socket,
+  options: AttachOptions = {},
+): Viewer {
+  checkOptions('attach', options, RULES);
+  const id = toId(viewerId);
+  const { ackMs = 1000, maxStallMs = 30_000, ...vantage } = options;
+  const older = world.viewer(id);
+  if (older && sockets.has(older)) {
+    sockets.get(older)?.close(...REPLACED);
+    world.removeViewer(id);
+  }
+  const viewer = world.addViewer(id, {
+    ...vantage,
+    send: (frame) => socket.send(frame),
+    onOverflow: () => socket.close(...OVERFLOWED),
+  });
+  sockets.set(viewer, socket);
+
+  // Unpredictable, so that a client cannot acknowledge what it has not read.
+  let awaited: Buffer | undefined;
+  let stalledMs = 0;
+  const detach = (): void => {
+    clearInterval(timer);
+    if (world.viewer(id) === viewer) world.removeViewer(id);
+  };
+  const timer = setInterval(() => {
+    if (world.viewer(id) !== viewer) return detach();
+    if (!awaited) {
+      awaited = randomBytes(4);
+      return socket.ping(awaited);
+    }
+    viewer.pause();
+    stalledMs += ackMs;
+    if (stalledMs < maxStallMs) return;
+    detach();
+    socket.close(...STALLED);
+  }, ackMs).unref();
+
+  socket.on('pong', (data) => {
+    if (!awaited?.equals(data)) return;
+    awaited = undefined;
+    stalledMs = 0;
+    viewer.resume();
+  });
+  socket.on('close', detach);
+  // Without a listener, garbage from one client would end the process.
+  socket.on('error', detach);
+  if (socket.readyState !== OPEN) detach();
+  return viewer;
+}

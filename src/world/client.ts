@@ -1,0 +1,2 @@
+export { ArborcastError, type ErrorCode } from '../errors.js';
+export { View } from './view.js';

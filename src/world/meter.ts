@@ -1,0 +1,74 @@
+import type { DynFilter } from '../filter/dynfilter.js';
+import type { Cell, Cells } from './cells.js';
+import { updateSize } from './news.js';
+import type { Scene } from './scene.js';
+
+/** How much of an estimate is left after a tick. */
+const MEMORY = 0.9;
+/** The filter's tile for what belongs to none. */
+const FRAMES = 'frames';
+
+/**
+ * Tells the filter what a tick will cost before its frames exist. Updates are counted from the
+ * audiences; masks, headers and entries into view are estimated from the ticks before.
+ */
+export class Meter {
+  readonly filter: DynFilter;
+  readonly #cells: Cells;
+  /** Fading sums of the bytes of updates as counted and as sent, and a fading mean of all other bytes. */
+  #counted = 1;
+  #sent = 1;
+  #others = 0;
+  #eventBytes = 0;
+
+  constructor(filter: DynFilter, cells: Cells) {
+    this.filter = filter;
+    this.#cells = cells;
+  }
+
+  decide({ due, events, tick }: Scene, nowMs: number): void {
+    const { filter } = this;
+    const { shares, last } = this.#cells.tiers;
+    const scale = this.#sent / this.#counted;
+    for (const entity of due) {
+      const { cell, had, cadence } = entity;
+      if (!cell || cadence.isSettled || !cadence.hasTurn(tick)) continue;
+      let thinnable = 0;
+      for (let tier = Math.max(1, had + 1); tier <= last; tier++)
+        thinnable += shares[tier] * this.#cells.audienceOf(cell, tier);
+      const bytes = scale * updateSize(entity);
+      filter.offer(
+        cell.key,
+        had < 0 ? bytes * cell.audience[0] : 0,
+        bytes * thinnable,
+        this.#viewers(cell, 0, last),
+      );
+    }
+    this.#eventBytes = events.reduce(
+      (sum, [cell, { bytes }]) => sum + scale * (2 + bytes.length) * this.#viewers(cell, 0, last),
+      0,
+    );
+    filter.offer(FRAMES, Math.max(0, this.#others + this.#eventBytes), 0, 0);
+    filter.decide(nowMs);
+  }
+
+  /** Charges the tick's frames, of which `updateBytes` were updates. */
+  charge({ due }: Scene, bytes: number, updateBytes: number): void {
+    let counted = 0;
+    for (const entity of due) {
+      const { cell, had, cadence } = entity;
+      if (cell && entity.wasCell)
+        counted += updateSize(entity) * this.#viewers(cell, had + 1, cadence.served);
+    }
+    this.#counted = MEMORY * this.#counted + counted + 1;
+    this.#sent = MEMORY * this.#sent + updateBytes + 1;
+    this.#others = MEMORY * this.#others + (1 - MEMORY) * (bytes - updateBytes - this.#eventBytes);
+    this.filter.spend(bytes);
+  }
+
+  #viewers(cell: Cell, nearest: number, farthest: number): number {
+    let count = 0;
+    for (let tier = nearest; tier <= farthest; tier++) count += this.#cells.audienceOf(cell, tier);
+    return count;
+  }
+}

@@ -1,0 +1,95 @@
+import { EventEmitter } from 'eventemitter3';
+import { ArborcastError } from '../errors.js';
+import { type Frame, type FrameRecord, frameError, readFrame } from './reader.js';
+import { ENTER, EVENT, LEAVE, UPDATE } from './wire.js';
+
+export interface ViewEvents {
+  enter: [id: string, state: Uint8Array];
+  update: [id: string, state: Uint8Array];
+  leave: [id: string];
+  event: [bytes: Uint8Array];
+}
+
+/** What one client sees of a `World`, kept up to date from its frames. */
+export class View extends EventEmitter<ViewEvents> {
+  /** The latest state of each entity in view. */
+  readonly entities = new Map<string, Uint8Array>();
+  #ids = new Map<number, string>();
+  #tick = Number.NaN;
+
+  /**
+   * Applies a frame whole, and then tells the listeners. A frame that is damaged, or that does not
+   * follow the last one, is an error and changes nothing.
+   */
+  receive(bytes: Uint8Array | ArrayBuffer): void {
+    const frame = readFrame(bytes);
+    if (frame.gap > 0 && frame.tick - frame.gap !== this.#tick) {
+      throw new ArborcastError(
+        'MISSED_FRAME',
+        `The frame of tick ${frame.tick} does not follow the last one. Frames need a reliable, ordered transport.`,
+      );
+    }
+    this.#check(frame);
+
+    // Every listener is told, even if one throws; the first error is then passed on.
+    const errors: unknown[] = [];
+    for (const tell of this.#apply(frame)) {
+      try {
+        tell();
+      } catch (error) {
+        errors.push(error);
+      }
+    }
+    if (errors.length > 0) throw errors[0];
+  }
+
+  #check({ gap, records }: Frame): void {
+    const handles = new Set<number>();
+    const entered = new Set<string>();
+    for (const { kind, subject, id } of records) {
+      if (kind === EVENT) continue;
+      const isKnown = gap > 0 && this.#ids.has(subject);
+      const isTaken = kind === ENTER && (entered.has(id) || (gap > 0 && this.entities.has(id)));
+      if (isKnown === (kind === ENTER) || isTaken || handles.has(subject)) {
+        throw frameError('it does not fit the entities in view');
+      }
+      handles.add(subject);
+      if (kind === ENTER) entered.add(id);
+    }
+  }
+
+  #apply({ tick, gap, records }: Frame): (() => void)[] {
+    const { entities } = this;
+    const news: (() => void)[] = [];
+    const drop = (id: string): void => {
+      entities.delete(id);
+      news.push(() => this.emit('leave', id));
+    };
+    const put = (id: string, { payload }: FrameRecord): void => {
+      const old = entities.get(id);
+      if (old?.length === payload.length && old.every((byte, i) => byte === payload[i])) return;
+      entities.set(id, payload);
+      news.push(() => this.emit(old ? 'update' : 'enter', id, payload));
+    };
+
+    if (gap === 0) {
+      const present = new Set(records.filter(({ kind }) => kind === ENTER).map(({ id }) => id));
+      for (const id of entities.keys()) if (!present.has(id)) drop(id);
+      this.#ids = new Map();
+    }
+    for (const record of records) {
+      const { kind, subject } = record;
+      if (kind === ENTER) this.#ids.set(subject, record.id);
+      if (kind === ENTER || kind === UPDATE) put(this.#ids.get(subject) as string, record);
+      else if (kind === LEAVE) {
+        drop(this.#ids.get(subject) as string);
+        this.#ids.delete(subject);
+      } else if (!(subject > 0 && tick - subject <= this.#tick && this.#tick < tick)) {
+        // An event from an earlier tick is sent again when it is not known whether its frame arrived.
+        news.push(() => this.emit('event', record.payload));
+      }
+    }
+    this.#tick = tick;
+    return news;
+  }
+}

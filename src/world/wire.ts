@@ -1,0 +1,13 @@
+// The frame format, which docs/wire-format.md specifies.
+
+export const WIRE_VERSION = 1;
+
+/** A record begins with the number `4 * subject + kind`. The number 0 ends the frame. */
+export const UPDATE = 0;
+export const ENTER = 1;
+export const LEAVE = 2;
+export const EVENT = 3;
+export const END = 0;
+
+/** For a state, for an event, and for an id in UTF-8. */
+export const MAX_PAYLOAD_BYTES = 65_535;
