@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { randomInt } from 'node:crypto';
 import { type NodeId, toId } from '../network/values.js';
 import { checkOptions, POSITIVE, type Rules } from '../options.js';
 import { VANTAGE_RULES, type Vantage, type Viewer } from '../world/viewer.js';
@@ -51,37 +51,40 @@ export function attach(
     sockets.get(older)?.close(...REPLACED);
     world.removeViewer(id);
   }
-  const viewer = world.addViewer(id, {
-    ...vantage,
-    send: (frame) => socket.send(frame),
-    onOverflow: () => socket.close(...OVERFLOWED),
-  });
-  sockets.set(viewer, socket);
 
-  // Unpredictable, so that a client cannot acknowledge what it has not read.
   let awaited: Buffer | undefined;
-  let stalledMs = 0;
+  let askedAt = performance.now() - ackMs;
+  let stall: NodeJS.Timeout | undefined;
   const detach = (): void => {
-    clearInterval(timer);
+    clearTimeout(stall);
     if (world.viewer(id) === viewer) world.removeViewer(id);
   };
-  const timer = setInterval(() => {
-    if (world.viewer(id) !== viewer) return detach();
-    if (!awaited) {
-      awaited = randomBytes(4);
-      return socket.ping(awaited);
+  // Pings ride along with frames: a timer for each socket would wake the process far more often.
+  const send = (frame: Uint8Array): void => {
+    socket.send(frame);
+    const now = performance.now();
+    if (now - askedAt < ackMs) return;
+    if (awaited) {
+      viewer.pause();
+      stall ??= setTimeout(() => {
+        detach();
+        socket.close(...STALLED);
+      }, maxStallMs).unref();
+      return;
     }
-    viewer.pause();
-    stalledMs += ackMs;
-    if (stalledMs < maxStallMs) return;
-    detach();
-    socket.close(...STALLED);
-  }, ackMs).unref();
+    // Unpredictable, so that a client cannot acknowledge what it has not read.
+    awaited = Buffer.from(String(randomInt(1e6)));
+    askedAt = now;
+    socket.ping(awaited);
+  };
+  const onOverflow = (): void => socket.close(...OVERFLOWED);
+  const viewer = world.addViewer(id, { ...vantage, send, onOverflow });
+  sockets.set(viewer, socket);
 
   socket.on('pong', (data) => {
     if (!awaited?.equals(data)) return;
-    awaited = undefined;
-    stalledMs = 0;
+    clearTimeout(stall);
+    awaited = stall = undefined;
     viewer.resume();
   });
   socket.on('close', detach);

@@ -246,7 +246,7 @@ export class Assembler {
   #keep(bytes: Uint8Array, mask: number): Uint8Array {
     let slab = this.#slabs.get(mask);
     if (!slab || slab.used + bytes.length > slab.bytes.length) {
-      const size = Math.min(MAX_SLAB_BYTES, 4 * (slab?.bytes.length ?? bytes.length));
+      const size = slab ? MAX_SLAB_BYTES : Math.min(MAX_SLAB_BYTES, 16 * bytes.length);
       slab = { bytes: new Uint8Array(Math.max(size, bytes.length)), used: 0 };
       this.#slabs.set(mask, slab);
     }
