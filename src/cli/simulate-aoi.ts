@@ -17,7 +17,7 @@ export function aoiCommand(): Command {
     .option('--players <n>', 'default: 200', numberFlag(AOI_RULES.players))
     .option(
       '--events <n>',
-      'joins and leaves to measure (default: 2000)',
+      'joins and leaves to measure (default: 1500)',
       numberFlag(AOI_RULES.events),
     )
     .addOption(new Option('--movement <model>', 'default: hotspots').choices(TRACE_MOVEMENTS))

@@ -10,6 +10,8 @@ export class Calendar {
   periodStart = Number.NaN;
   /** How long the current tick is expected to last. */
   tickMs: number;
+  /** The time since the last tick, up to a unit. */
+  stepMs = 0;
   /** Units since the period began. */
   unit = 0;
   #clock = Number.NaN;
@@ -39,10 +41,13 @@ export class Calendar {
       );
       this.#lastStep = step;
     }
+    const then = this.time;
     if (Number.isNaN(this.time)) this.time = this.periodStart = now;
     // After the clock has stepped back, time goes on at the clock's pace until it has caught up.
     else if (now < this.time) this.time += step > 0 ? Math.min(step, 2 * this.tickMs) : 0;
     else this.time = now;
+
+    this.stepMs = Number.isNaN(step) ? this.tickMs : Math.min(this.time - then, this.unitMs);
 
     const periods = Math.floor((this.time - this.periodStart) / this.periodMs);
     this.periodStart += periods * this.periodMs;

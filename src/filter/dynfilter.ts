@@ -90,6 +90,7 @@ export class DynFilter {
   #pressure = 0;
   /** The time that this unit's offers cover. */
   #unitMs = 0;
+  #hasTicked = false;
   /** What full thinning leaves, and the time that it covers. Both fade within about a second. */
   #leastBytes = 0;
   #leastMs = 0;
@@ -149,6 +150,9 @@ export class DynFilter {
     checkValue('The time', nowMs, FINITE);
     const calendar = this.#calendar;
     const begins = calendar.advance(nowMs);
+    // A tick's offers cover the time until the next one.
+    if (this.#hasTicked) this.#unitMs += calendar.stepMs;
+    this.#hasTicked = true;
     if (begins === 'period') this.#used = 0;
     if (begins !== 'tick') this.#planUnit();
 
@@ -162,7 +166,7 @@ export class DynFilter {
     }
     const room = this.#rate * calendar.elapsedMs - this.#used;
     const fits =
-      demand <= ROUNDING * this.#rate * calendar.tickMs &&
+      demand <= ROUNDING * this.#rate * Math.max(calendar.tickMs, calendar.stepMs) &&
       demand <= room + (ROUNDING - 1) * this.quota;
     // The plan aims at the whole reserve by the period's end, so this guard stays out of its way.
     const held = (this.#reserve / 2) * (calendar.elapsedMs / calendar.periodMs);
@@ -175,10 +179,9 @@ export class DynFilter {
       load.fixed = load.thinnable = 0;
     }
     this.#active = [];
-    this.#unitMs += calendar.tickMs;
-    const kept = Math.exp(-calendar.tickMs / 1000);
+    const kept = Math.exp(-calendar.stepMs / 1000);
     this.#leastBytes = kept * this.#leastBytes + demand - this.#cap * thinnable;
-    this.#leastMs = kept * this.#leastMs + calendar.tickMs;
+    this.#leastMs = kept * this.#leastMs + calendar.stepMs;
   }
 
   /** The share of a tile's distant updates to drop in this tick. */

@@ -54,7 +54,10 @@ interface Message<Payload> {
 }
 
 interface State<Payload> extends Message<Payload> {
+  readonly publisher: string;
   readonly cadence: Cadence;
+  /** It is kept until it has reached every tier, so that it cannot overtake a newer one. */
+  isRemoved: boolean;
 }
 
 /** A tile's routes: down its own tree, and down the tree of everyone. */
@@ -123,12 +126,14 @@ export class TreeFanout<Payload = unknown> {
         payload,
         bytes,
         cadence: new Cadence(this.#tiers, this.#serial++),
+        isRemoved: false,
       };
       this.#states.set(id, state);
     }
     state.tile = tile;
     state.payload = payload;
     state.bytes = bytes;
+    state.isRemoved = false;
     state.cadence.publish(this.#tick);
     this.#unsettled.add(state);
   }
@@ -141,7 +146,9 @@ export class TreeFanout<Payload = unknown> {
 
   /** Forgets a publisher. Its last state still arrives. */
   remove(publisher: NodeId): void {
-    this.#states.delete(toId(publisher));
+    const state = this.#states.get(toId(publisher));
+    if (state?.cadence.isSettled) this.#states.delete(state.publisher);
+    else if (state) state.isRemoved = true;
   }
 
   /** Ends the tick: returns its updates, states before events, and charges them to the quota. */
@@ -188,7 +195,9 @@ export class TreeFanout<Payload = unknown> {
       cadence.takeTurn(tick, filter?.ratio(tile) ?? 0);
       if (cadence.served >= nearest)
         send(state, cadence.served, this.#hops(tile, nearest, cadence.served));
-      if (cadence.isSettled) this.#unsettled.delete(state);
+      if (!cadence.isSettled) continue;
+      this.#unsettled.delete(state);
+      if (state.isRemoved) this.#states.delete(state.publisher);
     }
     for (const event of this.#events) send(event, last, this.#hops(event.tile, 0, last));
     this.#events = [];

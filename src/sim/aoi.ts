@@ -27,15 +27,15 @@ export type Offer = ReducerName | 'none' | 'spg';
 
 /** The experiment of Vik, Griwodz and Halvorsen. Each default is theirs, where they state one. */
 export interface AoiScenario {
-  /** The clients and their delays. Default: the overlay of a Waxman topology. */
+  /** Delays between clients; or, if most pairs have no link, routers. Default: Waxman routers. */
   readonly network?: Network | undefined;
   /** Default: 200, or all nodes of a smaller network. */
   readonly players?: number | undefined;
-  /** For the Waxman overlay: ms for each router passed. Default: 0. */
+  /** For an overlay of routers: ms for each router passed. Default: 0. */
   readonly penalty?: number | undefined;
   /** Default: `hotspots`, the only one that forms large groups. */
   readonly movement?: (typeof TRACE_MOVEMENTS)[number] | undefined;
-  /** The joins and leaves that are measured. Default: 2,000. */
+  /** The joins and leaves that are measured. Default: 1,500. */
   readonly events?: number | undefined;
   /** Default: all but `exact`. */
   readonly algorithms?: readonly AlgorithmName[] | undefined;
@@ -101,7 +101,7 @@ export function simulateAoi(scenario: AoiScenario = {}): AoiReport {
   checkOptions('simulateAoi', scenario, AOI_RULES);
   const {
     movement = 'hotspots',
-    events = 2000,
+    events = 1500,
     seed = 1,
     maxStretch = 1.3,
     maxDegree = 4,
@@ -152,17 +152,16 @@ export function simulateAoi(scenario: AoiScenario = {}): AoiReport {
 }
 
 /** As in the paper, DCSP and DCSPH take router hops as their cost, and the others delay. */
-function networksOf({ network, players = 200, penalty, seed = 1 }: AoiScenario) {
-  if (network) {
-    return {
-      byDelay: network,
-      byHops: network,
-      players: new Random(seed).sample(network.nodes(), players),
-    };
+function networksOf({ network, players: count = 200, penalty, seed = 1 }: AoiScenario) {
+  const whole = network ?? waxmanNetwork({ routers: count, seed });
+  const players = network ? new Random(seed).sample(whole.nodes(), count) : whole.nodes();
+  if (network && 4 * network.linkCount >= network.nodeCount * (network.nodeCount - 1)) {
+    const rows = players.map((a) => players.map((b) => network.link(a, b)?.delay ?? null));
+    const measured = Network.fromMatrix(players, rows);
+    return { byDelay: measured, byHops: measured, players };
   }
-  const byHops = overlayOf(waxmanNetwork({ routers: players, seed }), { penalty });
-  const byDelay = Network.fromGraph(byHops.toGraph());
-  return { byDelay, byHops, players: byHops.nodes() };
+  const byHops = overlayOf(whole, { clients: players, penalty });
+  return { byDelay: Network.fromGraph(byHops.toGraph()), byHops, players };
 }
 
 function replay(groups: GroupManager, { opening, events }: Trace): SizeClass[] {

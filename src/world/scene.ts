@@ -42,7 +42,7 @@ export class Scene {
     known: Entity | undefined,
     cell: Cell,
     state: Uint8Array,
-    mask: number | undefined,
+    mask: Mask | undefined,
   ): void {
     const entity = known ?? this.#create(id);
     if (entity.assign(state) || !known) {

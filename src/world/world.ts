@@ -12,7 +12,7 @@ import { type NodeId, toId } from '../network/values.js';
 import { checkOptions, checkValue, FINITE, NOT_NEGATIVE, type Rules, rule } from '../options.js';
 import { Assembler } from './assembler.js';
 import { type Cell, Cells } from './cells.js';
-import type { Entity } from './entity.js';
+import type { Entity, Mask } from './entity.js';
 import { Meter } from './meter.js';
 import { checkPayload, Scene } from './scene.js';
 import { MASK, Seat, type Viewer, type ViewerOptions } from './viewer.js';
@@ -40,9 +40,13 @@ const RULES: Rules<WorldOptions> = {
 };
 
 export interface Visibility {
-  /** Only viewers whose mask shares a bit with this one see it. */
-  readonly mask?: number | undefined;
+  /** Only viewers whose mask shares a bit with this one see it. With `null`, all do. */
+  readonly mask?: number | null | undefined;
 }
+
+const VISIBILITY_RULES: Rules<Visibility> = {
+  mask: rule(`${MASK.expected}, or null`, (mask) => mask === null || MASK.accepts(mask)),
+};
 
 export interface WorldEvents {
   /** A viewer's `send` threw. Without a listener, this goes to the console. */
@@ -273,8 +277,8 @@ export class World extends EventEmitter<WorldEvents> {
   }
 }
 
-function maskOf(visibility: Visibility | undefined): number | undefined {
+function maskOf(visibility: Visibility | undefined): Mask | undefined {
   if (visibility === undefined) return undefined;
-  checkOptions('The visibility', visibility, { mask: MASK });
+  checkOptions('The visibility', visibility, VISIBILITY_RULES);
   return visibility.mask;
 }

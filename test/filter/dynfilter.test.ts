@@ -181,6 +181,12 @@ describe('DynFilter', () => {
     expect(filter.used / OPTIONS.bytes).toSatisfy((used) => used > 0.97 && used <= 1);
   });
 
+  it('uses its quota when ticks come unevenly', () => {
+    const filter = new DynFilter(OPTIONS);
+    for (let i = 0; i < 2400; i++) tick(filter, 50 * i - 40 * (i % 2), [[0.2, 1.2, 9]]);
+    expect(filter.used / OPTIONS.bytes).toSatisfy((used) => used > 0.99 && used <= 1);
+  });
+
   it('gives an idle gap no more than its share', () => {
     const filter = new DynFilter(OPTIONS);
     run(filter, 0, 10_000, tiles);

@@ -113,6 +113,19 @@ it('brings the last state to a subscriber who comes nearer while it is held back
   );
 });
 
+it('lets no state of a removed publisher overtake a later one', () => {
+  const { aoi, fanout, inboxes, flush } = rig({}, { filter: starved() });
+  aoi.move('a', 1, 0);
+  for (let tick = 0; tick < 60; tick++) {
+    if (tick < 50) fanout.publish('npc', '0,0', 10, { tick });
+    fanout.remove('npc');
+    flush();
+  }
+  const ticks = inboxes.get('a').map(({ tick }) => tick);
+  expect(ticks).toEqual(ticks.toSorted((a, b) => a - b));
+  expect(ticks.at(-1)).toBe(49);
+});
+
 it('thins a slow publisher as much as a fast one', () => {
   const { aoi, fanout, inboxes, flush } = rig({}, { filter: starved() });
   aoi.move('a', 1, 0);

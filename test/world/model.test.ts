@@ -19,7 +19,7 @@ const step = (weight, name, ...args) => ({
   arbitrary: fc.tuple(fc.constant(name), ...args),
 });
 const steps = fc.oneof(
-  step(8, 'set', entity, coordinate, y, fc.boolean(), mask),
+  step(8, 'set', entity, coordinate, y, fc.boolean(), fc.oneof(mask, mask, fc.constant(null))),
   step(8, 'touch', entity),
   step(1, 'setGlobal', entity, mask),
   step(2, 'remove', entity),
@@ -70,7 +70,13 @@ class Game {
   set(id, x, y, changesState, mask) {
     const old = this.entities.get(id);
     const state = changesState || !old ? ++this.serial : old.state;
-    this.entities.set(id, { x, y, tile: locate(x, y, old?.tile), state, mask: mask ?? old?.mask });
+    this.entities.set(id, {
+      x,
+      y,
+      tile: locate(x, y, old?.tile),
+      state,
+      mask: mask === null ? undefined : (mask ?? old?.mask),
+    });
     this.world.set(id, x, y, encode(state), { mask });
   }
 

@@ -1,0 +1,35 @@
+import { spawnSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { expect, it } from 'vitest';
+
+const node = (args, input) =>
+  spawnSync(process.execPath, args, { input, encoding: 'utf8', timeout: 60_000 });
+
+it('the demo feeds its bots, and stops by itself', () => {
+  const { status, stdout } = node(['examples/demo/server.js', '0', '3']);
+  expect(status).toBe(0);
+  expect(Number(/received (\d+) updates/.exec(stdout)[1])).toBeGreaterThan(1000);
+});
+
+it('a Colyseus client sees a player come, move and go', () => {
+  const { status, stdout } = node(['examples/colyseus/main.js']);
+  expect([status, stdout]).toEqual([0, 'enter at 50\nupdate at 150\nleave\n']);
+});
+
+const samples = ['README.md', ...readdirSync('docs').map((name) => `docs/${name}`)]
+  .filter((path) => path.endsWith('.md'))
+  .flatMap((path) =>
+    [...readFileSync(path, 'utf8').matchAll(/^```js\n([\s\S]*?)^```/gm)].map(([, code], i) => [
+      path,
+      i + 1,
+      code,
+    ]),
+  );
+
+it.each(samples)('%s: sample %d prints what its comments say', (_path, _number, code) => {
+  const { status, stdout, stderr } = node(['--input-type=module'], code);
+  expect([status, stderr]).toEqual([0, '']);
+  const promised = [...code.matchAll(/\/\/ → (.*)$/gm)].map(([, line]) => line);
+  expect(promised).not.toEqual([]);
+  expect(stdout.trim().split('\n')).toEqual(promised);
+});
