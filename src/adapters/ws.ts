@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { type NodeId, toId } from '../network/values.js';
-import { checkOptions, POSITIVE, type Rules } from '../options.js';
+import { checkOptions, checkValue, POSITIVE, type Rules, rule, wholeBetween } from '../options.js';
 import { VANTAGE_RULES, type Vantage, type Viewer } from '../world/viewer.js';
 import type { World } from '../world/world.js';
 
@@ -21,12 +21,24 @@ export interface AttachOptions extends Vantage {
   readonly maxStallMs?: number | undefined;
 }
 
-const RULES: Rules<AttachOptions> = { ...VANTAGE_RULES, ackMs: POSITIVE, maxStallMs: POSITIVE };
+const MAX_TIMER_MS = 2 ** 31 - 1;
+const SOCKET = rule(
+  'a socket of the ws package',
+  (value) => typeof (value as Socket)?.ping === 'function',
+);
+const RULES: Rules<AttachOptions> = {
+  ...VANTAGE_RULES,
+  ackMs: POSITIVE,
+  maxStallMs: wholeBetween(1, MAX_TIMER_MS),
+};
 
 const OPEN = 1;
 const REPLACED = [4000, 'Another connection has taken this id.'] as const;
 const STALLED = [4001, 'The client stalled for too long.'] as const;
 const OVERFLOWED = [4002, 'Too many events queued up while the client stalled.'] as const;
+
+/** The viewer of a socket that has closed before it was attached. */
+const GONE: Viewer = { update() {}, pause() {}, resume() {}, isStalled: true };
 
 const sockets = new WeakMap<Viewer, Socket>();
 
@@ -43,11 +55,17 @@ export function attach(
   socket: Socket,
   options: AttachOptions = {},
 ): Viewer {
+  checkValue('The socket', socket, SOCKET);
   checkOptions('attach', options, RULES);
   const id = toId(viewerId);
   const { ackMs = 1000, maxStallMs = 30_000, ...vantage } = options;
+  // Its close event may be gone already, and it must not push a live socket out.
+  if (socket.readyState !== OPEN) return GONE;
   const older = world.viewer(id);
   if (older && sockets.has(older)) {
+    // A bad vantage throws here, while nothing is lost yet.
+    older.update(vantage);
+    if (sockets.get(older) === socket) return older;
     sockets.get(older)?.close(...REPLACED);
     world.removeViewer(id);
   }
@@ -65,7 +83,7 @@ export function attach(
     const now = performance.now();
     if (now - askedAt < ackMs) return;
     if (awaited) {
-      viewer.pause();
+      viewer.isStalled = true;
       stall ??= setTimeout(() => {
         detach();
         socket.close(...STALLED);
@@ -85,11 +103,10 @@ export function attach(
     if (!awaited?.equals(data)) return;
     clearTimeout(stall);
     awaited = stall = undefined;
-    viewer.resume();
+    viewer.isStalled = false;
   });
   socket.on('close', detach);
   // Without a listener, garbage from one client would end the process.
   socket.on('error', detach);
-  if (socket.readyState !== OPEN) detach();
   return viewer;
 }

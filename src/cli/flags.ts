@@ -32,10 +32,11 @@ export function numberFlag({ accepts, expected }: Rule): (text: string) => numbe
   };
 }
 
-/** Ids with commas between them; one that holds a comma is quoted, as in CSV. */
-export function ids(text: string): string[] {
+/** Ids with commas between them; one that holds a comma is quoted, as in CSV. A repeated flag adds to them. */
+export function ids(text: string, earlier: string[] | number = []): string[] {
+  if (typeof earlier === 'number') throw new InvalidArgumentError('Give either a count or ids.');
   const cells = Papa.parse<string[]>(text, { delimiter: ',' }).data.flat();
-  return cells.map((cell) => cell.trim()).filter(Boolean);
+  return [...earlier, ...cells.map((cell) => cell.trim()).filter(Boolean)];
 }
 
 export function addGroupFlags(command: Command): Command {
@@ -45,7 +46,8 @@ export function addGroupFlags(command: Command): Command {
     .option(
       '--members <ids|n>',
       'ids such as A,B,C, or a number to draw ("7," is the id 7)',
-      (text) => (/^\d+$/.test(text) ? Number(text) : ids(text)),
+      (text, earlier: string[] | number | undefined) =>
+        earlier === undefined && /^\d+$/.test(text) ? Number(text) : ids(text, earlier),
     )
     .option('--relays <ids>', 'the non-members that may forward (default: all; "" for none)', ids)
     .option('--leaves <ids>', 'nodes that never forward', ids)

@@ -19,15 +19,18 @@ export async function loadNetwork(
   path: string | undefined,
   flags: ReadOptions,
 ): Promise<Pick<NetworkFile, 'network' | 'terminals'>> {
+  const { format, source, target, delay, cost, labels, decimal, encoding } = flags;
+  const options = { format, source, target, delay, cost, labels, decimal, encoding };
   if (path === undefined) {
+    const [stray] = Object.entries(options).find(([, value]) => value !== undefined) ?? [];
+    if (stray)
+      throw new ArborcastError('INVALID_OPTION', `--${stray} is for reading a file. Name one.`);
     const network = modelledCities();
     console.error(
       `Network: ${network.nodeCount} built-in cities. Round-trip times in ms are modelled from distance, not measured.`,
     );
     return { network, terminals: [] };
   }
-  const { format, source, target, delay, cost, labels, decimal, encoding } = flags;
-  const options = { format, source, target, delay, cost, labels, decimal, encoding };
   const file = await readNetworkFile(path, options);
   const { nodeCount, linkCount } = file.network;
   const unmeasured = (nodeCount * (nodeCount - 1)) / 2 - linkCount;

@@ -9,18 +9,17 @@ export class Calendar {
   time = Number.NaN;
   periodStart = Number.NaN;
   /** How long the current tick is expected to last. */
-  tickMs: number;
-  /** The time since the last tick, up to a unit. */
+  tickMs = FIRST_TICK_MS;
+  /** The time since the last tick. */
   stepMs = 0;
   /** Units since the period began. */
   unit = 0;
   #clock = Number.NaN;
-  #lastStep = Infinity;
+  #lastStep = FIRST_TICK_MS;
 
   constructor(periodMs: number, unitMs: number) {
     this.periodMs = periodMs;
     this.unitMs = unitMs;
-    this.tickMs = Math.min(FIRST_TICK_MS, unitMs);
   }
 
   /** How much of the period will have passed when this tick ends. */
@@ -34,20 +33,16 @@ export class Calendar {
     this.#clock = now;
     if (step > 0) {
       // The shorter of two steps, so that one idle gap does not pass for the pace.
-      this.tickMs = Math.min(
-        step,
-        this.#lastStep,
-        this.#lastStep < Infinity ? this.unitMs : this.tickMs,
-      );
+      this.tickMs = Math.min(step, this.#lastStep);
       this.#lastStep = step;
     }
     const then = this.time;
     if (Number.isNaN(this.time)) this.time = this.periodStart = now;
+    else if (now >= this.time) this.time = now;
     // After the clock has stepped back, time goes on at the clock's pace until it has caught up.
-    else if (now < this.time) this.time += step > 0 ? Math.min(step, 2 * this.tickMs) : 0;
-    else this.time = now;
+    else if (step > 0) this.time += step;
 
-    this.stepMs = Number.isNaN(step) ? this.tickMs : Math.min(this.time - then, this.unitMs);
+    this.stepMs = Number.isNaN(step) ? this.tickMs : this.time - then;
 
     const periods = Math.floor((this.time - this.periodStart) / this.periodMs);
     this.periodStart += periods * this.periodMs;

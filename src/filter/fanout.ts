@@ -209,13 +209,13 @@ export class TreeFanout<Payload = unknown> {
   }
 
   /** The children that `node` sends an update to: those with a subscriber below who is due. It allocates nothing. */
-  forward(update: Update<Payload>, node: string): readonly string[] {
-    return update.hops.children.get(node) ?? NOBODY;
+  forward(update: Update<Payload>, node: NodeId): readonly string[] {
+    return update.hops.children.get(toId(node)) ?? NOBODY;
   }
 
   /** Whether an update is for `node` itself, and not only passing through. */
-  isFor(update: Update<Payload>, node: string): boolean {
-    return update.hops.recipients.has(node);
+  isFor(update: Update<Payload>, node: NodeId): boolean {
+    return update.hops.recipients.has(toId(node));
   }
 
   /** @internal How many subscribers see a tile in a tier. */

@@ -6,7 +6,16 @@ import { fieldsNamed, NAMES } from './names.js';
 
 type JsonObject = Record<string, unknown>;
 
-const Id = v.pipe(v.union([v.string(), v.number()]), v.transform(String));
+// A larger number has been rounded by now, and could stand for several ids.
+const Id = v.pipe(
+  v.union([
+    v.string(),
+    v.pipe(v.number(), v.safeInteger('An id must be a string, or a whole number below 2^53')),
+  ]),
+  v.transform(String),
+);
+const NodeList = v.array(v.looseObject({ id: Id }));
+const ENVELOPE = /^(?:data|results?|matrix|delays|latenc(?:y|ies)|pings|rtts?)$/i;
 const Attributes = v.optional(v.custom<JsonObject>(isObject, 'Expected an object'), {});
 const GraphologyExport = v.object({
   options: v.optional(v.object({ type: v.optional(v.string()) }), {}),
@@ -34,10 +43,28 @@ export function readJson(text: string, options: ParseOptions): Listing {
       : undefined;
     throw fileError(`the JSON is broken or cut short (${printable(message)}).`, line);
   }
-  if (Array.isArray(json)) return readLinks(json, options);
+  return readValue(json, options);
+}
+
+function readValue(json: unknown, options: ParseOptions): Listing {
+  if (Array.isArray(json)) return listAttributed(undefined, linksOf(json, true, options), 'link');
   if (!isObject(json)) throw fileError(`The JSON holds ${show(json)}, not a network.`);
   if (Array.isArray(json.edges)) return readExport(json);
-  return Array.isArray(json.links) ? readLinks(json.links, options) : readNested(json, options);
+  if (Array.isArray(json.links)) {
+    const listed = v.safeParse(NodeList, json.nodes);
+    const nodes = listed.success
+      ? new Map(listed.output.map((node) => [node.id, new Map(Object.entries(node))]))
+      : undefined;
+    return listAttributed(nodes, linksOf(json.links, json.directed !== false, options), 'link');
+  }
+  // An envelope holds a whole network, where a node that happens to have its name holds only numbers.
+  const inner = Object.keys(json)
+    .filter((key) => ENVELOPE.test(key))
+    .map((key) => json[key]);
+  const holdsMore = (value: unknown): boolean => typeof value === 'object' && value !== null;
+  const content =
+    inner.length === 1 && holdsMore(inner[0]) ? Object.values(inner[0] as object) : [];
+  return content.some(holdsMore) ? readValue(inner[0], options) : readNested(json);
 }
 
 function isObject(value: unknown): value is JsonObject {
@@ -67,13 +94,22 @@ function readExport(json: JsonObject): Listing {
   );
 }
 
-function readLinks(items: readonly unknown[], options: ParseOptions): Listing {
-  const links = items.map((item, i): AttributedLink => {
+function linksOf(
+  items: readonly unknown[],
+  directed: boolean,
+  options: ParseOptions,
+): AttributedLink[] {
+  return items.map((item, i): AttributedLink => {
     const attributes = new Map(isObject(item) ? Object.entries(item) : []);
     const [source, target] = (['source', 'target'] as const).map((end) => {
       const keys = [...attributes.keys()];
       const key = options[end] ?? keys[fieldsNamed(keys, NAMES[end])[0]];
       const id = v.safeParse(Id, attributes.get(key));
+      if (!id.success && attributes.has(key)) {
+        throw fileError(
+          `The ${end} of link ${i + 1} must be a string, or a whole number below 2^53.`,
+        );
+      }
       if (!id.success) {
         throw fileError(
           `Link ${i + 1} has no ${end}. If it goes by another name, say so with --${end}.`,
@@ -82,15 +118,14 @@ function readLinks(items: readonly unknown[], options: ParseOptions): Listing {
       attributes.delete(key);
       return id.output;
     });
-    return { source, target, directed: true, at: i + 1, attributes };
+    return { source, target, directed, at: i + 1, attributes };
   });
-  return listAttributed(undefined, links, 'link');
 }
 
-function readNested(json: JsonObject, options: ParseOptions): Listing {
+function readNested(json: JsonObject): Listing {
   const nodes = new Map<string, Map<string, unknown>>();
   const links: AttributedLink[] = [];
-  for (const [source, row] of Object.entries(unwrap(json, options))) {
+  for (const [source, row] of Object.entries(json)) {
     if (!isObject(row)) {
       throw fileError(
         `${show(source)} holds ${show(row)}. Expected a graphology export, an array of links, or { "from": { "to": delay } }.`,
@@ -105,16 +140,4 @@ function readNested(json: JsonObject, options: ParseOptions): Listing {
     }
   }
   return listAttributed(nodes, links, 'link');
-}
-
-/** Takes the table out of an envelope such as `{ "data": …, "date": … }`. */
-function unwrap(json: JsonObject, options: ParseOptions): JsonObject {
-  const isRow = (value: unknown): boolean =>
-    isObject(value) &&
-    fieldsNamed(Object.keys(value), NAMES.delay).length === 0 &&
-    !Object.hasOwn(value, options.delay ?? 'delay');
-  const tables = Object.values(json).filter(
-    (value) => isObject(value) && Object.values(value).some(isRow),
-  );
-  return tables.length === 1 ? (tables[0] as JsonObject) : json;
 }

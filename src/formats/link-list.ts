@@ -4,6 +4,8 @@ import { fieldsNamed, findField, NAMES } from './names.js';
 import { numberReader } from './numbers.js';
 import { type Table, trimColumns } from './table.js';
 
+const SPEAKS_OF_DELAY = /(?:^|_)(?:delay|latency|rtt|ping)(?:_|$)/i;
+
 /** Whether a row names the columns of both ends of a link, or one that the options ask for. */
 export function namesEnds(cells: readonly string[], { source, target }: ParseOptions): boolean {
   const asked = [source, target].filter((name) => name !== undefined);
@@ -18,8 +20,12 @@ export function isLinkList({ rows: [{ cells: header }] }: Table, options: ParseO
     options.source !== undefined ||
     options.target !== undefined ||
     namesEnds(header, options) ||
-    // The corner of a matrix may well say `ms`.
-    fieldsNamed(header.slice(1), NAMES.delay).length > 0 ||
+    // The corner of a matrix may well say `RTT`, and each of its columns too.
+    header.slice(1).filter((name) => SPEAKS_OF_DELAY.test(name)).length === 1 ||
+    fieldsNamed(
+      header.slice(1),
+      NAMES.delay.filter((name) => name !== 'ms'),
+    ).length > 0 ||
     (options.delay !== undefined && findField(header, options.delay) >= 0)
   );
 }

@@ -1,7 +1,7 @@
 import { show } from '../errors.js';
 import { fileError, type ParseOptions } from './listing.js';
 import { fieldsNamed, NAMES } from './names.js';
-import { isWord, type Row, trimColumns } from './table.js';
+import { isNoDelay, isWord, type Row, trimColumns } from './table.js';
 
 export const LINK_LIST_ADVICE =
   'If this is a list of links, give it a header such as source,target,delay.';
@@ -64,7 +64,12 @@ function hasLabels(rows: readonly Row[]): boolean {
     cells.every((cell) => /^\d+$/.test(cell)) && new Set(cells).size === cells.length;
   const countsFrom = (first: number, cells: readonly string[]): boolean =>
     cells.every((cell, i) => cell === String(first + i));
-  if (isWord(top[0]) || (top[0] === '' && [...top, ...firstCells(rest)].some(isWord))) return true;
+  if (
+    isWord(top[0]) ||
+    (top.length > 1 && top.slice(1).every(isWord)) ||
+    (top[0] === '' && [...top, ...firstCells(rest)].some(isWord))
+  )
+    return true;
   // A header without a corner cell makes one row more than a square has.
   if (top[0] !== '') {
     const isHeader =
@@ -112,19 +117,28 @@ function withLabels(rows: readonly Row[], isConfirmed: boolean | undefined): Lab
     );
   }
 
-  const sideIsLabels = sideIsWords || side.every((cell) => top.includes(cell));
-  if (
-    top[0] !== '' &&
-    !sideIsLabels &&
-    rest.length === top.length &&
-    widthOf(rest) === top.length
-  ) {
-    return { columnIds: top, rowIds: top, body: rest };
-  }
   const lacksCorner =
     top[0] !== '' &&
     (side.includes(top[0]) || rest.every(({ cells }) => cells.length > top.length));
-  return { columnIds: lacksCorner ? top : top.slice(1), rowIds: side, body: otherCells(rest) };
+  const columnIds = lacksCorner ? top : top.slice(1);
+  const sideIsLabels =
+    top[0] === '' || sideIsWords || side.every((cell) => columnIds.includes(cell));
+  const hasDiagonal = rest.every(({ cells }, i) => i < cells.length && isNoDelay(cells[i]));
+  if (!sideIsLabels && hasDiagonal && !isConfirmed) {
+    if (rest.length === top.length) return { columnIds: top, rowIds: top, body: rest };
+    throw fileError(
+      `${top.length} labels stand above ${rest.length} rows. Is the file cut short, or is this a title?`,
+      line,
+    );
+  }
+  // Numbered players with pings to two relays look just like a list of links.
+  if (!sideIsLabels && !isConfirmed && (top.length <= 3 || rest.length === top.length)) {
+    throw fileError(
+      'this may be a list of links, or a matrix whose rows are numbered. Say --source, --target and --delay for the first, or --labels for the second.',
+      line,
+    );
+  }
+  return { columnIds, rowIds: side, body: otherCells(rest) };
 }
 
 function checkDistinct(ids: readonly string[], lineOf: (index: number) => number): void {

@@ -3,7 +3,7 @@ import { checkSize } from '../network/values.js';
 import { fileError, type ListedLink, type Listing, type ParseOptions } from './listing.js';
 import { LINK_LIST_ADVICE, splitLabels } from './matrix-labels.js';
 import { numberReader } from './numbers.js';
-import { isUnmeasured, type Row, type Table } from './table.js';
+import { isNoDelay, isUnmeasured, type Row, type Table } from './table.js';
 
 /** Delays from the node of each row to the node of each column, with or without labels. */
 export function readMatrix(table: Table, options: ParseOptions): Listing {
@@ -20,10 +20,7 @@ export function readMatrix(table: Table, options: ParseOptions): Listing {
         const delay = toNumber(cells[j]);
         if (typeof delay === 'number') {
           if (delay > 0) yield { source, target, directed: true, at: line, values: [delay] };
-        } else if (
-          !isUnmeasured(cells[j]) &&
-          !(source === target && /^(?:[x*]|nan)$/i.test(cells[j]))
-        ) {
+        } else if (!isUnmeasured(cells[j]) && !(source === target && isNoDelay(cells[j]))) {
           throw fileError(
             `the delay from ${show(source)} to ${show(target)} is ${show(cells[j])}, not a number. Leave it empty if it was not measured. ${LINK_LIST_ADVICE}`,
             line,
@@ -48,12 +45,10 @@ function rowOffsets(
   const diagonal = new Map(columnIds.map((id, j) => [id, j]));
   const fits = (length: (column: number) => number): boolean =>
     body.every(({ cells }, i) => cells.length === length(diagonal.get(rowIds[i]) ?? Number.NaN));
-  const startsAtDiagonal = (cell: string | undefined): boolean =>
-    cell !== undefined && (isUnmeasured(cell) || Number(cell.replace(',', '.')) === 0);
   const lowerWithDiagonal =
-    fits((j) => j + 1) && body.every(({ cells }) => startsAtDiagonal(cells.at(-1)));
+    fits((j) => j + 1) && body.every(({ cells }) => isNoDelay(cells.at(-1)));
   const upperWithDiagonal =
-    fits((j) => width - j) && body.every(({ cells }) => startsAtDiagonal(cells[0]));
+    fits((j) => width - j) && body.every(({ cells }) => isNoDelay(cells[0]));
   if (lowerWithDiagonal || fits((j) => j)) return body.map(() => 0);
   if (upperWithDiagonal || fits((j) => width - j - 1)) {
     return body.map(({ cells }) => width - cells.length);

@@ -28,7 +28,10 @@ export function fieldsNamed(fields: readonly string[], names: readonly string[])
 export function findField(fields: readonly string[], name: string): number {
   const exact = fields.indexOf(name);
   if (exact >= 0) return exact;
-  const near = fieldsNamed(fields, [plainName(name)]);
+  const folded = name.trim().toLowerCase();
+  const near = fields.flatMap((field, i) =>
+    [field.toLowerCase(), plainName(field)].includes(folded) ? [i] : [],
+  );
   return near.length === 1 ? near[0] : -1;
 }
 

@@ -6,6 +6,7 @@ const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 const TYPED = /^([+\-−]?[.,]?\d[\d.,'’ \u00a0\u202f]{0,40}?(?:e[+-]?\d+)?)\s?(ns|[uµμ]s|ms|s)?$/i;
 /** One mark that may as well set off thousands as begin three decimals. */
 const EITHER_WAY = /^[+\-−]?[1-9]\d{0,2}[.,]\d{3}$/;
+const IP_ADDRESS = /^\d+(?:\.\d+){3}$/;
 const GROUPED = /^[+-]?[1-9]\d{0,2}(?:[.,'’ \u00a0\u202f]\d{3})+$/;
 
 /** The number that text spells, strictly: not '', '0x10' or 'Infinity'. Other values stay as they are. */
@@ -14,7 +15,7 @@ export function decimal(value: unknown): unknown {
 }
 
 export function looksNumeric(cell: string): boolean {
-  return TYPED.test(cell);
+  return TYPED.test(cell) && !IP_ADDRESS.test(cell);
 }
 
 /**

@@ -26,8 +26,11 @@ export function parseTable(text: string, isHeader: (cells: readonly string[]) =>
   const rows = (delimiter === ' ' ? splitAtSpaces(lines) : splitAt(delimiter, lines)).filter(
     ({ cells }) => cells.some(Boolean),
   );
-  let first = rows.slice(0, SAMPLE_ROWS).findIndex(({ cells }) => isHeader(cells));
-  if (first < 0) first = rows.findIndex((row, i) => !isTitle(row, rows[i + 1]));
+  // A title may name columns too, but hardly in as many cells as the rows have.
+  const headers = rows.slice(0, SAMPLE_ROWS).filter(({ cells }) => isHeader(cells));
+  const header =
+    headers.find(({ cells }) => cells.length === rows.at(-1)?.cells.length) ?? headers[0];
+  const first = header ? rows.indexOf(header) : rows.findIndex((_, i) => !isTitle(rows, i));
   if (first < 0) throw fileError('The file holds no table of delays or links.');
   return { rows: rows.slice(first), delimiter };
 }
@@ -77,11 +80,21 @@ function splitAt(delimiter: string, lines: readonly string[]): Row[] {
   return rows;
 }
 
-/** A single word, or any text above a row of nothing but words, which must then be the header. */
-function isTitle({ cells }: Row, next: Row | undefined): boolean {
-  if (isWord(cells[0]) && !cells.slice(1).some(Boolean)) return true;
-  const below = next?.cells.filter(Boolean) ?? [];
-  return isWord(cells[0]) && below.length > 1 && below.every(isWord) && new Set(below).size > 1;
+/** A single word; or text of another length above a row of words, or above one that has a corner cell. */
+function isTitle(rows: readonly Row[], i: number): boolean {
+  const filled = (row: Row | undefined): string[] => row?.cells.filter(Boolean) ?? [];
+  const here = filled(rows[i]);
+  const below = filled(rows[i + 1]);
+  if (!isWord(rows[i].cells[0])) return false;
+  if (here.length === 1) {
+    // The first row of a lower half has nothing but its label.
+    const part = rows.slice(i, i + SAMPLE_ROWS);
+    return part.length < 3 || !part.every((row, k) => filled(row).length === k + 1);
+  }
+  if (rows[i + 1]?.cells[0] === '')
+    return here.length < rows[i + 1].cells.length - 1 || below.every(isWord);
+  const isAsLong = here.length === below.length && here.every(isWord);
+  return !isAsLong && below.length > 1 && below.every(isWord) && new Set(below).size > 1;
 }
 
 /** Without the columns at either edge that are empty from top to bottom. */
@@ -103,4 +116,12 @@ export function isUnmeasured(cell: string): boolean {
 /** Whether a cell is text that cannot stand for a measurement, good or bad. */
 export function isWord(cell: string): boolean {
   return !looksNumeric(cell) && !isUnmeasured(cell) && !/^(?:nan|inf(?:inity)?)$/i.test(cell);
+}
+
+/** Whether a cell holds what the diagonal of a matrix does. */
+export function isNoDelay(cell: string | undefined): boolean {
+  return (
+    cell !== undefined &&
+    (isUnmeasured(cell) || /^(?:0(?:[.,]0*)?\s?\p{L}*|[x*]|nan)$/iu.test(cell))
+  );
 }

@@ -21,7 +21,12 @@ export function toNetwork(listing: Listing, options: ParseOptions): Network {
   const { fields, unit } = listing;
   const nodes = [...listing.nodes];
   const delayName = options.delay ?? delayField(listing);
-  const costName = options.cost ?? fields[fieldsNamed(fields, NAMES.cost)[0]];
+  const costName =
+    options.cost ??
+    onlyOne(
+      fieldsNamed(fields, NAMES.cost).map((i) => fields[i]),
+      'cost',
+    );
   const delayOf = weigher(listing, nodes, delayName, 'delay');
   const costOf = costName === undefined ? undefined : weigher(listing, nodes, costName, 'cost');
 
@@ -39,6 +44,11 @@ export function toNetwork(listing: Listing, options: ParseOptions): Network {
   return Network.fromDraft(draft);
 }
 
+function onlyOne(names: readonly string[], option: string): string | undefined {
+  if (names.length < 2) return names[0];
+  throw fileError(`The ${option} could be any of ${showAll(names)}. Choose one with --${option}.`);
+}
+
 function delayField(listing: Listing): string {
   const { fields } = listing;
   const named = fieldsNamed(fields, NAMES.delay).map((i) => fields[i]);
@@ -48,10 +58,7 @@ function delayField(listing: Listing): string {
     named.filter((name) => plainName(name) !== 'weight'),
     named,
   ].find((names) => names.length > 0);
-  if (candidates?.length === 1) return candidates[0];
-  if (candidates) {
-    throw fileError(`The delay could be any of ${showAll(candidates)}. Choose one with --delay.`);
-  }
+  if (candidates) return onlyOne(candidates, 'delay') as string;
   if (listing.links[Symbol.iterator]().next().done) throw fileError('The file has no links.');
   throw fileError(`The file has no delays. ${offer(listing, 'delay')}`);
 }

@@ -75,15 +75,17 @@ export class AoiManager {
       for (const id of this.#moved) {
         const from = this.#committed.get(id);
         const to = grid.placeOf(id);
-        if (to && !from && this.#isGuest(id)) batch.admit(id);
-        if (this.hasGlobalGroup && !(from && to)) batch[to ? 'join' : 'leave'](EVERYONE, id);
+        const isGuest = this.#isGuest(id);
+        if (to && !from && isGuest) batch.admit(id, this.#peerForwarding);
+        if (this.hasGlobalGroup && !(from && to))
+          batch[to ? 'join' : 'leave'](EVERYONE, id, isGuest);
         if (from)
           grid.tiling.forEachAround(from, to, (column, row) =>
             batch.leave(tileName(column, row), id),
           );
         if (to)
           grid.tiling.forEachAround(to, from, (column, row) =>
-            batch.join(tileName(column, row), id),
+            batch.join(tileName(column, row), id, isGuest),
           );
       }
     });

@@ -26,6 +26,7 @@ export class Homes {
   #depths: Map<string, number> | undefined;
   #absent: string | undefined;
   #mayHaveRoom = false;
+  #hasPeers = false;
 
   constructor(network: Network, settings: Settings) {
     this.#network = network;
@@ -45,7 +46,9 @@ export class Homes {
     return this.#worstPings.get(home) ?? 0;
   }
 
-  admit(guest: string): void {
+  /** `hasPeers` says that its groups may have members who are no guests. */
+  admit(guest: string, hasPeers: boolean): void {
+    this.#hasPeers = hasPeers;
     this.#set(guest, undefined);
     this.#house(guest);
   }
@@ -143,14 +146,12 @@ export class Homes {
     return depth + (this.#network.link(guest, home)?.delay ?? Infinity);
   }
 
-  /** A relay keeps one neighbour for its parent, and the root one for each relay in use. */
+  /** A relay keeps one neighbour for its parent, and the root one for each relay in use, or for any other node. */
   #hasRoom(home: string): boolean {
-    const { root, pool } = this.#settings;
+    const { root, pool, server } = this.#settings;
+    const hasOthers = this.#hasPeers || server !== undefined || [...pool].some((id) => id !== root);
     const inUse = (relay: string): boolean => relay !== root && this.#guests.has(relay);
-    const reserved =
-      home === root
-        ? Math.max([...pool].filter(inUse).length, +(this.#currentDepths().size > 1))
-        : 1;
+    const reserved = home === root ? Math.max([...pool].filter(inUse).length, +hasOthers) : 1;
     return (this.#guests.get(home)?.size ?? 0) + reserved < maxDegreeOf(this.#settings, home);
   }
 

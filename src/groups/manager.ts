@@ -1,5 +1,5 @@
 import { ArborcastError, show } from '../errors.js';
-import { Network } from '../network/network.js';
+import { checkNetwork, type Network } from '../network/network.js';
 import { type Link, type LinkInput, type NodeId, toId } from '../network/values.js';
 import { BOOLEAN, checkOptions } from '../options.js';
 import type { Tree } from '../trees/tree.js';
@@ -15,10 +15,11 @@ const MARKED = 1.5;
 
 /** @internal Joins and leaves that are made together. */
 export interface Batch {
-  join(group: string, id: string): void;
+  /** One who is in the group already, in either role, stays as it is. */
+  join(group: string, id: string, asGuest?: boolean): void;
   leave(group: string, id: string): void;
   /** Makes a node a guest, before its joins; or no longer one, after it has left everything. */
-  admit(id: string): void;
+  admit(id: string, hasPeers: boolean): void;
   release(id: string): void;
 }
 
@@ -41,12 +42,7 @@ export class GroupManager {
   #version = 0;
 
   constructor(network: Network, options: GroupOptions) {
-    if (!(network instanceof Network)) {
-      throw new ArborcastError(
-        'INVALID_NETWORK',
-        `GroupManager takes a Network, not ${show(network)}. Network.fromGraph makes one of a graph.`,
-      );
-    }
+    checkNetwork('GroupManager', network);
     this.network = network;
     this.settings = settingsOf(network, options);
     this.#planner = new Planner(network, this.settings);
@@ -165,17 +161,18 @@ export class GroupManager {
     const find = (name: string): Group | undefined => this.#groups.get(name) ?? fresh.get(name);
     return this.#transact((edit) =>
       fill({
-        join: (name, id) => {
+        join: (name, id, asGuest) => {
           const group = find(name) ?? (fresh.set(name, new Group(name)).get(name) as Group);
           const draft = edit(group);
-          if (this.#homes.has(id)) draft.guests.set(id, true);
-          else if (!draft.members.includes(id)) draft.members = [...draft.members, id];
+          if (group.guests.has(id) || draft.members.includes(id)) return;
+          if (asGuest) draft.guests.set(id, true);
+          else draft.members = [...draft.members, id];
         },
         leave: (name, id) => {
           const group = find(name);
           if (group) drop(group, edit(group), id);
         },
-        admit: (id) => this.#homes.admit(id),
+        admit: (id, hasPeers) => this.#homes.admit(id, hasPeers),
         release: (id) => this.#homes.release(id),
       }),
     );

@@ -4,6 +4,7 @@ import { checkOptions, LIST, oneOf, orFunction, type Rules, required } from '../
 import { type ReducerName, reducers, TUNING_RULES, type Tuning } from '../reducers/reduce.js';
 import { CONSTRAINT_RULES, type Constraints } from '../trees/options.js';
 import { type AlgorithmName, algorithms, DEFAULT_ALGORITHM } from '../trees/registry.js';
+import { leafServerError } from '../trees/request.js';
 
 export const STRATEGIES = ['repair', 'rebuild'] as const;
 export type Strategy = (typeof STRATEGIES)[number];
@@ -52,6 +53,9 @@ export function settingsOf(network: Network, options: GroupOptions): Settings {
   // A leaf may be listed before it arrives.
   const listed = new Set(typeof leaves === 'function' ? [] : Array.from(leaves, toId));
   const hub = server === undefined ? undefined : known(server, 'server');
+  const isLeaf = typeof leaves === 'function' ? leaves : (id: string) => listed.has(id);
+  if (algorithm === 'sspt' && hub !== undefined && hub !== String(root) && isLeaf(hub))
+    throw leafServerError(hub);
   return {
     ...options,
     root: typeof root === 'function' ? root : known(root, 'root'),
@@ -59,7 +63,7 @@ export function settingsOf(network: Network, options: GroupOptions): Settings {
     reducer: options.reducer ?? 'none',
     strategy: options.strategy ?? 'repair',
     algorithm,
-    leaves: typeof leaves === 'function' ? leaves : (id) => listed.has(id),
+    leaves: isLeaf,
     server: algorithm === 'sspt' ? hub : undefined,
     // `exact` takes no bound, and so gets none.
     hasDefaultBound:

@@ -6,7 +6,7 @@ import type { Parents, Problem } from '../trees/problem.js';
 /** A reconnect must save this much of one member's share of the tree. */
 const MOVE_PRICE = 0.05;
 /** The steps of a search for savings, and the most that it goes on for while a member is late. */
-const STEPS = 7000;
+const STEPS = 9000;
 const MOST_STEPS = 60_000;
 
 /** A tree that reaches the members of `problem`, which may be fewer than were asked for. */

@@ -130,8 +130,8 @@ export class Tiling {
 
   /** Each axis has its own hysteresis, so that walking along a border never crosses it. */
   #along(coordinate: number, count: number, current: number | undefined): number {
-    const position = coordinate / this.#size;
-    if (typeof coordinate !== 'number' || !(Math.abs(position) < MAX_TILES)) {
+    const position = typeof coordinate === 'number' ? coordinate / this.#size : Number.NaN;
+    if (!(Math.abs(position) < MAX_TILES)) {
       throw new ArborcastError(
         'INVALID_POSITION',
         `A coordinate must be a finite number within ${MAX_TILES} tiles of 0, not ${show(coordinate)}.`,

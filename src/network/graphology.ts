@@ -7,7 +7,7 @@ import { NetworkDraft } from './draft.js';
 export interface WeightAttributes {
   /** Default: `weight`. */
   readonly delay?: string | undefined;
-  /** Default: the delay. */
+  /** Default: `cost`, or the delay on an edge that has none. */
   readonly cost?: string | undefined;
 }
 
@@ -22,12 +22,18 @@ export function draftFromGraph(graph: AbstractGraph, attributes: WeightAttribute
     );
   }
   checkOptions('Network.fromGraph', attributes, RULES);
-  const { delay = 'weight', cost = delay } = attributes;
+  const { delay = 'weight', cost } = attributes;
   const draft = new NetworkDraft();
-  const place = (): string => `read from ${showAll([...new Set([delay, cost])])}`;
+  const place = (): string => `read from ${showAll(cost === undefined ? [delay] : [delay, cost])}`;
   graph.forEachNode((id) => draft.addNode(id));
   graph.forEachEdge((_key, edge: Attributes, source, target, _from, _to, undirected) =>
-    draft.addLink(source, target, { delay: edge[delay], cost: edge[cost] }, !undirected, place),
+    draft.addLink(
+      source,
+      target,
+      { delay: edge[delay], cost: cost === undefined ? (edge.cost ?? edge[delay]) : edge[cost] },
+      !undirected,
+      place,
+    ),
   );
   return draft;
 }

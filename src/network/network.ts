@@ -1,7 +1,7 @@
 import { UndirectedGraph } from 'graphology';
 import type { AbstractGraph } from 'graphology-types';
 import { ArborcastError, show } from '../errors.js';
-import { checkValue, LIST } from '../options.js';
+import { checkOptions, checkValue, LIST, rule } from '../options.js';
 import { Adjacency } from './adjacency.js';
 import { NetworkDraft } from './draft.js';
 import { Graph } from './graph.js';
@@ -20,6 +20,10 @@ export interface Ends<Id = string> {
   readonly source: Id;
   readonly target: Id;
 }
+
+/** Weights get a message of their own. The ends may come along, as `links()` gives them. */
+const ANY = rule('anything', () => true);
+const LINK_RULES = { delay: ANY, cost: ANY, source: ANY, target: ANY };
 
 /** Nodes and the undirected links between them, each with a delay and a cost. */
 export class Network {
@@ -153,7 +157,8 @@ export class Network {
     const u = this.indexOf(a);
     const v = this.indexOf(b);
     if (u === v) return;
-    const { delay, cost = delay }: Partial<LinkInput> = link ?? {};
+    checkOptions('setLink', link, LINK_RULES);
+    const { delay, cost = delay } = link;
     if (!isWeight(delay) || !isWeight(cost)) throw weightError(toId(a), toId(b), { delay, cost });
     if (this.#adjacency.find(u, v) < 0) checkSize(0, this.linkCount + 1);
     this.#adjacency.set(u, v, delay, cost);
@@ -239,5 +244,13 @@ function checkLength(
   throw new ArborcastError(
     'INVALID_NETWORK',
     `${owner} has ${list?.length ?? 'no'} ${unit} for ${expected} ids. A matrix must be square; write null where there is no link.`,
+  );
+}
+
+export function checkNetwork(owner: string, network: Network): void {
+  if (network instanceof Network) return;
+  throw new ArborcastError(
+    'INVALID_NETWORK',
+    `${owner} takes a Network, not ${show(network)}. Network.fromGraph makes one of a graph.`,
   );
 }

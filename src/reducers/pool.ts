@@ -1,4 +1,4 @@
-import type { Network } from '../network/network.js';
+import { checkNetwork, type Network } from '../network/network.js';
 import { COUNT, checkValue } from '../options.js';
 
 /**
@@ -6,6 +6,7 @@ import { COUNT, checkValue } from '../options.js';
  * paper takes 30 as its pool, and the first as its server.
  */
 export function bestConnected(network: Network, count: number): string[] {
+  checkNetwork('bestConnected', network);
   checkValue('count', count, COUNT);
   const { ids, start, delay } = network.wholeGraph();
   const ranked = ids.flatMap((id, u) => {

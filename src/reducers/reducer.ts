@@ -1,5 +1,5 @@
 import { NetworkDraft } from '../network/draft.js';
-import { Network } from '../network/network.js';
+import { checkNetwork, Network } from '../network/network.js';
 import { ID, type NodeId } from '../network/values.js';
 import { checkOptions, checkValue, LIST, oneOf, type Rules, required, rule } from '../options.js';
 import { CONSTRAINT_RULES, type Constraints, type Group } from '../trees/options.js';
@@ -49,6 +49,7 @@ export class Reducer {
    * reached within the bound, still can.
    */
   reduce(network: Network, reduction: Reduction): Network {
+    checkNetwork('reduce', network);
     checkOptions('reduce', reduction, RULES);
     const whole = problemOf(network, { ...reduction, relays: this.#pool });
     const { ids } = whole.graph;

@@ -161,7 +161,7 @@ function networksOf({ network, players: count = 200, penalty, seed = 1 }: AoiSce
     return { byDelay: measured, byHops: measured, players };
   }
   const byHops = overlayOf(whole, { clients: players, penalty });
-  return { byDelay: Network.fromGraph(byHops.toGraph()), byHops, players };
+  return { byDelay: Network.fromGraph(byHops.toGraph(), { cost: 'delay' }), byHops, players };
 }
 
 function replay(groups: GroupManager, { opening, events }: Trace): SizeClass[] {

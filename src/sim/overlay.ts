@@ -1,5 +1,5 @@
 import { NetworkDraft } from '../network/draft.js';
-import { Network } from '../network/network.js';
+import { checkNetwork, Network } from '../network/network.js';
 import { Search } from '../network/search.js';
 import { checkSize, type NodeId, toId } from '../network/values.js';
 import { checkOptions, LIST, NOT_NEGATIVE } from '../options.js';
@@ -16,6 +16,7 @@ export interface OverlayOptions {
  * router path and whose cost is that path's hops.
  */
 export function overlayOf(routers: Network, options: OverlayOptions = {}): Network {
+  checkNetwork('overlayOf', routers);
   checkOptions('overlayOf', options, { clients: LIST, penalty: NOT_NEGATIVE });
   const { penalty = 0 } = options;
   const clients = [...new Set(Array.from(options.clients ?? routers.nodes(), toId))];

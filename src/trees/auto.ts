@@ -38,7 +38,16 @@ export function auto(problem: Problem): Parents {
     });
     if (isWithinBounds && search.isProven) return annealer.best.parents;
   }
-  annealer.run(startsFor(problem, annealer), problem.effort);
+  const starts = startsFor(problem, annealer);
+  if (starts.every((parents) => annealer.offer(parents).overload > 0)) {
+    // Degrees rank above all else, so look for a tree within them before other aims get in the way.
+    const plain = problem.with({
+      maxDelay: Infinity,
+      constraints: { ...problem.constraints, minimize: 'cost' },
+    });
+    starts.push(new Annealer(goalOf(plain), problem.seed).relieve(cheap));
+  }
+  annealer.run(starts, problem.effort);
   if (annealer.best.score.overload > 0) throw problem.degreeError('auto');
   return annealer.best.parents;
 }

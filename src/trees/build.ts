@@ -12,7 +12,7 @@ export interface TreeOptions extends Group, Constraints {
   readonly algorithm?: AlgorithmName | undefined;
 }
 
-const RULES: Rules<TreeOptions> = {
+export const TREE_RULES: Rules<TreeOptions> = {
   root: required(ID),
   members: required(LIST),
   algorithm: oneOf(algorithms),
@@ -25,7 +25,7 @@ const RULES: Rules<TreeOptions> = {
  * `violations`; a member that cannot be reached at all is an `UNREACHABLE` error.
  */
 export function buildTree(source: Network | AbstractGraph, options: TreeOptions): Tree {
-  checkOptions('buildTree', options, RULES);
+  checkOptions('buildTree', options, TREE_RULES);
   const network = source instanceof Network ? source : Network.fromGraph(source);
   const { algorithm = DEFAULT_ALGORITHM, server } = options;
   const hasIdleServer = server !== undefined && algorithm !== 'sspt';

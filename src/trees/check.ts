@@ -1,18 +1,29 @@
+import type { AbstractGraph } from 'graphology-types';
 import { show } from '../errors.js';
-import type { Network } from '../network/network.js';
-import { toId } from '../network/values.js';
-import type { TreeOptions } from './build.js';
-import type { Edge } from './tree.js';
+import { Network } from '../network/network.js';
+import { type NodeId, toId } from '../network/values.js';
+import { checkOptions, checkValue, rule } from '../options.js';
+import { TREE_RULES, type TreeOptions } from './build.js';
+
+const EDGES = rule(
+  'an array of [parent, child]',
+  (value) =>
+    Array.isArray(value) && value.every((edge) => Array.isArray(edge) && edge.length === 2),
+);
 
 /**
  * Lists the ways in which edges fail to be a tree for these options; none, if they are one. It does
  * not look at bounds, and it shares no code with the algorithms.
  */
 export function checkTree(
-  network: Network,
+  source: Network | AbstractGraph,
   options: TreeOptions,
-  tree: { readonly root: string; readonly edges: readonly Edge[] },
+  given: { readonly root: NodeId; readonly edges: readonly (readonly [NodeId, NodeId])[] },
 ): string[] {
+  checkOptions('checkTree', options, TREE_RULES);
+  checkValue("The tree's edges", given?.edges, EDGES);
+  const network = source instanceof Network ? source : Network.fromGraph(source);
+  const tree = { root: toId(given.root), edges: given.edges.map((edge) => edge.map(toId)) };
   const root = toId(options.root);
   const terminals = new Set([root, ...Array.from(options.members, toId)]);
   const relays = new Set(Array.from(options.relays ?? network.nodes(), toId));

@@ -77,12 +77,8 @@ function permittedPart(network: Network, options: Group & Constraints): Part {
       index !== offered[0] &&
       (typeof leaves === 'function' ? leaves(network.idOf(index)) : roles[index] & LEAF);
     if (!isLeaf) forwarders.push(index);
-    else if (roles[index] & SERVER) {
-      throw new ArborcastError(
-        'INVALID_OPTION',
-        `The server ${show(server)} is one of the leaves, so it cannot forward. Choose another.`,
-      );
-    } else if (roles[index] & TERMINAL) leafMembers.push(index);
+    else if (roles[index] & SERVER) throw leafServerError(server);
+    else if (roles[index] & TERMINAL) leafMembers.push(index);
   }
 
   // From here on the roles give way to the places.
@@ -92,4 +88,11 @@ function permittedPart(network: Network, options: Group & Constraints): Part {
     roles[index] = place;
   });
   return { graph: network.subgraph(forwarders, leafMembers), isTerminal, places: roles };
+}
+
+export function leafServerError(server: NodeId): ArborcastError {
+  return new ArborcastError(
+    'INVALID_OPTION',
+    `The server ${show(server)} is one of the leaves, so it cannot forward. Choose another.`,
+  );
 }

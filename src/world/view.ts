@@ -1,5 +1,6 @@
 import { EventEmitter } from 'eventemitter3';
 import { ArborcastError } from '../errors.js';
+import { callAll } from './listeners.js';
 import { type Frame, type FrameRecord, frameError, readFrame } from './reader.js';
 import { ENTER, EVENT, LEAVE, UPDATE } from './wire.js';
 
@@ -30,17 +31,7 @@ export class View extends EventEmitter<ViewEvents> {
       );
     }
     this.#check(frame);
-
-    // Every listener is told, even if one throws; the first error is then passed on.
-    const errors: unknown[] = [];
-    for (const tell of this.#apply(frame)) {
-      try {
-        tell();
-      } catch (error) {
-        errors.push(error);
-      }
-    }
-    if (errors.length > 0) throw errors[0];
+    callAll(this.#apply(frame));
   }
 
   #check({ gap, records }: Frame): void {

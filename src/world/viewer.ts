@@ -32,6 +32,8 @@ export interface Viewer {
   pause(): void;
   /** Brings it to the present with the next frame. */
   resume(): void;
+  /** @internal A transport's own pause, which the game's does not undo, nor the other way round. */
+  isStalled: boolean;
 }
 
 export const MASK = numeric(
@@ -60,6 +62,7 @@ export class Seat implements Viewer {
   /** What was assembled for it in this flush. */
   outgoing: Assembled | undefined;
   missedBytes = 0;
+  isStalled = false;
   readonly #cells: Cells;
   #follow: string | undefined;
   #followed: Entity | undefined;
@@ -76,7 +79,7 @@ export class Seat implements Viewer {
     checkOptions('addViewer', options, RULES);
     const { follow, at, mask } = options;
     this.id = id;
-    this.options = options;
+    this.options = { ...options };
     this.#cells = cells;
     this.update({ follow, at, mask });
   }
@@ -128,7 +131,7 @@ export class Seat implements Viewer {
 
   assemble(assembler: Assembler, tick: number, before: ReturnType<Seat['look']>): void {
     const outlook = this.#outlook as Outlook;
-    if (this.#isPaused) {
+    if (this.#isPaused || this.isStalled) {
       this.miss(assembler.eventsFor(outlook));
       return;
     }

@@ -13,6 +13,7 @@ import { checkOptions, checkValue, FINITE, NOT_NEGATIVE, type Rules, rule } from
 import { Assembler } from './assembler.js';
 import { type Cell, Cells } from './cells.js';
 import type { Entity, Mask } from './entity.js';
+import { callAll } from './listeners.js';
 import { Meter } from './meter.js';
 import { checkPayload, Scene } from './scene.js';
 import { MASK, Seat, type Viewer, type ViewerOptions } from './viewer.js';
@@ -179,8 +180,7 @@ export class World extends EventEmitter<WorldEvents> {
       // Listeners hear of failures only once every viewer has had its frame.
       const reports: (() => void)[] = [];
       for (const seat of seats) this.#deliver(seat, reports);
-      for (const report of reports) report();
-      this.#reportShortfall(nowMs);
+      callAll([...reports, () => this.#reportShortfall(nowMs)]);
     } finally {
       this.#isFlushing = false;
     }

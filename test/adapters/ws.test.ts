@@ -14,7 +14,7 @@ async function serve(worldOptions, attachOptions) {
   server.on('connection', (socket, { url }) =>
     attach(world, url, socket, { follow: 'e', ackMs: 100, ...attachOptions }),
   );
-  const game = { world, tick: 0 };
+  const game = { world, server, tick: 0 };
   const loop = setInterval(() => {
     const bytes = Buffer.from(String(++game.tick));
     world.set('e', 0, 0, bytes);
@@ -72,6 +72,29 @@ it.each([
     expect((await closed).map(String)).toEqual([String(code), expect.stringMatching(reason)]);
   },
 );
+
+it("keeps a live socket through a failed attach, and keeps the game's own pause", async () => {
+  const { world, server, connect } = await serve();
+  const gone = await connect('gone');
+  const { states } = await connect('a');
+  const [closed, live] = server.clients;
+  gone.socket.close();
+  await once(closed, 'close');
+  const viewer = world.viewer('/a');
+  attach(world, '/a', closed);
+  expect(() => attach(world, '/a', live, { at: { x: Number.NaN, y: 0 } })).toThrow(/coordinate/);
+  expect([attach(world, '/a', live), live.readyState]).toEqual([viewer, WebSocket.OPEN]);
+
+  const ping = live.ping.bind(live);
+  live.ping = (data) => {
+    ping(data);
+    viewer.pause();
+  };
+  await once(live, 'pong');
+  const count = states.length;
+  await sleep(100);
+  expect(states).toHaveLength(count);
+});
 
 it('lets a new connection take over an id, survives garbage, and cleans up', async () => {
   const game = await serve();

@@ -87,6 +87,8 @@ describe('tree', () => {
 it.each([
   ['tree absent.csv', /absent.csv: The file cannot be read/],
   ['compare --root Atlantis', /root "Atlantis" is not in the network/],
+  ['compare --delay hops', /--delay is for reading a file/],
+  ['compare --members Atlantis --members Tokyo', /"Atlantis"/],
   ['compare --members 600', /only 59 nodes/],
   ['compare --max-dealy 3', /unknown option '--max-dealy'[\s\S]*--max-delay/],
   ['compare --max-degree many', /--max-degree.*whole number/],

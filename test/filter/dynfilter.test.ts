@@ -187,6 +187,24 @@ describe('DynFilter', () => {
     expect(filter.used / OPTIONS.bytes).toSatisfy((used) => used > 0.99 && used <= 1);
   });
 
+  it.each([
+    [1000, 100],
+    [10_000, 1000],
+  ])('thins nothing that fits a period of %d ms, with ticks of %d', (periodMs, tickMs) => {
+    const filter = new DynFilter({ bytes: periodMs, periodMs });
+    const ratios = Array.from({ length: 50 }, (_, i) =>
+      tick(filter, i * tickMs, [[0.1, 0.8, 9]], tickMs),
+    );
+    expect(new Set(ratios.flat())).toEqual(new Set([0]));
+  });
+
+  it('counts an idle gap after the clock has stepped back', () => {
+    const filter = new DynFilter(OPTIONS);
+    run(filter, 1e7, 1e7 + 1000, tiles);
+    for (const now of [0, 50, 600_000]) filter.decide(now);
+    expect(filter.used).toBe(0);
+  });
+
   it('gives an idle gap no more than its share', () => {
     const filter = new DynFilter(OPTIONS);
     run(filter, 0, 10_000, tiles);

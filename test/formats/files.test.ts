@@ -86,6 +86,17 @@ describe('JSON', () => {
     expect(delays('{"a": {"b": {"rtt": 4}}}')).toEqual([4]);
   });
 
+  it('keeps the nodes and the direction of a node-link object', () => {
+    const links = [
+      { source: 'a', target: 'b', delay: 10 },
+      { source: 'b', target: 'a', delay: 20 },
+    ];
+    const nodes = ['a', 'b', 'alone'].map((id) => ({ id }));
+    const network = parseNetwork(JSON.stringify({ directed: false, nodes, links }));
+    expect([network.nodeCount, network.link('a', 'b').delay]).toEqual([3, 10]);
+    expect(delays(JSON.stringify({ data: links }))).toEqual([15]);
+  });
+
   it('reads a graphology export and an array of links', () => {
     const network = Network.fromLinks([{ source: 'a', target: 'b', delay: 2, cost: 7 }]);
     for (const json of [network.toGraph(), network.links()]) {
@@ -95,6 +106,8 @@ describe('JSON', () => {
 
   it.each([
     ['{"a": {"b": "soon"}}', /"a" to "b" .* "soon"/],
+    ['[{"source": 76561198000000001, "target": "r", "delay": 1}]', /below 2\^53/],
+    ['{"a": {"b": {"avg": 1}, "c": {"avg": 2}}}', /--delay with one of "avg"/],
     ['{"name": "x"}', /"name" holds "x"/],
     ['{"edges": [{"source": "a"}]}', /edges\.0\.target/],
     ['[{"source": "a"}]', /Link 1 has no target/],

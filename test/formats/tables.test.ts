@@ -75,6 +75,21 @@ it('matches rows of players with columns of relays', () => {
   expect(linksOf('player,eu,us\nann,10,\nbo,80,20')).toBe('ann-eu=10 bo-eu=80 bo-us=20');
 });
 
+it.each([
+  ['player,TX,MS\nann,10,11', 'MS-ann=11 TX-ann=10'],
+  [',10.0.0.1,10.0.0.2\n10.0.0.1,0,6\n10.0.0.2,6,0', '10.0.0.1-10.0.0.2=6'],
+  ['NA,EU,AS\n0,90,150\n90,0,200\n150,200,0', 'AS-EU=200 AS-NA=150 EU-NA=90'],
+  ['Pings from EU to US\nsource target delay\na b 1', 'a-b=1'],
+  ['Pings, March 2024\n,1,2,3\n1,0,5,6\n2,5,0,7\n3,6,7,0', '1-2=5 1-3=6 2-3=7'],
+])('tells labels from column names, numbers and titles in %j', (text, links) => {
+  expect(linksOf(text)).toBe(links);
+});
+
+it('takes no other column for the one that was named', () => {
+  const read = () => parseNetwork('source,target,rtt (min)\na,b,1', { delay: 'rtt (max)' });
+  expectError(read, 'INVALID_FILE', /no column or attribute "rtt \(max\)"/);
+});
+
 it('takes the columns that the options name', () => {
   const options = { source: 'a', target: 'b', delay: 'p99', cost: 'price' };
   const network = parseNetwork('price,b,p50,a,p99\n3,2,5,1,0', options);
@@ -110,6 +125,13 @@ it.each([
   ['source,target,delay\nA,B,1\nB,C', /Line 3: the row has 2 cells/],
   ['source,target,delay\nA,,1', /Line 2: the column "target" is empty/],
   ['source,target,rtt,ping\nA,B,1,2', /any of "rtt", "ping"/],
+  ['a,b,c,d\n0,11,12,13\n11,0,14,15\n12,14,0,16', /4 labels stand above 3 rows/],
+  ['Ping table\n0 5 6\n5 0 7\n6 7 0', /is this a title/],
+  ['u,v,w\n1,100,10\n2,100,20', /list of links, or a matrix whose rows are numbered/],
+  ['client,server,avg_rtt\nann,100,10', /--source and --target/],
+  ['a,,,\nb,5,,\nc,6,7,', /--labels/],
+  ['player,eu,us\nann,timeout,unreachable\nbo,5,6', /"ann" to "eu" is "timeout"/],
+  ['source,target,delay,cost (usd),cost (eur)\nA,B,1,2,3', /cost could be any of/],
   ['a,b,c,rtt\n1,2,3,4', /--source and --target/],
 ])('refuses %j', (text, message) => {
   expectError(() => parseNetwork(text), 'INVALID_FILE', message);

@@ -102,6 +102,11 @@ describe('GroupManager', () => {
     [{ root: 'z' }, 'UNKNOWN_NODE', /root "z"/],
     [{ root: 'r', pool: ['z'] }, 'UNKNOWN_NODE', /pool node "z"/],
     [{ root: 'r', strategy: 'mend' }, 'INVALID_OPTION', /repair, rebuild/],
+    [
+      { root: 'r', algorithm: 'sspt', server: 'a', leaves: ['a'] },
+      'INVALID_OPTION',
+      /one of the leaves/,
+    ],
     [{ root: 'r', relays: [] }, 'INVALID_OPTION', /no option "relays"/],
   ])('refuses %o', (options, code, message) => {
     expectError(() => new GroupManager(links(['r', 'a', 1]), options), code, message);
@@ -149,6 +154,28 @@ describe('AoiManager', () => {
       aoi.commit();
       expect([groups.tree('0,0').parent('y'), groups.tree('0,0').violations]).toEqual([parent, []]);
     }
+  });
+
+  it('keeps a player in its other groups as an ordinary member', () => {
+    const { groups, aoi } = twoRelays();
+    groups.join('before', 'a');
+    aoi.move('a', 5, 5);
+    aoi.commit();
+    expect(groups.join('before', 'a').added).toEqual([]);
+    groups.join('after', 'a');
+    aoi.remove('a');
+    aoi.commit();
+    groups.fail('x');
+    expect(['before', 'after'].map((name) => groups.tree(name).parent('a'))).toEqual(['y', 'y']);
+  });
+
+  it("keeps to the root's degree when leaves and peers share it", () => {
+    const network = links(['r', 'a', 1], ['r', 'b', 1], ['r', 'c', 1]);
+    const groups = new GroupManager(network, { root: 'r', maxDegree: 2, leaves: ['a', 'b'] });
+    const aoi = new AoiManager(groups, { tileSize: 10, range: 0, peerForwarding: true });
+    for (const id of ['a', 'b', 'c']) aoi.move(id, 5, 5);
+    expect(aoi.commit()[0].detached).toHaveLength(1);
+    expect(groups.tree('0,0').metrics.degree).toBe(2);
   });
 
   it('changes nothing for jitter on a border, or for a move that is taken back', () => {

@@ -39,7 +39,7 @@ describe('making a network', () => {
     graph.mergeDirectedEdge('c', 'b', { rtt: 4, price: 6 });
     const network = Network.fromGraph(graph, { delay: 'rtt', cost: 'price' });
     expect(network.links()).toEqual([link('a', 'b', 3, 2), link('b', 'c', 3, 4)]);
-    expect(Network.fromGraph(network.toGraph(), { cost: 'cost' }).links()).toEqual(network.links());
+    expect(Network.fromGraph(network.toGraph()).links()).toEqual(network.links());
     expectError(
       () => Network.fromGraph(graph),
       'INVALID_WEIGHT',
@@ -86,6 +86,11 @@ describe('making a network', () => {
       () => Network.fromLinks([link('constructor', 'b', 1)]).toGraph(),
       'INVALID_ID',
       /"constructor"/,
+    ],
+    [
+      () => Network.fromLinks([link('a', 'b', 1)]).setLink('a', 'b', { delay: 1, cots: 2 }),
+      'INVALID_OPTION',
+      /"cots"/,
     ],
     [() => new Network().setLink('a', 'b', { delay: 1 }), 'UNKNOWN_NODE', /"a"/],
   ])('refuses bad input %#', expectError);

@@ -152,6 +152,46 @@ it('is on time whenever a MILP can be, and on average within 0.5% of it', () => 
   expect(gaps.reduce((sum, gap) => sum + gap) / gaps.length).toBeLessThanOrEqual(0.005);
 });
 
+describe('on small networks where greedy places are a trap', () => {
+  const network = (text) =>
+    Network.fromLinks(
+      text
+        .split(' ')
+        .map((link) => link.split(',').map(Number))
+        .map(([source, target, delay]) => ({ source, target, delay })),
+    );
+
+  it('misses a bound rather than give up on the degrees', () => {
+    const links = '0,1,45 0,3,77 1,3,76 1,4,40 2,4,87 0,5,3 1,5,7 4,5,62 1,6,44';
+    const { metrics } = buildTree(network(links), {
+      root: 0,
+      members: [2, 3, 4, 5, 6],
+      maxDegree: 2,
+      maxDelay: 124,
+    });
+    expect(metrics.degree).toBe(2);
+  });
+
+  it.each([
+    ['0,1,61 0,2,36 1,2,10 0,3,66 1,3,85 2,3,96', [1, 2], [2, 3, 1, 2], 'delay', 61],
+    [
+      '0,1,79 0,2,99 1,2,18 0,3,97 1,3,3 2,3,47 0,4,74 1,4,11 2,4,95 3,4,58',
+      [2, 4],
+      [3, 2, 2, 1, 1],
+      'cost',
+      128,
+    ],
+  ])('finds the best tree on %s', (links, members, degrees, minimize, best) => {
+    const tree = buildTree(network(links), {
+      root: 0,
+      members,
+      maxDegree: (id) => degrees[id],
+      minimize,
+    });
+    expect(tree.metrics[minimize]).toBe(best);
+  });
+});
+
 it('does not let a hopeless member distort the tree', () => {
   const network = randomNetwork(new Random(3), 11, 1);
   const group = { root: '0', members: network.nodes().slice(2, 10) };
@@ -160,7 +200,7 @@ it('does not let a hopeless member distort the tree', () => {
   const optimum = milpCost(network, options);
   network.addNode('far');
   network.setLink('far', '0', { delay: 900, cost: 1 });
-  const tree = buildTree(network, { ...options, members: [...options.members, 'far'] });
+  const tree = buildTree(network, { ...options, members: [...options.members, 'far'], effort: 10 });
   expect(tree.violations.map(({ node }) => node)).toEqual(['far']);
   expect(tree.metrics.cost).toBe(optimum + 1);
 });

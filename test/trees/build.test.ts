@@ -161,6 +161,12 @@ describe('buildTree', () => {
 });
 
 describe('checkTree', () => {
+  it('takes what buildTree takes, and refuses what is no tree', () => {
+    const graph = links([1, 2, 5]).toGraph();
+    expect(checkTree(graph, { root: 1, members: [2] }, { root: 1, edges: [[1, 2]] })).toEqual([]);
+    expectError(() => checkTree(graph, { root: 1, members: [2] }, null), 'INVALID_OPTION', /edges/);
+  });
+
   it.each([
     ['a missing member', 'rx xa', {}, /"b" is not reached/],
     ['a cycle', 'rx xa xb ra', {}, /"a" is reached twice/],

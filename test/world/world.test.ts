@@ -87,6 +87,24 @@ describe('World', () => {
     expect([reports, world.stats().viewers]).toEqual([[['TOO_LARGE', 'v']], 0]);
   });
 
+  it('keeps each viewer apart when an options object is reused, and tells all who overflow', () => {
+    const world = new World({ tileSize: 10, maxQueuedBytes: 0 });
+    const calls = [];
+    const options = { at: { x: 0, y: 0 } };
+    for (const id of ['red', 'blue']) {
+      options.send = () => calls.push(id);
+      options.onOverflow = () => {
+        throw calls.push(`${id} overflows`);
+      };
+      world.addViewer(id, options);
+    }
+    world.flush(0);
+    for (const id of ['red', 'blue']) world.viewer(id).pause();
+    world.emitGlobal(Uint8Array.of(1));
+    expect(() => world.flush(1)).toThrow();
+    expect(calls).toEqual(['red', 'blue', 'red overflows', 'blue overflows']);
+  });
+
   it('tells once of a budget that cannot be met', () => {
     const { world } = watched({ budget: { bytes: 600 } });
     const shortfalls = [];

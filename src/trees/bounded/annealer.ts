@@ -17,12 +17,16 @@ const PRICE = { overload: 15, late: 0.3, lateness: 2, overshoot: 5 } as const;
 const PRESSURE = { least: 0.12, most: 50, change: 1.06 } as const;
 /** Some moves also pay for delay, which makes room below the bound for later ones. */
 const HASTE = { chance: 0.3, perPressure: 0.4, most: 2 } as const;
+/** In this share of the moves, this share of the places is overlooked. */
+const BLINK = { moves: 0.15, places: 0.35 } as const;
 /** When the worst delay or the diameter is minimised, this much of the cost counts as well. */
 const COST_SHARE = 0.02;
 
 /** One cooling takes this many steps for each member; past the cap, it is shorter and starts cooler. */
 const STEPS_PER_MEMBER = 16_000;
 const CAP = { steps: 3_000_000, perMember: 200 } as const;
+/** Small groups have few good trees that lie far apart, so they get up to this factor more. */
+const SMALL = { members: 28, factor: 4 } as const;
 const STEPS_PER_RELAY = 500;
 /** While a bound that might be met is not, the search goes on up to this many times as long. */
 const OVERTIME = 4;
@@ -45,8 +49,8 @@ export class Annealer {
 
   constructor(goal: Goal, seed: number) {
     this.tree = new LiveTree(goal);
-    this.#placer = new Placer(this.tree);
     this.#random = new Random(seed);
+    this.#placer = new Placer(this.tree, this.#random);
     this.#ruin = new Ruin(this.tree, this.#placer.nearby, this.#random);
   }
 
@@ -65,17 +69,22 @@ export class Annealer {
   /** Cools `effort` times, from the most promising of `starts`. The first of them sets the scale. */
   run(starts: readonly Parents[], effort: number): void {
     const { tree } = this;
-    const members = tree.goal.members.length;
     tree.load(starts[0]);
     this.#calibrate();
     const energies = starts.map((parents) => this.#energy(this.offer(parents)));
     tree.load(starts[energies.indexOf(Math.min(...energies))]);
 
-    const wanted = STEPS_PER_MEMBER * members;
-    const granted = Math.min(wanted, CAP.steps + CAP.perMember * members);
-    const cooling = granted + STEPS_PER_RELAY * (tree.goal.graph.size - members);
-    const warmth = (granted / wanted) * (tree.goal.minimize === 'cost' ? 1 : 0.3);
+    const { cooling, warmth } = this.#schedule();
     this.#cool(cooling, warmth, () => cooling * effort * (this.#meetsBounds ? 1 : OVERTIME), []);
+  }
+
+  /** Searches from `start` only until the degrees hold, and returns the best tree. */
+  relieve(start: Parents): Parents {
+    this.offer(start);
+    this.#calibrate();
+    const { cooling, warmth } = this.#schedule();
+    this.#cool(cooling, warmth, () => (this.best.score.overload > 0 ? OVERTIME * cooling : 0), []);
+    return this.best.parents;
   }
 
   /**
@@ -96,7 +105,12 @@ export class Annealer {
     const { tree } = this;
     this.#calibrate();
     this.#setPrices(false, Infinity);
-    Object.assign(this.#placer.prices, { overload: Infinity, late: 100 * this.#unit, haste: 0 });
+    Object.assign(this.#placer.prices, {
+      overload: Infinity,
+      late: 100 * this.#unit,
+      haste: 0,
+      blink: 0,
+    });
     for (let pieces = tree.looseTops(); ; ) {
       const tops = pieces.map((top) => tree.trimTop(top)).filter((top) => top >= 0);
       // Those that bring room go first.
@@ -111,11 +125,22 @@ export class Annealer {
     }
   }
 
+  #schedule(): { cooling: number; warmth: number } {
+    const { graph, members, minimize } = this.tree.goal;
+    const wanted =
+      STEPS_PER_MEMBER *
+      Math.max(members.length, Math.min(SMALL.members, SMALL.factor * members.length));
+    const granted = Math.min(wanted, CAP.steps + CAP.perMember * members.length);
+    return {
+      cooling: granted + STEPS_PER_RELAY * (graph.size - members.length),
+      warmth: (granted / wanted) * (minimize === 'cost' ? 1 : 0.3),
+    };
+  }
+
   /** One cooling takes `cooling` steps; then the next begins, until `steps()` are spent. */
   #cool(cooling: number, warmth: number, steps: () => number, centres: readonly number[]): void {
     const { tree } = this;
     let current = tree.score();
-    let target = current.objective;
     tree.save();
     tree.steps = 0;
     for (let move = 0; tree.steps < steps(); move++) {
@@ -123,13 +148,13 @@ export class Annealer {
       // Penalties under pressure would otherwise freeze the search.
       const scale = warmth * this.#unit * Math.sqrt(Math.max(1, this.#pressure));
       const heat = scale * FIRST_HEAT * (LAST_HEAT / FIRST_HEAT) ** phase;
-      this.#setPrices(current.overload > 0 || current.lateness > 0, target);
+      this.#setPrices(current.overload > 0 || current.lateness > 0, this.best.score.objective);
       const ceiling = this.#energy(current) - heat * Math.log(1 - this.#random.float());
       const score = this.#move(
         move < centres.length ? centres[move] : this.#ruin.pickCentre(),
         ceiling,
       );
-      if (score && this.#note(score)) target = score.objective;
+      if (score) this.#note(score);
       if (score && this.#energy(score) <= ceiling) {
         current = score;
         tree.save();
@@ -181,7 +206,8 @@ export class Annealer {
     prices.lateness = strictness * PRICE.lateness * this.#rate;
     const haste = Math.min(HASTE.most, HASTE.perPressure * pressure) * this.#rate;
     prices.haste = random.float() < HASTE.chance ? haste * random.float() ** 2 : 0;
-    prices.overshoot = PRICE.overshoot;
+    prices.blink = random.float() < BLINK.moves ? BLINK.places : 0;
+    prices.overshoot = PRICE.overshoot * 8 ** (2 * random.float() - 0.5);
     prices.target = target * (1 - 0.03 * random.float());
   }
 

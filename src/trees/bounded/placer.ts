@@ -1,6 +1,7 @@
 import { floats, ints } from '../../network/arrays.js';
 import { NodeHeap } from '../../network/heap.js';
 import { type Nearby, nearby } from '../../network/nearby.js';
+import type { Random } from '../../random.js';
 import { HEAP_STEPS } from '../budget.js';
 import type { LiveTree } from './live-tree.js';
 
@@ -22,6 +23,8 @@ export interface Prices {
   /** For each unit by which the worst delay, or the diameter, passes `target`. */
   overshoot: number;
   target: number;
+  /** The chance of overlooking a place, without which some trees could never be reached. */
+  blink: number;
 }
 
 /**
@@ -36,9 +39,11 @@ export class Placer {
     overload: 0,
     overshoot: 0,
     target: Infinity,
+    blink: 0,
   };
   readonly nearby: Nearby;
   readonly #tree: LiveTree;
+  readonly #random: Random;
   readonly #open: NodeHeap;
   /** For the piece's top and the idle relays around it: the price, delay and next node of the way down to it. */
   readonly #price: Float64Array;
@@ -54,10 +59,11 @@ export class Placer {
   #above = -1;
   #displaced = -1;
 
-  constructor(tree: LiveTree) {
+  constructor(tree: LiveTree, random: Random) {
     const { graph, minimize } = tree.goal;
     this.nearby = nearby(graph, minimize === 'cost' ? graph.cost : graph.delay);
     this.#tree = tree;
+    this.#random = random;
     this.#open = new NodeHeap(graph.size);
     this.#price = floats(graph.size).fill(Infinity);
     this.#delay = floats(graph.size);
@@ -218,7 +224,7 @@ export class Placer {
       }
       if (span > prices.target) total += prices.overshoot * (span - prices.target);
     }
-    if (total >= this.#best) return;
+    if (total >= this.#best || (prices.blink > 0 && this.#random.float() < prices.blink)) return;
     this.#best = total;
     this.#via = via;
     this.#above = above;
