@@ -1,4 +1,5 @@
 import { ArborcastError } from '../errors.js';
+import { briefly } from '../network/arrays.js';
 import type { Network } from '../network/network.js';
 import { pathsFrom } from '../network/paths.js';
 import { reduce } from '../reducers/reduce.js';
@@ -101,6 +102,10 @@ export class Planner {
   }
 
   plan(brief: Brief, old: Plan | undefined, cause: Cause): Plan | undefined {
+    return briefly(() => this.#plan(brief, old, cause));
+  }
+
+  #plan(brief: Brief, old: Plan | undefined, cause: Cause): Plan | undefined {
     const problem = this.problemFor(brief);
     if (!problem) return undefined;
     const remains = remainsOf(problem, old?.tree);

@@ -3,6 +3,7 @@ import type { AbstractGraph } from 'graphology-types';
 import { ArborcastError, show } from '../errors.js';
 import { checkOptions, checkValue, LIST, rule } from '../options.js';
 import { Adjacency } from './adjacency.js';
+import { keepArrays } from './arrays.js';
 import { NetworkDraft } from './draft.js';
 import { Graph } from './graph.js';
 import { checkGraphologyId, draftFromGraph, type WeightAttributes } from './graphology.js';
@@ -211,6 +212,7 @@ export class Network {
 
   /** @internal The graph of all nodes, numbered by `indexOf` from this call on. */
   wholeGraph(): Graph {
+    keepArrays();
     if (!this.#whole) {
       if (this.#ids.length > this.nodeCount) this.#closeGaps();
       this.#whole = this.subgraph([...this.#indices.values()], []);

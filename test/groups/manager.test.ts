@@ -27,6 +27,20 @@ describe('GroupManager', () => {
     expect(groups.tree('g').edges).toEqual([['c', 'b']]);
   });
 
+  it('leaves alone a network that a callback of its own has first used', () => {
+    const other = modelledCities();
+    const build = () =>
+      buildTree(other, { root: 'Tokyo', members: ['Lima', 'Cairo'], algorithm: 'sph' });
+    const inside = [];
+    cityGroup({
+      maxDegree: () => {
+        inside[0] ??= build();
+        return 4;
+      },
+    });
+    expect(build().metrics).toEqual(inside[0].metrics);
+  });
+
   it('tells each change, and nothing for a repeat', () => {
     const groups = new GroupManager(links(['r', 'x', 1], ['x', 'a', 1]), {
       root: 'r',
