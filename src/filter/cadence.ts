@@ -47,7 +47,11 @@ export class Cadence {
 
   /** Takes a turn under the quota's ratio, which raises `served` to the farthest tier that is due. */
   takeTurn(tick: number, ratio: number): void {
-    const { shares, last } = this.#tiers;
+    const { shares, last, isFull } = this.#tiers;
+    if (isFull && ratio === 0) {
+      this.served = last;
+      return;
+    }
     const credits = this.#credits;
     // One tick of grace after a new state, for a publisher whose pace wavers.
     this.#nextTurn = tick + this.#interval + (this.served < 0 ? 1 : 0);

@@ -47,6 +47,8 @@ export class Tiers {
   readonly last: number;
   /** Whether the last tier has no end. */
   readonly isUnlimited: boolean;
+  /** Whether every tier gets every update, the quota aside. */
+  readonly isFull: boolean;
   /** By distance, up to the grid's range. */
   readonly #tiers: readonly number[];
 
@@ -73,6 +75,7 @@ export class Tiers {
     const rings = [{ range: 0, share: 1 }, ...listed.filter((tier) => tier.range > 0)];
     this.shares = rings.map(({ share }) => share);
     this.last = rings.length - 1;
+    this.isFull = this.shares[this.last] === 1;
     this.isUnlimited = rings[this.last].range === Infinity;
     this.#tiers = Array.from({ length: range + 1 }, (_, distance) =>
       rings.findIndex((ring) => ring.range >= distance),

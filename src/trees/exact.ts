@@ -6,7 +6,7 @@ import type { Parents, Problem } from './problem.js';
 import { withoutLongLinks } from './steiner/long-links.js';
 
 const MAX_MEMBERS = 12;
-/** At this limit a build takes about ten seconds and 250 MB. */
+/** At this limit a build takes several seconds and some 250 MB. */
 const MAX_STEPS = 4e9;
 
 /**

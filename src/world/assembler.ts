@@ -122,6 +122,8 @@ export class Assembler {
     const body = this.#writer.length;
     for (const cells of [this.#sight(outlook.cell), sightBefore]) {
       for (const cell of cells) {
+        if (cell.stamp === this.#stamp) continue;
+        cell.stamp = this.#stamp;
         for (const entity of cell.entities) this.#addEntity(entity, outlook, before);
         for (const entity of cell.special) this.#addEntity(entity, outlook, before);
       }

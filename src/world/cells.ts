@@ -8,6 +8,8 @@ export class Cell implements Tile {
   readonly row: number;
   readonly key: number;
   isInUse = true;
+  /** The frame that last went through its entities. */
+  stamp = 0;
   readonly entities = new Set<Entity>();
   /** The viewers within range, by the tier in which they see this cell. */
   readonly audience: number[];
