@@ -20,10 +20,13 @@ const PERIOD_MS = 30_000;
 const world = new World({
   tileSize: 1,
   range: RANGE,
-  budget: { bytes: 45e6, periodMs: PERIOD_MS },
+  budget: { bytes: 21e6, periodMs: PERIOD_MS },
 });
 const hotspots = [{ x: 7, y: 2, side: 3 }];
 const crowd = new Crowd({ players: BOTS, side: SIDE, speed: 0.5, hotspots, flocking: 0.35 });
+
+// The crowd has gathered before the page opens.
+for (let second = 0; second < 100; second++) crowd.step(1);
 
 const page = readFileSync(new URL('index.html', import.meta.url));
 const entryPoints = [fileURLToPath(new URL('page.js', import.meta.url))];

@@ -27,7 +27,8 @@ const STEPS_PER_MEMBER = 16_000;
 const CAP = { steps: 3_000_000, perMember: 200 } as const;
 /** Small groups have few good trees that lie far apart, so they get up to this factor more. */
 const SMALL = { members: 28, factor: 4 } as const;
-const STEPS_PER_RELAY = 500;
+/** Each relay on offer adds steps, the more the more links nodes have. */
+const RELAY_STEPS = { each: 500, perLink: 20, most: 5500 } as const;
 /** While a bound that might be met is not, the search goes on up to this many times as long. */
 const OVERTIME = 4;
 
@@ -131,8 +132,10 @@ export class Annealer {
       STEPS_PER_MEMBER *
       Math.max(members.length, Math.min(SMALL.members, SMALL.factor * members.length));
     const granted = Math.min(wanted, CAP.steps + CAP.perMember * members.length);
+    const { each, perLink, most } = RELAY_STEPS;
+    const perRelay = Math.min(most, each + (perLink * graph.to.length) / graph.size);
     return {
-      cooling: granted + STEPS_PER_RELAY * (graph.size - members.length),
+      cooling: granted + perRelay * (graph.size - members.length),
       warmth: (granted / wanted) * (minimize === 'cost' ? 1 : 0.3),
     };
   }
