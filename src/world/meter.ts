@@ -1,5 +1,6 @@
 import type { DynFilter } from '../filter/dynfilter.js';
 import type { Cell, Cells } from './cells.js';
+import { isShown, type Mask, PUBLIC } from './entity.js';
 import { updateSize } from './news.js';
 import type { Scene } from './scene.js';
 
@@ -10,7 +11,8 @@ const FRAMES = 'frames';
 
 /**
  * Tells the filter what a tick will cost before its frames exist. Updates are counted from the
- * audiences; masks, headers and entries into view are estimated from the ticks before.
+ * audiences and from the share of viewers that a mask admits. The error in that, the headers and the
+ * entries into view are estimated from the ticks before.
  */
 export class Meter {
   readonly filter: DynFilter;
@@ -20,13 +22,22 @@ export class Meter {
   #sent = 1;
   #others = 0;
   #eventBytes = 0;
+  /** This tick's viewers, and the share of them that each mask so far admits. */
+  #seats: readonly { readonly mask: number }[] = [];
+  readonly #shares = new Map<number, number>();
 
   constructor(filter: DynFilter, cells: Cells) {
     this.filter = filter;
     this.#cells = cells;
   }
 
-  decide({ due, events, tick }: Scene, nowMs: number): void {
+  decide(
+    { due, events, tick }: Scene,
+    seats: readonly { readonly mask: number }[],
+    nowMs: number,
+  ): void {
+    this.#seats = seats;
+    this.#shares.clear();
     const { filter } = this;
     const { shares, last } = this.#cells.tiers;
     const scale = this.#sent / this.#counted;
@@ -36,7 +47,7 @@ export class Meter {
       let thinnable = 0;
       for (let tier = Math.max(1, had + 1); tier <= last; tier++)
         thinnable += shares[tier] * this.#cells.audienceOf(cell, tier);
-      const bytes = scale * updateSize(entity);
+      const bytes = scale * updateSize(entity) * this.#shareOf(entity.mask);
       filter.offer(
         cell.key,
         had < 0 ? bytes * cell.audience[0] : 0,
@@ -45,7 +56,8 @@ export class Meter {
       );
     }
     this.#eventBytes = events.reduce(
-      (sum, [cell, { bytes }]) => sum + scale * (2 + bytes.length) * this.#viewers(cell, 0, last),
+      (sum, [cell, { bytes, mask }]) =>
+        sum + this.#shareOf(mask) * scale * (2 + bytes.length) * this.#viewers(cell, 0, last),
       0,
     );
     filter.offer(FRAMES, Math.max(0, this.#others + this.#eventBytes), 0, 0);
@@ -58,12 +70,26 @@ export class Meter {
     for (const entity of due) {
       const { cell, had, cadence } = entity;
       if (cell && entity.wasCell)
-        counted += updateSize(entity) * this.#viewers(cell, had + 1, cadence.served);
+        counted +=
+          updateSize(entity) *
+          this.#shareOf(entity.mask) *
+          this.#viewers(cell, had + 1, cadence.served);
     }
     this.#counted = MEMORY * this.#counted + counted + 1;
     this.#sent = MEMORY * this.#sent + updateBytes + 1;
     this.#others = MEMORY * this.#others + (1 - MEMORY) * (bytes - updateBytes - this.#eventBytes);
     this.filter.spend(bytes);
+  }
+
+  #shareOf(mask: Mask): number {
+    if (mask === PUBLIC) return 1;
+    let share = this.#shares.get(mask);
+    if (share === undefined) {
+      const seats = this.#seats;
+      share = seats.filter((seat) => isShown(mask, seat.mask)).length / Math.max(1, seats.length);
+      this.#shares.set(mask, share);
+    }
+    return share;
   }
 
   #viewers(cell: Cell, nearest: number, farthest: number): number {

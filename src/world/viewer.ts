@@ -63,11 +63,11 @@ export class Seat implements Viewer {
   outgoing: Assembled | undefined;
   missedBytes = 0;
   isStalled = false;
+  mask = 0;
   readonly #cells: Cells;
   #follow: string | undefined;
   #followed: Entity | undefined;
   #point: Tile | undefined;
-  #mask = 0;
   /** As of the last flush. */
   #outlook: Outlook | undefined;
   /** The tick of its last frame; 0 if it needs a snapshot. */
@@ -86,7 +86,7 @@ export class Seat implements Viewer {
 
   update(vantage: Vantage): void {
     checkOptions('A viewer', vantage, VANTAGE_RULES);
-    const { follow, at, mask = this.#mask } = vantage;
+    const { follow, at, mask = this.mask } = vantage;
     if (follow !== undefined && at) {
       throw new ArborcastError('INVALID_OPTION', 'A viewer takes either follow or at, not both.');
     }
@@ -95,7 +95,7 @@ export class Seat implements Viewer {
       this.#follow = follow === undefined ? undefined : toId(follow);
       this.#followed = undefined;
     }
-    this.#mask = mask;
+    this.mask = mask;
   }
 
   pause(): void {
@@ -115,12 +115,12 @@ export class Seat implements Viewer {
     const point = this.#point;
     let cell = point ? cells.at(point.column, point.row) : this.#followed?.cell;
     if (!cell || cell === cells.everywhere) cell = old?.cell ?? cells.nowhere;
-    if (cell === old?.cell && this.#mask === old.mask) return undefined;
+    if (cell === old?.cell && this.mask === old.mask) return undefined;
 
     const before = old && { outlook: old, sight: old.cell.around };
     cells.watch(cell, 1);
     this.leave();
-    this.#outlook = { cell, slot: cell.slot, mask: this.#mask };
+    this.#outlook = { cell, slot: cell.slot, mask: this.mask };
     return before;
   }
 

@@ -218,7 +218,7 @@ export class World extends EventEmitter<WorldEvents> {
     const scene = this.#scene;
     const { tick } = scene;
     const before = seats.map((seat) => seat.look(scene));
-    this.#meter?.decide(scene, nowMs);
+    this.#meter?.decide(scene, seats, nowMs);
     for (const entity of scene.due) this.#thin(entity, entity.cell, tick);
 
     let bytes = 0;

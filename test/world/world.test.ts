@@ -105,6 +105,20 @@ describe('World', () => {
     expect(calls).toEqual(['red', 'blue', 'red overflows', 'blue overflows']);
   });
 
+  it('keeps its ratios steady beside a large entity that a mask hides from nearly all', () => {
+    const world = new World({ tileSize: 1, budget: { bytes: 60e6, periodMs: 30_000 } });
+    const state = new Uint8Array(100);
+    for (let i = 0; i < 40; i++) world.addViewer(i, { follow: i, mask: +(i === 0), send() {} });
+    const ratios = Array.from({ length: 400 }, (_, tick) => {
+      state[0] = tick;
+      for (let i = 0; i < 40; i++) world.set(i, i % 2, (i >> 1) % 2, state);
+      if (tick % 10 === 0) world.setGlobal('map', new Uint8Array(10_000).fill(tick), { mask: 1 });
+      world.flush(50 * tick);
+      return world.stats().tiles[0].ratio;
+    });
+    expect(ratios.slice(100).filter((ratio) => ratio < 0.4 || ratio > 0.65)).toEqual([]);
+  });
+
   it('tells once of a budget that cannot be met', () => {
     const { world } = watched({ budget: { bytes: 600 } });
     const shortfalls = [];
