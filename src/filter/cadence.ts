@@ -42,7 +42,7 @@ export class Cadence {
   }
 
   hasTurn(tick: number): boolean {
-    return tick >= this.#nextTurn;
+    return !this.isSettled && tick >= this.#nextTurn;
   }
 
   /** Takes a turn under the quota's ratio, which raises `served` to the farthest tier that is due. */

@@ -68,7 +68,7 @@ interface TileRoutes {
 }
 
 const NOBODY: readonly string[] = Object.freeze([]);
-/** Routes that no update has asked for since are dropped after this many ticks. */
+/** All routes are dropped this often, so that those of deserted tiles do not pile up. */
 const ROUTE_TICKS = 256;
 
 /** Thins updates at their source, and tells each node of a tile's tree where to send them. */
@@ -175,17 +175,21 @@ export class TreeFanout<Payload = unknown> {
     }
     this.#movedFrom.clear();
     const turns = [...this.#unsettled].filter(({ cadence }) => cadence.hasTurn(tick));
+    const events = this.#events.map((event) => ({
+      ...event,
+      hops: this.#hops(event.tile, 0, last),
+    }));
+    this.#events = [];
     if (filter) {
-      for (const { tile, bytes, hops } of updates)
+      const offerFixed = ({
+        tile,
+        bytes,
+        hops,
+      }: Pick<Update<Payload>, 'tile' | 'bytes' | 'hops'>): void =>
         filter.offer(tile, bytes * hops.billedEdges, 0, this.#route(tile, 0).subscriberCount);
-      for (const state of turns) this.#offer(filter, state, state.cadence.served + 1);
-      for (const { tile, bytes } of this.#events)
-        filter.offer(
-          tile,
-          bytes * this.#hops(tile, 0, last).billedEdges,
-          0,
-          this.#route(tile, 0).subscriberCount,
-        );
+      for (const update of updates) offerFixed(update);
+      for (const state of turns) this.#offer(filter, state);
+      for (const event of events) offerFixed(event);
       filter.decide(nowMs);
     }
 
@@ -199,8 +203,7 @@ export class TreeFanout<Payload = unknown> {
       this.#unsettled.delete(state);
       if (state.isRemoved) this.#states.delete(state.publisher);
     }
-    for (const event of this.#events) send(event, last, this.#hops(event.tile, 0, last));
-    this.#events = [];
+    for (const event of events) send(event, last, event.hops);
 
     const bytes = updates.reduce((sum, update) => sum + update.bytes * update.hops.billedEdges, 0);
     this.billedBytes += bytes;
@@ -233,7 +236,8 @@ export class TreeFanout<Payload = unknown> {
   }
 
   /** What each further tier adds to the bill, times its share, may be thinned. */
-  #offer(filter: DynFilter, { tile, bytes }: Message<Payload>, nearest: number): void {
+  #offer(filter: DynFilter, { tile, bytes, cadence }: State<Payload>): void {
+    const nearest = cadence.served + 1;
     const { shares, last } = this.#tiers;
     const fixed = nearest === 0 ? this.#hops(tile, 0, 0).billedEdges : 0;
     let thinnable = 0;

@@ -12,7 +12,7 @@ import {
 } from '../options.js';
 import { Random } from '../random.js';
 
-export const MOVEMENTS = ['walk', 'waypoint'] as const;
+const MOVEMENTS = ['walk', 'waypoint'] as const;
 
 /** A square in which players gather. */
 export interface Hotspot {

@@ -7,7 +7,6 @@ export class Cell implements Tile {
   readonly column: number;
   readonly row: number;
   readonly key: number;
-  isInUse = true;
   /** The frame that last went through its entities. */
   stamp = 0;
   readonly entities = new Set<Entity>();
@@ -92,6 +91,13 @@ export class Cells {
     return cell.audience.reduce((rest, count) => rest - count, this.#placed);
   }
 
+  /** The same over a run of tiers, by default all. */
+  viewersOf(cell: Cell, nearest = 0, farthest = this.tiers.last): number {
+    let count = 0;
+    for (let tier = nearest; tier <= farthest; tier++) count += this.audienceOf(cell, tier);
+    return count;
+  }
+
   /** Counts a viewer in (+1) or out (−1) at `from`. */
   watch(from: Cell, step: 1 | -1): void {
     if (from.watchers === 0) {
@@ -125,7 +131,6 @@ export class Cells {
       if (cell.entities.size > 0 || cell.audience.some(Boolean) || !all.delete(cell.key)) continue;
       this.#freeSlots.push(cell.slot);
       this.#slotsByRow = undefined;
-      cell.isInUse = false;
     }
     this.#doubtful.clear();
   }
@@ -135,7 +140,7 @@ export class Cells {
     if (!this.#slotsByRow) {
       // Nearly in order already, which the built-in sort makes use of.
       this.#byRow = this.#byRow
-        .filter(({ isInUse }) => isInUse)
+        .filter((cell) => this.all.get(cell.key) === cell)
         .sort((a, b) => a.row - b.row || a.column - b.column);
       this.#slotsByRow = [this.everywhere, ...this.#byRow].map(({ slot }) => slot);
     }

@@ -1,5 +1,5 @@
 import type { DynFilter } from '../filter/dynfilter.js';
-import type { Cell, Cells } from './cells.js';
+import type { Cells } from './cells.js';
 import { isShown, type Mask, PUBLIC } from './entity.js';
 import { updateSize } from './news.js';
 import type { Scene } from './scene.js';
@@ -43,7 +43,7 @@ export class Meter {
     const scale = this.#sent / this.#counted;
     for (const entity of due) {
       const { cell, had, cadence } = entity;
-      if (!cell || cadence.isSettled || !cadence.hasTurn(tick)) continue;
+      if (!cell || !cadence.hasTurn(tick)) continue;
       let thinnable = 0;
       for (let tier = Math.max(1, had + 1); tier <= last; tier++)
         thinnable += shares[tier] * this.#cells.audienceOf(cell, tier);
@@ -52,12 +52,12 @@ export class Meter {
         cell.key,
         had < 0 ? bytes * cell.audience[0] : 0,
         bytes * thinnable,
-        this.#viewers(cell, 0, last),
+        this.#cells.viewersOf(cell),
       );
     }
     this.#eventBytes = events.reduce(
       (sum, [cell, { bytes, mask }]) =>
-        sum + this.#shareOf(mask) * scale * (2 + bytes.length) * this.#viewers(cell, 0, last),
+        sum + this.#shareOf(mask) * scale * (2 + bytes.length) * this.#cells.viewersOf(cell),
       0,
     );
     filter.offer(FRAMES, Math.max(0, this.#others + this.#eventBytes), 0, 0);
@@ -73,7 +73,7 @@ export class Meter {
         counted +=
           updateSize(entity) *
           this.#shareOf(entity.mask) *
-          this.#viewers(cell, had + 1, cadence.served);
+          this.#cells.viewersOf(cell, had + 1, cadence.served);
     }
     this.#counted = MEMORY * this.#counted + counted + 1;
     this.#sent = MEMORY * this.#sent + updateBytes + 1;
@@ -90,11 +90,5 @@ export class Meter {
       this.#shares.set(mask, share);
     }
     return share;
-  }
-
-  #viewers(cell: Cell, nearest: number, farthest: number): number {
-    let count = 0;
-    for (let tier = nearest; tier <= farthest; tier++) count += this.#cells.audienceOf(cell, tier);
-    return count;
   }
 }

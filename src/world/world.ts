@@ -11,7 +11,7 @@ import { GRID_RULES, type GridOptions, Tiling } from '../interest/tiling.js';
 import { type NodeId, toId } from '../network/values.js';
 import { checkOptions, checkValue, FINITE, NOT_NEGATIVE, type Rules, rule } from '../options.js';
 import { Assembler } from './assembler.js';
-import { type Cell, Cells } from './cells.js';
+import { Cells } from './cells.js';
 import type { Entity, Mask } from './entity.js';
 import { callAll } from './listeners.js';
 import { Meter } from './meter.js';
@@ -195,7 +195,7 @@ export class World extends EventEmitter<WorldEvents> {
         column: cell.column,
         row: cell.row,
         entities: cell.entities.size,
-        viewers: cell.audience.reduce((sum, _, tier) => sum + cells.audienceOf(cell, tier), 0),
+        viewers: cells.viewersOf(cell),
         ratio: filter?.ratio(cell.key) ?? 0,
       }));
     return {
@@ -219,7 +219,7 @@ export class World extends EventEmitter<WorldEvents> {
     const { tick } = scene;
     const before = seats.map((seat) => seat.look(scene));
     this.#meter?.decide(scene, seats, nowMs);
-    for (const entity of scene.due) this.#thin(entity, entity.cell, tick);
+    for (const entity of scene.due) this.#thin(entity, tick);
 
     let bytes = 0;
     let updateBytes = 0;
@@ -238,8 +238,8 @@ export class World extends EventEmitter<WorldEvents> {
     this.#cells.sweep();
   }
 
-  #thin({ cadence }: Entity, cell: Cell | undefined, tick: number): void {
-    if (!cell || cadence.isSettled || !cadence.hasTurn(tick)) return;
+  #thin({ cadence, cell }: Entity, tick: number): void {
+    if (!cell || !cadence.hasTurn(tick)) return;
     cadence.takeTurn(tick, this.#meter?.filter.ratio(cell.key) ?? 0);
   }
 

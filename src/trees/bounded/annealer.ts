@@ -76,7 +76,7 @@ export class Annealer {
     tree.load(starts[energies.indexOf(Math.min(...energies))]);
 
     const { cooling, warmth } = this.#schedule();
-    this.#cool(cooling, warmth, () => cooling * effort * (this.#meetsBounds ? 1 : OVERTIME), []);
+    this.#cool(cooling, warmth, () => cooling * effort * (this.#meetsWhatItCan ? 1 : OVERTIME), []);
   }
 
   /** Searches from `start` only until the degrees hold, and returns the best tree. */
@@ -95,7 +95,7 @@ export class Annealer {
   polish(centres: readonly number[], steps: number, mostSteps: number): void {
     this.#calibrate();
     this.#note(this.tree.score());
-    this.#cool(mostSteps, POLISH_WARMTH, () => (this.#meetsBounds ? steps : mostSteps), centres);
+    this.#cool(mostSteps, POLISH_WARMTH, () => (this.#meetsWhatItCan ? steps : mostSteps), centres);
   }
 
   /**
@@ -165,7 +165,7 @@ export class Annealer {
     }
   }
 
-  get #meetsBounds(): boolean {
+  get #meetsWhatItCan(): boolean {
     const { overload, late } = this.best.score;
     return overload + late === 0;
   }
