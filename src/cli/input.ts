@@ -14,22 +14,17 @@ export interface Input {
   readonly options: TreeOptions & { readonly root: string; readonly members: readonly string[] };
 }
 
-/** Reads the file, or takes the built-in cities, and says on stderr what it got. */
-export async function loadNetwork(
+/** Reads the file, if one is named, and says on stderr what it got. */
+export async function loadFile(
   path: string | undefined,
   flags: ReadOptions,
-): Promise<Pick<NetworkFile, 'network' | 'terminals'>> {
+): Promise<NetworkFile | undefined> {
   const { format, source, target, delay, cost, labels, decimal, encoding } = flags;
   const options = { format, source, target, delay, cost, labels, decimal, encoding };
   if (path === undefined) {
     const [stray] = Object.entries(options).find(([, value]) => value !== undefined) ?? [];
-    if (stray)
-      throw new ArborcastError('INVALID_OPTION', `--${stray} is for reading a file. Name one.`);
-    const network = modelledCities();
-    console.error(
-      `Network: ${network.nodeCount} built-in cities. Round-trip times in ms are modelled from distance, not measured.`,
-    );
-    return { network, terminals: [] };
+    if (stray === undefined) return undefined;
+    throw new ArborcastError('INVALID_OPTION', `--${stray} is for reading a file. Name one.`);
   }
   const file = await readNetworkFile(path, options);
   const { nodeCount, linkCount } = file.network;
@@ -40,9 +35,17 @@ export async function loadNetwork(
   return file;
 }
 
+function builtInCities(): Pick<NetworkFile, 'network' | 'terminals'> {
+  const network = modelledCities();
+  console.error(
+    `Network: ${network.nodeCount} built-in cities. Round-trip times in ms are modelled from distance, not measured.`,
+  );
+  return { network, terminals: [] };
+}
+
 /** The network and the group that the flags ask for. Says on stderr how the group was chosen. */
 export async function loadInput(path: string | undefined, flags: TreeFlags): Promise<Input> {
-  const { network, terminals } = await loadNetwork(path, flags);
+  const { network, terminals } = (await loadFile(path, flags)) ?? builtInCities();
   const { relays, leaves, server, maxDelay, maxStretch, maxDegree, minimize, effort, seed } = flags;
   const wanted = flags.members ?? (terminals.length > 0 ? terminals : undefined);
   const listed = typeof wanted === 'object' ? wanted : undefined;

@@ -3,7 +3,7 @@ import type { ReadOptions } from '../formats/read.js';
 import { AOI_RULES, type AoiReport, type AoiScenario, simulateAoi } from '../sim/aoi.js';
 import { TRACE_MOVEMENTS } from '../sim/trace.js';
 import { addFileFlags, ids, numberFlag } from './flags.js';
-import { loadNetwork } from './input.js';
+import { loadFile } from './input.js';
 import { withProgress } from './progress.js';
 import { formatNumber, formatTable } from './text.js';
 
@@ -29,7 +29,7 @@ export function aoiCommand(): Command {
     .option('--max-degree <n>', 'default: 4', numberFlag(AOI_RULES.maxDegree))
     .option('--seed <n>', 'default: 1', numberFlag(AOI_RULES.seed));
   return addFileFlags(command).action(async (path: string | undefined, flags: Flags) => {
-    const network = path === undefined ? undefined : (await loadNetwork(path, flags)).network;
+    const network = (await loadFile(path, flags))?.network;
     const { players, events, movement, penalty, algorithms, reducers, strategies } = flags;
     const { maxStretch, maxDegree, seed } = flags;
     const report = withProgress((onProgress) =>

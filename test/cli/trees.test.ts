@@ -87,6 +87,7 @@ describe('tree', () => {
 it.each([
   ['tree absent.csv', /absent.csv: The file cannot be read/],
   ['compare --root Atlantis', /root "Atlantis" is not in the network/],
+  ['simulate aoi --delay hops', /--delay is for reading a file/],
   ['compare --delay hops', /--delay is for reading a file/],
   ['compare --members Atlantis --members Tokyo', /"Atlantis"/],
   ['compare --members 600', /only 59 nodes/],
