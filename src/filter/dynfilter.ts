@@ -104,7 +104,7 @@ export class DynFilter {
     this.#cap = maxRatio;
     this.#isUniform = options.weighting === 'uniform';
     this.#calendar = new Calendar(periodMs, unitMs);
-    if (saved) this.#restore(saved);
+    if (saved) this.restore(saved);
   }
 
   /** The bytes spent in this period. */
@@ -207,7 +207,8 @@ export class DynFilter {
     };
   }
 
-  #restore({ version, periodStartMs, timeMs, usedBytes }: SavedSpending): void {
+  /** @internal */
+  restore({ version, periodStartMs, timeMs, usedBytes }: SavedSpending): void {
     if (version !== 1) {
       throw new ArborcastError(
         'INVALID_OPTION',

@@ -1,7 +1,7 @@
 import type { Cell, Cells } from './cells.js';
 import { type Entity, type GameEvent, isShown, type Mask } from './entity.js';
 import { isPlain, News, updateSize, writeUpdate } from './news.js';
-import { END, ENTER, EVENT, LEAVE, WIRE_VERSION } from './wire.js';
+import { END, ENTER, EVENT, LEAVE, LOST, WIRE_VERSION } from './wire.js';
 import { Writer } from './writer.js';
 
 /** Where a viewer looks from, and with which mask. */
@@ -27,7 +27,6 @@ interface SharedFrame extends Assembled {
   readonly next: SharedFrame | undefined;
 }
 
-const NO_CELLS: readonly Cell[] = [];
 const NO_EVENTS: readonly GameEvent[] = [];
 const MAX_SLAB_BYTES = 1 << 16;
 
@@ -99,7 +98,7 @@ export class Assembler {
     const start = this.#open(this.#tick - lastTick);
     const body = this.#writer.length;
     this.#addNews(from.around, from.aroundSlots, outlook);
-    const far = this.#beyondRange(from);
+    const far = this.#cells.beyondRange(from);
     if (far.length > 0)
       this.#addNews(
         far,
@@ -120,7 +119,7 @@ export class Assembler {
   ): Assembled {
     const start = this.#open(this.#tick - lastTick);
     const body = this.#writer.length;
-    for (const cells of [this.#sight(outlook.cell), sightBefore]) {
+    for (const cells of [this.#cells.sight(outlook.cell), sightBefore]) {
       for (const cell of cells) {
         if (cell.stamp === this.#stamp) continue;
         cell.stamp = this.#stamp;
@@ -132,9 +131,13 @@ export class Assembler {
   }
 
   /** Everything in view, and the events that the viewer has missed. */
-  snapshot(outlook: Outlook, missed: readonly GameEvent[]): Assembled {
+  snapshot(outlook: Outlook, missed: readonly GameEvent[], lostThrough?: number): Assembled {
     const start = this.#open(0);
-    for (const cell of this.#sight(outlook.cell)) {
+    if (lostThrough !== undefined) {
+      this.#writer.number(LOST);
+      this.#writer.number(lostThrough);
+    }
+    for (const cell of this.#cells.sight(outlook.cell)) {
       for (const entity of cell.entities)
         if (isShown(entity.mask, outlook.mask)) this.#enter(entity);
     }
@@ -145,7 +148,7 @@ export class Assembler {
   eventsFor({ cell: from, mask }: Outlook): readonly GameEvent[] {
     if (!this.#hasEvents) return NO_EVENTS;
     const events: GameEvent[] = [];
-    for (const cells of [from.around, this.#beyondRange(from, this.#active)]) {
+    for (const cells of [from.around, this.#cells.beyondRange(from, this.#active)]) {
       for (const cell of cells)
         for (const event of cell.events) if (isShown(event.mask, mask)) events.push(event);
     }
@@ -156,20 +159,6 @@ export class Assembler {
     if (!this.#isSpecial[cell.slot]) this.#active.push(cell);
     this.#isSpecial.fill(1, cell.slot, cell.slot + cell.audience.length);
     return cell;
-  }
-
-  #sight(from: Cell): readonly Cell[] {
-    return [...from.around, ...this.#beyondRange(from)];
-  }
-
-  /** Those of `cells`, by default of all, that a tier of unlimited range adds to the sight. */
-  #beyondRange(from: Cell, cells?: Iterable<Cell>): readonly Cell[] {
-    const { isUnlimited, last } = this.#cells.tiers;
-    return isUnlimited
-      ? [...(cells ?? this.#cells.all.values())].filter(
-          (cell) => this.#cells.tierOf(from, cell) === last,
-        )
-      : NO_CELLS;
   }
 
   #addNews(cells: readonly Cell[], slots: readonly number[], outlook: Outlook): void {

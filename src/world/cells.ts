@@ -33,6 +33,8 @@ export class Cell implements Tile {
   }
 }
 
+const NO_CELLS: readonly Cell[] = [];
+
 /** The cells in use, and who sees which. */
 export class Cells {
   /** Holds what everyone sees. */
@@ -82,6 +84,19 @@ export class Cells {
     return from === this.nowhere
       ? Infinity
       : this.tiers.at(this.tiling.distance(from, cell.column, cell.row));
+  }
+
+  /** All that is seen from a cell that has watchers. */
+  sight(from: Cell): readonly Cell[] {
+    return [...from.around, ...this.beyondRange(from)];
+  }
+
+  /** Those of `cells`, by default of all, that a tier of unlimited range adds to the sight. */
+  beyondRange(from: Cell, cells?: Iterable<Cell>): readonly Cell[] {
+    const { isUnlimited, last } = this.tiers;
+    return isUnlimited
+      ? [...(cells ?? this.all.values())].filter((cell) => this.tierOf(from, cell) === last)
+      : NO_CELLS;
   }
 
   /** The number of viewers who see a cell in a tier. */

@@ -17,6 +17,11 @@ export interface GameEvent {
   readonly order: number;
 }
 
+/** What a queued event counts for. */
+export function queuedSize({ bytes }: GameEvent): number {
+  return 16 + bytes.length;
+}
+
 export class Entity {
   readonly id: string;
   readonly idBytes: Uint8Array;

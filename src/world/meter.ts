@@ -1,8 +1,9 @@
-import type { DynFilter } from '../filter/dynfilter.js';
+import type { DynFilter, SavedSpending } from '../filter/dynfilter.js';
 import type { Cells } from './cells.js';
 import { isShown, type Mask, PUBLIC } from './entity.js';
 import { updateSize } from './news.js';
 import type { Scene } from './scene.js';
+import type { Traffic } from './stage.js';
 
 /** How much of an estimate is left after a tick. */
 const MEMORY = 0.9;
@@ -16,6 +17,8 @@ const FRAMES = 'frames';
  */
 export class Meter {
   readonly filter: DynFilter;
+  /** Gives earlier spending in terms of the game's clock, which the next tick is first to show. */
+  resume: ((nowMs: number) => SavedSpending) | undefined;
   readonly #cells: Cells;
   /** Fading sums of the bytes of updates as counted and as sent, and a fading mean of all other bytes. */
   #counted = 1;
@@ -39,6 +42,8 @@ export class Meter {
     this.#seats = seats;
     this.#shares.clear();
     const { filter } = this;
+    if (this.resume) filter.restore(this.resume(nowMs));
+    this.resume = undefined;
     const { shares, last } = this.#cells.tiers;
     const scale = this.#sent / this.#counted;
     for (const entity of due) {
@@ -64,8 +69,7 @@ export class Meter {
     filter.decide(nowMs);
   }
 
-  /** Charges the tick's frames, of which `updateBytes` were updates. */
-  charge({ due }: Scene, bytes: number, updateBytes: number): void {
+  charge({ due }: Scene, { bytes, updateBytes }: Traffic): void {
     let counted = 0;
     for (const entity of due) {
       const { cell, had, cadence } = entity;

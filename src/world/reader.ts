@@ -1,73 +1,68 @@
 import { ArborcastError, show } from '../errors.js';
-import { END, ENTER, LEAVE, WIRE_VERSION } from './wire.js';
 
-export interface FrameRecord {
-  readonly kind: number;
-  /** An entity's handle; for an event, how many ticks ago it happened. */
-  readonly subject: number;
-  /** Empty except on entering. */
-  readonly id: string;
-  readonly payload: Uint8Array;
-}
-
-export interface Frame {
-  readonly tick: number;
-  /** The ticks since the viewer's last frame; 0 for a snapshot. */
-  readonly gap: number;
-  readonly records: readonly FrameRecord[];
-}
-
-const NOTHING = new Uint8Array(0);
 const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
 
-export function frameError(reason: string): ArborcastError {
-  return new ArborcastError('INVALID_FRAME', `The frame cannot be read: ${reason}.`);
-}
+/** Reads what a `Writer` wrote, and refuses anything else. */
+export class Reader {
+  readonly bytes: Uint8Array;
+  readonly #noun: string;
+  #at = 0;
 
-/** Payloads are copies, so the caller may reuse its buffer. */
-export function readFrame(data: Uint8Array | ArrayBuffer): Frame {
-  if (!ArrayBuffer.isView(data) && !(data instanceof ArrayBuffer)) {
-    throw frameError(
-      `it is ${show(data)}, not bytes. In a browser, set the socket's binaryType to "arraybuffer"`,
-    );
+  /** `noun` is what errors call the data. */
+  constructor(data: Uint8Array | ArrayBuffer, noun: string) {
+    this.#noun = noun;
+    if (!ArrayBuffer.isView(data) && !(data instanceof ArrayBuffer)) {
+      throw this.error(
+        `it is ${show(data)}, not bytes. In a browser, set the socket's binaryType to "arraybuffer"`,
+      );
+    }
+    // A plain view, because the `slice` of a Node buffer does not copy.
+    this.bytes = ArrayBuffer.isView(data)
+      ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength)
+      : new Uint8Array(data);
   }
-  // A plain view, because the `slice` of a Node buffer does not copy.
-  const bytes = ArrayBuffer.isView(data)
-    ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength)
-    : new Uint8Array(data);
-  let at = 0;
-  const number = (): number => {
+
+  get isAtEnd(): boolean {
+    return this.#at === this.bytes.length;
+  }
+
+  number(): number {
+    const { bytes } = this;
     let value = 0;
-    for (let scale = 1; scale < 2 ** 49 && at < bytes.length; scale *= 128) {
-      const byte = bytes[at++];
+    for (let scale = 1; scale < 2 ** 49 && this.#at < bytes.length; scale *= 128) {
+      const byte = bytes[this.#at++];
       value += (byte & 127) * scale;
       if (byte < 128) return value;
     }
-    throw frameError(at < bytes.length ? 'a number is too long' : 'it is cut short');
-  };
-  const sized = (): Uint8Array => {
-    const length = number();
-    if (length > bytes.length - at) throw frameError('it is cut short');
-    at += length;
-    return bytes.slice(at - length, at);
-  };
-
-  const version = number();
-  if (version !== WIRE_VERSION)
-    throw frameError(`it has the version ${version}, not ${WIRE_VERSION}`);
-  const tick = number();
-  const gap = number();
-  const records: FrameRecord[] = [];
-  for (let head = number(); head !== END; head = number()) {
-    const kind = head % 4;
-    const id = kind === ENTER ? utf8.decode(sized()) : '';
-    records.push({
-      kind,
-      subject: (head - kind) / 4,
-      id,
-      payload: kind === LEAVE ? NOTHING : sized(),
-    });
+    throw this.error(this.isAtEnd ? 'it is cut short' : 'a number is too long');
   }
-  if (at < bytes.length) throw frameError('it goes on past its end');
-  return { tick, gap, records };
+
+  /** A view of the data, not a copy. */
+  sized(): Uint8Array {
+    const length = this.number();
+    if (length > this.bytes.length - this.#at) throw this.error('it is cut short');
+    this.#at += length;
+    return this.bytes.subarray(this.#at - length, this.#at);
+  }
+
+  text(): string {
+    return utf8.decode(this.sized());
+  }
+
+  version(expected: number): void {
+    const version = this.number();
+    if (version !== expected) throw this.error(`it has the version ${version}, not ${expected}`);
+  }
+
+  end(): void {
+    if (!this.isAtEnd) throw this.error('it goes on past its end');
+  }
+
+  error(reason: string): ArborcastError {
+    return unreadable(this.#noun, reason);
+  }
+}
+
+export function unreadable(noun: string, reason: string): ArborcastError {
+  return new ArborcastError('INVALID_FRAME', `The ${noun} cannot be read: ${reason}.`);
 }

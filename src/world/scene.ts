@@ -18,6 +18,18 @@ export function checkPayload(name: string, bytes: Uint8Array): void {
   }
 }
 
+export function encodeId(id: string): Uint8Array {
+  if (/\p{Surrogate}/u.test(id)) {
+    throw new ArborcastError(
+      'INVALID_ID',
+      `The id ${show(id)} holds half a surrogate pair, which UTF-8 cannot carry.`,
+    );
+  }
+  const bytes = utf8.encode(id);
+  checkPayload('The id', bytes);
+  return bytes;
+}
+
 /** The entities, and what has happened since the last flush. */
 export class Scene {
   /** The tick that the next flush will end. */
@@ -43,18 +55,19 @@ export class Scene {
     cell: Cell,
     state: Uint8Array,
     mask: Mask | undefined,
-  ): void {
+  ): Entity {
     const entity = known ?? this.#create(id);
     if (entity.assign(state) || !known) {
       entity.cadence.publish(this.tick);
       entity.had = -1;
-      this.#list(entity);
+      this.list(entity);
     }
     if (cell !== entity.cell) this.#move(entity, cell);
     if (mask !== undefined && mask !== entity.mask) {
       entity.mask = mask;
-      this.#list(entity);
+      this.list(entity);
     }
+    return entity;
   }
 
   remove(entity: Entity): void {
@@ -67,6 +80,12 @@ export class Scene {
       cell,
       { bytes: new Uint8Array(bytes), mask, tick: this.tick, order: this.events.length },
     ]);
+  }
+
+  /** Puts an entity on the list for the next flush. */
+  list(entity: Entity): void {
+    if (!entity.isDue) this.due.push(entity);
+    entity.isDue = true;
   }
 
   /** Makes the present the past. */
@@ -87,14 +106,7 @@ export class Scene {
   }
 
   #create(id: string): Entity {
-    if (/\p{Surrogate}/u.test(id)) {
-      throw new ArborcastError(
-        'INVALID_ID',
-        `The id ${show(id)} holds half a surrogate pair, which UTF-8 cannot carry.`,
-      );
-    }
-    const idBytes = utf8.encode(id);
-    checkPayload('The id', idBytes);
+    const idBytes = encodeId(id);
     const handle = this.#freeHandles.pop() ?? ++this.#handles;
     const entity = new Entity(id, idBytes, handle, new Cadence(this.#cells.tiers, this.#serial++));
     this.entities.set(id, entity);
@@ -109,11 +121,6 @@ export class Scene {
     cell?.entities.add(entity);
     entity.cell = cell;
     entity.slot = cell?.slot ?? 0;
-    this.#list(entity);
-  }
-
-  #list(entity: Entity): void {
-    if (!entity.isDue) this.due.push(entity);
-    entity.isDue = true;
+    this.list(entity);
   }
 }

@@ -1,7 +1,8 @@
 import { EventEmitter } from 'eventemitter3';
 import { ArborcastError } from '../errors.js';
+import { type Frame, type FrameRecord, readFrame } from './frame.js';
 import { callAll } from './listeners.js';
-import { type Frame, type FrameRecord, frameError, readFrame } from './reader.js';
+import { unreadable } from './reader.js';
 import { ENTER, EVENT, LEAVE, UPDATE } from './wire.js';
 
 export interface ViewEvents {
@@ -9,6 +10,8 @@ export interface ViewEvents {
   update: [id: string, state: Uint8Array];
   leave: [id: string];
   event: [bytes: Uint8Array];
+  /** After an outage behind a relay: some events may have been missed for good. The entities are right. */
+  lost: [];
 }
 
 /** What one client sees of a `World`, kept up to date from its frames. */
@@ -42,14 +45,14 @@ export class View extends EventEmitter<ViewEvents> {
       const isKnown = gap > 0 && this.#ids.has(subject);
       const isTaken = kind === ENTER && (entered.has(id) || (gap > 0 && this.entities.has(id)));
       if (isKnown === (kind === ENTER) || isTaken || handles.has(subject)) {
-        throw frameError('it does not fit the entities in view');
+        throw unreadable('frame', 'it does not fit the entities in view');
       }
       handles.add(subject);
       if (kind === ENTER) entered.add(id);
     }
   }
 
-  #apply({ tick, gap, records }: Frame): (() => void)[] {
+  #apply({ tick, gap, lostThrough, records }: Frame): (() => void)[] {
     const { entities } = this;
     const news: (() => void)[] = [];
     const drop = (id: string): void => {
@@ -63,6 +66,9 @@ export class View extends EventEmitter<ViewEvents> {
       news.push(() => this.emit(old ? 'update' : 'enter', id, payload));
     };
 
+    // A tick that is not past the last one comes from an origin that has restarted.
+    if (lostThrough !== undefined && (this.#tick < lostThrough || this.#tick >= tick))
+      news.push(() => this.emit('lost'));
     if (gap === 0) {
       const present = new Set(records.filter(({ kind }) => kind === ENTER).map(({ id }) => id));
       for (const id of entities.keys()) if (!present.has(id)) drop(id);

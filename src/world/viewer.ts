@@ -4,7 +4,7 @@ import { ID, type NodeId, toId } from '../network/values.js';
 import { checkOptions, FUNCTION, numeric, type Rules, required, rule } from '../options.js';
 import type { Assembled, Assembler, Outlook } from './assembler.js';
 import type { Cell, Cells } from './cells.js';
-import type { Entity, GameEvent } from './entity.js';
+import { type Entity, type GameEvent, queuedSize } from './entity.js';
 import type { Scene } from './scene.js';
 
 /** What a viewer sees. */
@@ -52,9 +52,6 @@ const RULES: Rules<ViewerOptions> = {
   onOverflow: FUNCTION,
 };
 
-/** What a queued event counts for beside its bytes. */
-const EVENT_OVERHEAD = 16;
-
 /** A viewer, with what it has been told so far. */
 export class Seat implements Viewer {
   readonly id: string;
@@ -62,17 +59,22 @@ export class Seat implements Viewer {
   /** What was assembled for it in this flush. */
   outgoing: Assembled | undefined;
   missedBytes = 0;
+  isPaused = false;
   isStalled = false;
   mask = 0;
+  /** The tile that it looks from, unless it follows an entity. */
+  point: Tile | undefined;
+  /** As of the last flush. */
+  outlook: Outlook | undefined;
+  /** Behind a relay: the last tick whose events can no longer be replayed to it. */
+  lostThrough: number | undefined;
   readonly #cells: Cells;
   #follow: string | undefined;
   #followed: Entity | undefined;
-  #point: Tile | undefined;
-  /** As of the last flush. */
-  #outlook: Outlook | undefined;
+  /** Its outlook and sight at the last flush, if this one has changed them. */
+  #before: { outlook: Outlook; sight: readonly Cell[] } | undefined;
   /** The tick of its last frame; 0 if it needs a snapshot. */
   #lastTick = 0;
-  #isPaused = false;
   #missed: GameEvent[] = [];
 
   constructor(id: string, options: ViewerOptions, cells: Cells) {
@@ -91,7 +93,7 @@ export class Seat implements Viewer {
       throw new ArborcastError('INVALID_OPTION', 'A viewer takes either follow or at, not both.');
     }
     if (follow !== undefined || at) {
-      this.#point = at && this.#cells.tiling.locate(at.x, at.y, this.#point);
+      this.point = at && this.#cells.tiling.locate(at.x, at.y, this.point);
       this.#follow = follow === undefined ? undefined : toId(follow);
       this.#followed = undefined;
     }
@@ -99,44 +101,45 @@ export class Seat implements Viewer {
   }
 
   pause(): void {
-    this.#isPaused = true;
+    this.isPaused = true;
   }
 
   resume(): void {
-    this.#isPaused = false;
+    this.isPaused = false;
   }
 
-  /** Takes its place for this tick, and returns its outlook and sight before if they were others. */
-  look(scene: Scene): { outlook: Outlook; sight: readonly Cell[] } | undefined {
+  /** Takes its place for this tick. */
+  look(scene: Scene): void {
     const cells = this.#cells;
-    const old = this.#outlook;
+    const old = this.outlook;
     if (this.#follow !== undefined && !this.#followed?.cell)
       this.#followed = scene.entities.get(this.#follow);
-    const point = this.#point;
+    const point = this.point;
     let cell = point ? cells.at(point.column, point.row) : this.#followed?.cell;
     if (!cell || cell === cells.everywhere) cell = old?.cell ?? cells.nowhere;
-    if (cell === old?.cell && this.mask === old.mask) return undefined;
+    if (cell === old?.cell && this.mask === old.mask) return;
 
-    const before = old && { outlook: old, sight: old.cell.around };
+    this.#before = old && { outlook: old, sight: old.cell.around };
     cells.watch(cell, 1);
     this.leave();
-    this.#outlook = { cell, slot: cell.slot, mask: this.mask };
-    return before;
+    this.outlook = { cell, slot: cell.slot, mask: this.mask };
   }
 
   leave(): void {
-    if (this.#outlook) this.#cells.watch(this.#outlook.cell, -1);
-    this.#outlook = undefined;
+    if (this.outlook) this.#cells.watch(this.outlook.cell, -1);
+    this.outlook = undefined;
   }
 
-  assemble(assembler: Assembler, tick: number, before: ReturnType<Seat['look']>): void {
-    const outlook = this.#outlook as Outlook;
-    if (this.#isPaused || this.isStalled) {
+  assemble(assembler: Assembler, tick: number): void {
+    const before = this.#before;
+    this.#before = undefined;
+    const outlook = this.outlook as Outlook;
+    if (this.isPaused || this.isStalled) {
       this.miss(assembler.eventsFor(outlook));
       return;
     }
     if (this.#lastTick === 0) {
-      this.outgoing = assembler.snapshot(outlook, this.#missed);
+      this.outgoing = assembler.snapshot(outlook, this.#missed, this.lostThrough);
       this.#missed = [];
       this.missedBytes = 0;
     } else if (before)
@@ -150,7 +153,7 @@ export class Seat implements Viewer {
     this.#lastTick = 0;
     for (const event of events) {
       this.#missed.push(event);
-      this.missedBytes += EVENT_OVERHEAD + event.bytes.length;
+      this.missedBytes += queuedSize(event);
     }
   }
 }

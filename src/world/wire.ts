@@ -8,6 +8,8 @@ export const ENTER = 1;
 export const LEAVE = 2;
 export const EVENT = 3;
 export const END = 0;
+/** May open a snapshot's records, with the last tick whose events can no longer be replayed. */
+export const LOST = 2;
 
 /** For a state, for an event, and for an id in UTF-8. */
 export const MAX_PAYLOAD_BYTES = 65_535;

@@ -6,38 +6,27 @@ import {
   type SavedSpending,
   type Shortfall,
 } from '../filter/dynfilter.js';
-import { rangeOf, TIERS, type TierOption, Tiers } from '../filter/tiers.js';
-import { GRID_RULES, type GridOptions, Tiling } from '../interest/tiling.js';
 import { type NodeId, toId } from '../network/values.js';
-import { checkOptions, checkValue, FINITE, NOT_NEGATIVE, type Rules, rule } from '../options.js';
-import { Assembler } from './assembler.js';
-import { Cells } from './cells.js';
+import { checkOptions, checkValue, FINITE, type Rules, rule } from '../options.js';
+import type { Cells } from './cells.js';
 import type { Entity, Mask } from './entity.js';
-import { callAll } from './listeners.js';
+import { callAll, report } from './listeners.js';
 import { Meter } from './meter.js';
-import { checkPayload, Scene } from './scene.js';
+import { checkPayload, type Scene } from './scene.js';
+import { STAGE_RULES, Stage, type StageOptions, Traffic } from './stage.js';
 import { MASK, Seat, type Viewer, type ViewerOptions } from './viewer.js';
 
-export interface WorldOptions extends GridOptions {
-  /** Rates by distance. The range defaults to theirs. */
-  readonly tiers?: TierOption | undefined;
+export interface WorldOptions extends StageOptions {
   /** The quota for all frames together. Default: none. */
   readonly budget?: FilterOptions | undefined;
-  /** The bytes counted for each frame's transport headers. Default: 56, for WebSocket over TCP and IPv4. */
-  readonly overhead?: number | undefined;
-  /** The most that may queue up for a viewer who gets no frames; each event counts 16 more. Default: 256 KiB. */
-  readonly maxQueuedBytes?: number | undefined;
 }
 
 const RULES: Rules<WorldOptions> = {
-  ...GRID_RULES,
-  tiers: TIERS,
+  ...STAGE_RULES,
   budget: rule(
     '{ bytes, periodMs, unitMs }',
     (value) => typeof value === 'object' && value !== null,
   ),
-  overhead: NOT_NEGATIVE,
-  maxQueuedBytes: NOT_NEGATIVE,
 };
 
 export interface Visibility {
@@ -78,54 +67,49 @@ export interface WorldStats {
 /** A shortfall is over when it has not been seen for this long. */
 const SHORTFALL_QUIET_MS = 5000;
 
+/** @internal What carries a world's ticks on to relays. */
+export interface Outlet {
+  /** Encodes the tick, running none of the game's code. Returns what is to be charged. */
+  assemble(nowMs: number): Traffic;
+  /** Sends it, and returns the calls to be made to the game. */
+  deliver(): (() => void)[];
+}
+
 /** Turns a game's entities into one frame per viewer and tick, within a budget. It owns no loop and no socket. */
 export class World extends EventEmitter<WorldEvents> {
+  /** @internal */
+  readonly stage: Stage;
+  /** @internal */
+  readonly meter: Meter | undefined;
+  /** @internal */
+  outlet: Outlet | undefined;
   readonly #cells: Cells;
   readonly #scene: Scene;
-  readonly #assembler: Assembler;
-  readonly #meter: Meter | undefined;
-  readonly #overhead: number;
-  readonly #maxQueuedBytes: number;
-  readonly #seats = new Map<string, Seat>();
-  #bytes = 0;
-  #frames = 0;
+  readonly #sent = new Traffic();
   #isFlushing = false;
   #lastShortfallMs = -Infinity;
 
   constructor(options: WorldOptions) {
     super();
     checkOptions('World', options, RULES);
-    const { tiers, budget, overhead = 56, maxQueuedBytes = 2 ** 18, ...grid } = options;
-    const tiling = new Tiling({ ...grid, range: grid.range ?? rangeOf(tiers) });
-    this.#cells = new Cells(tiling, new Tiers(tiers, tiling.range));
-    this.#scene = new Scene(this.#cells);
-    this.#assembler = new Assembler(this.#cells);
-    this.#meter = budget && new Meter(new DynFilter(budget), this.#cells);
-    this.#overhead = overhead;
-    this.#maxQueuedBytes = maxQueuedBytes;
+    const { budget, ...stage } = options;
+    this.stage = new Stage(stage);
+    this.#cells = this.stage.cells;
+    this.#scene = this.stage.scene;
+    this.meter = budget && new Meter(new DynFilter(budget), this.#cells);
   }
 
   /** Adds a viewer, whose first frame is a snapshot. */
   addViewer(viewer: NodeId, options: ViewerOptions): Viewer {
-    const id = toId(viewer);
-    if (this.#seats.has(id)) {
-      throw new ArborcastError(
-        'INVALID_ID',
-        `There is already a viewer ${show(id)}. Remove it first.`,
-      );
-    }
-    const seat = new Seat(id, options, this.#cells);
-    this.#seats.set(id, seat);
-    return seat;
+    return this.stage.seat(new Seat(toId(viewer), options, this.#cells));
   }
 
   viewer(id: NodeId): Viewer | undefined {
-    return this.#seats.get(toId(id));
+    return this.stage.seats.get(toId(id));
   }
 
   removeViewer(id: NodeId): void {
-    this.#seats.get(toId(id))?.leave();
-    this.#seats.delete(toId(id));
+    this.stage.unseat(toId(id));
   }
 
   /** Sets an entity's position and its whole state, which is copied. It keeps its mask unless given another. */
@@ -175,11 +159,13 @@ export class World extends EventEmitter<WorldEvents> {
       throw new ArborcastError('INVALID_STATE', 'flush was called from inside flush.');
     this.#isFlushing = true;
     try {
-      const seats = [...this.#seats.values()];
-      this.#assemble(seats, nowMs);
+      this.#assemble(nowMs);
       // Listeners hear of failures only once every viewer has had its frame.
-      const reports: (() => void)[] = [];
-      for (const seat of seats) this.#deliver(seat, reports);
+      const reports = this.outlet?.deliver() ?? [];
+      this.stage.deliver(
+        ({ id }, error) => reports.push(() => report(this, error, id)),
+        (seat) => reports.push(this.#overflow(seat)),
+      );
       callAll([...reports, () => this.#reportShortfall(nowMs)]);
     } finally {
       this.#isFlushing = false;
@@ -188,7 +174,7 @@ export class World extends EventEmitter<WorldEvents> {
 
   stats(): WorldStats {
     const cells = this.#cells;
-    const filter = this.#meter?.filter;
+    const filter = this.meter?.filter;
     const tiles = [...cells.all.values()]
       .filter(({ entities }) => entities.size > 0)
       .map((cell) => ({
@@ -199,10 +185,10 @@ export class World extends EventEmitter<WorldEvents> {
         ratio: filter?.ratio(cell.key) ?? 0,
       }));
     return {
-      bytes: this.#bytes,
-      frames: this.#frames,
+      bytes: this.#sent.bytes,
+      frames: this.#sent.frames,
       entities: tiles.reduce((sum, { entities }) => sum + entities, cells.everywhere.entities.size),
-      viewers: this.#seats.size,
+      viewers: this.stage.seats.size,
       budget: filter && { quota: filter.quota, used: filter.used, shortfall: filter.shortfall },
       tiles,
     };
@@ -210,66 +196,39 @@ export class World extends EventEmitter<WorldEvents> {
 
   /** The budget's spending, to be passed as `budget.saved` after a restart. */
   saveBudget(): SavedSpending | undefined {
-    return this.#meter?.filter.save();
+    return this.meter?.filter.save();
   }
 
-  /** Runs none of the game's code, so that all frames show the same moment. */
-  #assemble(seats: readonly Seat[], nowMs: number): void {
+  #assemble(nowMs: number): void {
+    const { stage, meter } = this;
     const scene = this.#scene;
-    const { tick } = scene;
-    const before = seats.map((seat) => seat.look(scene));
-    this.#meter?.decide(scene, seats, nowMs);
-    for (const entity of scene.due) this.#thin(entity, tick);
-
-    let bytes = 0;
-    let updateBytes = 0;
-    this.#assembler.begin(tick, scene.due, scene.events);
-    seats.forEach((seat, i) => {
-      seat.assemble(this.#assembler, tick, before[i]);
-      if (!seat.outgoing?.frame) return;
-      bytes += seat.outgoing.frame.length + this.#overhead;
-      updateBytes += seat.outgoing.updateBytes;
-      this.#frames++;
-    });
-    this.#assembler.end();
-    this.#bytes += bytes;
-    this.#meter?.charge(scene, bytes, updateBytes);
-    scene.endTick();
-    this.#cells.sweep();
+    const seats = stage.look();
+    meter?.decide(scene, seats, nowMs);
+    for (const entity of scene.due) this.#thin(entity, scene.tick);
+    const traffic = stage.assemble();
+    if (this.outlet) traffic.add(this.outlet.assemble(nowMs));
+    this.#sent.add(traffic);
+    meter?.charge(scene, traffic);
+    stage.endTick();
   }
 
   #thin({ cadence, cell }: Entity, tick: number): void {
     if (!cell || !cadence.hasTurn(tick)) return;
-    cadence.takeTurn(tick, this.#meter?.filter.ratio(cell.key) ?? 0);
+    cadence.takeTurn(tick, this.meter?.filter.ratio(cell.key) ?? 0);
   }
 
-  #deliver(seat: Seat, reports: (() => void)[]): void {
-    const { id, outgoing, options } = seat;
-    seat.outgoing = undefined;
-    if (this.#seats.get(id) !== seat) return;
-    try {
-      if (outgoing?.frame) options.send(outgoing.frame);
-    } catch (error) {
-      seat.miss(outgoing?.events ?? []);
-      reports.push(() => this.#report(error, id));
-    }
-    if (seat.missedBytes > this.#maxQueuedBytes && this.#seats.get(id) === seat) {
-      this.removeViewer(id);
-      const overflow = new ArborcastError(
-        'TOO_LARGE',
-        `The viewer ${show(id)} was removed: too many events had queued up for it.`,
-      );
-      reports.push(options.onOverflow ?? (() => this.#report(overflow, id)));
-    }
-  }
-
-  #report(error: unknown, viewer: string): void {
-    if (!this.emit('error', error, viewer))
-      console.error(`arborcast: viewer ${show(viewer)}:`, error);
+  /** Removes the viewer, and returns the call that tells the game. */
+  #overflow({ id, options }: Seat): () => void {
+    this.removeViewer(id);
+    const error = new ArborcastError(
+      'TOO_LARGE',
+      `The viewer ${show(id)} was removed: too many events had queued up for it.`,
+    );
+    return options.onOverflow ?? (() => report(this, error, id));
   }
 
   #reportShortfall(nowMs: number): void {
-    const shortfall = this.#meter?.filter.shortfall;
+    const shortfall = this.meter?.filter.shortfall;
     if (!shortfall) return;
     const isNew = Math.abs(nowMs - this.#lastShortfallMs) > SHORTFALL_QUIET_MS;
     this.#lastShortfallMs = nowMs;

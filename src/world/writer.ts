@@ -1,3 +1,5 @@
+const utf8 = new TextEncoder();
+
 /** A buffer that grows as bytes are appended. */
 export class Writer {
   bytes = new Uint8Array(1024);
@@ -14,8 +16,16 @@ export class Writer {
 
   /** The length of `payload`, then its bytes. */
   sized(payload: Uint8Array): void {
+    this.number(payload.length);
+    this.append(payload);
+  }
+
+  text(text: string): void {
+    this.sized(utf8.encode(text));
+  }
+
+  append(payload: Uint8Array): void {
     const { length } = payload;
-    this.number(length);
     this.#reserve(length);
     const { bytes, length: at } = this;
     // A call costs as much as copying a few dozen bytes by hand.
