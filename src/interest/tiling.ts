@@ -55,10 +55,15 @@ export function parseTileName(name: string): Tile | undefined {
     : undefined;
 }
 
+/** 0, −1, 1, −2, … become 0, 1, 2, 3, … */
+export function fold(integer: number): number {
+  return integer < 0 ? -2 * integer - 1 : 2 * integer;
+}
+
 /** A number of its own for each tile, and a small one near the origin. */
 export function tileKey(column: number, row: number): number {
-  const a = column < 0 ? -2 * column - 1 : 2 * column;
-  const b = row < 0 ? -2 * row - 1 : 2 * row;
+  const a = fold(column);
+  const b = fold(row);
   return a < b ? b * b + a : a * a + a + b;
 }
 

@@ -86,6 +86,11 @@ export class Cells {
       : this.tiers.at(this.tiling.distance(from, cell.column, cell.row));
   }
 
+  /** The cell itself, unless it is one of the two that are no tile. */
+  tileOf(cell: Cell): Tile | undefined {
+    return cell === this.everywhere || cell === this.nowhere ? undefined : cell;
+  }
+
   /** All that is seen from a cell that has watchers. */
   sight(from: Cell): readonly Cell[] {
     return [...from.around, ...this.beyondRange(from)];

@@ -31,7 +31,7 @@ export class Traffic {
   updateBytes = 0;
   frames = 0;
 
-  add(other: Traffic, sign = 1): this {
+  add(other: Omit<Traffic, 'add'>, sign = 1): this {
     this.bytes += sign * other.bytes;
     this.updateBytes += sign * other.updateBytes;
     this.frames += sign * other.frames;
@@ -77,7 +77,9 @@ export class Stage {
   }
 
   unseat(id: string): void {
-    this.seats.get(id)?.leave();
+    const seat = this.seats.get(id);
+    seat?.leave();
+    seat?.onRemove?.();
     this.seats.delete(id);
   }
 

@@ -68,6 +68,7 @@ export class Seat implements Viewer {
   outlook: Outlook | undefined;
   /** Behind a relay: the last tick whose events can no longer be replayed to it. */
   lostThrough: number | undefined;
+  onRemove: (() => void) | undefined;
   readonly #cells: Cells;
   #follow: string | undefined;
   #followed: Entity | undefined;

@@ -71,7 +71,7 @@ const SHORTFALL_QUIET_MS = 5000;
 export interface Outlet {
   /** Encodes the tick, running none of the game's code. Returns what is to be charged. */
   assemble(nowMs: number): Traffic;
-  /** Sends it, and returns the calls to be made to the game. */
+  /** Returns the calls that send it and that tell the game what has happened. */
   deliver(): (() => void)[];
 }
 

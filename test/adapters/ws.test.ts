@@ -1,29 +1,21 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, it, onTestFinished, vi } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { WebSocket, WebSocketServer } from 'ws';
-import { attach } from '../../src/adapters/ws.js';
+import { attach } from '../../src/adapters/ws/index.js';
 import { View, World } from '../../src/index.js';
+import { runGame, until } from '../support/live.js';
 
-const until = (check) => vi.waitFor(check, { timeout: 20_000, interval: 10 });
-
-/** A game on loopback whose one entity holds the tick, and which has an event in every tick. */
+/** A game on loopback. */
 async function serve(worldOptions, attachOptions) {
   const world = new World({ tileSize: 10, ...worldOptions });
   const server = new WebSocketServer({ host: '127.0.0.1', port: 0 });
   server.on('connection', (socket, { url }) =>
     attach(world, url, socket, { follow: 'e', ackMs: 100, ...attachOptions }),
   );
-  const game = { world, server, tick: 0 };
-  const loop = setInterval(() => {
-    const bytes = Buffer.from(String(++game.tick));
-    world.set('e', 0, 0, bytes);
-    world.emitAt(0, 0, bytes);
-    world.flush(performance.now());
-  }, 10);
+  const game = Object.assign(runGame(world), { server });
   await once(server, 'listening');
   onTestFinished(() => {
-    clearInterval(loop);
     for (const socket of server.clients) socket.terminate();
     server.close();
   });

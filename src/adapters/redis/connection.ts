@@ -1,0 +1,163 @@
+import type { Redis } from 'ioredis';
+import { ArborcastError } from '../../errors.js';
+import { checkOptions, checkValue, rule, TEXT } from '../../options.js';
+import { encodeId } from '../../world/scene.js';
+
+export interface RedisOptions {
+  /** Begins every key and channel, so that several worlds can share a server. Default: `arborcast`. */
+  readonly name?: string | undefined;
+}
+
+export interface Attachment {
+  /** Closes the connections that were opened for it. The client that was passed in is left as it is. */
+  close(): Promise<void>;
+}
+
+const CLIENT = rule(
+  'an ioredis client of one server, not a cluster',
+  (value) => typeof (value as Redis)?.duplicate === 'function' && !(value as Redis).isCluster,
+);
+/** The client's own default backs off to seconds, for which the players would wait. */
+const RETRY_MS = 100;
+/** A connection that is silent for this long after a command is taken for dead. */
+const SILENCE_MS = 3000;
+const BEAT_MS = 250;
+/** What a server that has stopped reading may cost this process. */
+const MAX_UNSENT_BYTES = 1 << 26;
+
+/** The keys and channels of one world. Ids and names are escaped, so no two can collide. */
+export class Names {
+  readonly #prefix: string;
+
+  constructor(options: RedisOptions) {
+    checkOptions('The Redis adapter', options, { name: TEXT });
+    const { name = 'arborcast' } = options;
+    encodeId(name);
+    this.#prefix = encodeURIComponent(name);
+  }
+
+  get budget(): string {
+    return `${this.#prefix}:budget`;
+  }
+
+  get origin(): string {
+    return `${this.#prefix}:origin`;
+  }
+
+  relay(id: string): string {
+    return `${this.#prefix}:relay:${encodeURIComponent(id)}`;
+  }
+
+  topic(group: string, tier: number): string {
+    return `${this.#prefix}:tile:${group}:${tier}`;
+  }
+}
+
+/**
+ * Two connections of our own, one to publish and one to listen. Neither queues or repeats anything
+ * while the server is away: what is lost meanwhile is made good by a keyframe.
+ */
+export class Connection {
+  readonly commands: Redis;
+  readonly #listener: Redis;
+  readonly #channels = new Set<string>();
+  readonly #onError: (error: unknown) => void;
+  /** Set while it is open. */
+  #beat: NodeJS.Timeout | undefined;
+  /** An outage is reported once, not on every retry. */
+  #failure: unknown;
+
+  constructor(client: Redis, onError: (error: unknown) => void) {
+    checkValue('The Redis client', client, CLIENT);
+    const open = (): Redis =>
+      client
+        .duplicate({
+          lazyConnect: true,
+          enableOfflineQueue: false,
+          autoResendUnfulfilledCommands: false,
+          autoResubscribe: false,
+          socketTimeout: SILENCE_MS,
+          retryStrategy: () => RETRY_MS,
+        })
+        .on('error', this.fail);
+    this.#onError = onError;
+    this.commands = open();
+    this.#listener = open().on('ready', () => {
+      this.#failure = undefined;
+      this.subscribe([...this.#channels], () => {});
+    });
+  }
+
+  readonly fail = (error: unknown): void => {
+    if (this.#beat && !this.#failure) this.#onError(error);
+    this.#failure ??= error;
+  };
+
+  /** Connects, and listens on one channel. `prepare` runs first. If any of it fails, nothing stays open. */
+  async open(
+    channel: string,
+    onMessage: (message: Buffer) => void,
+    prepare: () => Promise<void> | void,
+    onBeat?: () => void,
+  ): Promise<void> {
+    const listener = this.#listener;
+    try {
+      await Promise.all([this.commands.connect(), listener.connect()]).catch((error) => {
+        const cause = this.#failure ?? error;
+        throw new ArborcastError('UNREACHABLE', `Redis cannot be reached: ${cause.message}`, {
+          cause,
+        });
+      });
+      await prepare();
+      listener.on('messageBuffer', (_, message) => onMessage(message));
+      await listener.subscribe(channel);
+    } catch (error) {
+      this.close();
+      throw error;
+    }
+    this.#channels.add(channel);
+    this.#beat = setInterval(() => {
+      // It sends nothing else, and so would never notice that the server has vanished.
+      if (listener.status === 'ready') listener.ping().catch(this.fail);
+      onBeat?.();
+    }, BEAT_MS).unref();
+  }
+
+  get isReady(): boolean {
+    return (
+      this.commands.status === 'ready' && this.commands.stream.writableLength < MAX_UNSENT_BYTES
+    );
+  }
+
+  /** All that is published in one turn of the event loop goes out in one write. */
+  publish(channel: string, message: Uint8Array): void {
+    if (!this.isReady) return;
+    const { stream } = this.commands;
+    if (!stream.writableCorked) {
+      stream.cork();
+      process.nextTick(() => stream.uncork());
+    }
+    const bytes = Buffer.from(message.buffer, message.byteOffset, message.length);
+    this.commands.publish(channel, bytes).catch(this.fail);
+  }
+
+  /** `onSubscribed` is called when the server has confirmed, and not at all if it is away. */
+  subscribe(channels: readonly string[], onSubscribed: () => void): void {
+    for (const channel of channels) this.#channels.add(channel);
+    if (channels.length > 0 && this.#listener.status === 'ready')
+      this.#listener.call('subscribe', [...channels]).then(onSubscribed, this.fail);
+  }
+
+  unsubscribe(channels: readonly string[]): void {
+    const held = channels.filter((channel) => this.#channels.delete(channel));
+    if (held.length > 0 && this.#listener.status === 'ready')
+      this.#listener.call('unsubscribe', held).catch(this.fail);
+  }
+
+  close(): void {
+    clearInterval(this.#beat);
+    this.#beat = undefined;
+    this.commands.disconnect();
+    this.#listener.disconnect();
+  }
+}

@@ -1,0 +1,259 @@
+import { EventEmitter } from 'eventemitter3';
+import { ArborcastError, show } from '../errors.js';
+import type { Network } from '../network/network.js';
+import { ID, type NodeId, toId } from '../network/values.js';
+import {
+  checkOptions,
+  checkValue,
+  NOT_NEGATIVE,
+  orFunction,
+  POSITIVE,
+  type Rules,
+  rule,
+} from '../options.js';
+import { CONSTRAINT_RULES, type Constraints, DEGREE } from '../trees/options.js';
+import { report } from '../world/listeners.js';
+import { encodeId } from '../world/scene.js';
+import type { Traffic } from '../world/stage.js';
+import { VANTAGE_RULES, type Vantage, type Viewer } from '../world/viewer.js';
+import { World } from '../world/world.js';
+import type { Client } from './clients.js';
+import type { Outgoing } from './dispatch.js';
+import { Fleet } from './fleet.js';
+import { CAPACITY, Homes, PINGS, type Pings } from './homes.js';
+import { type Endpoint, Links, type RelayLink, relayName } from './links.js';
+import { MAX_RELAYS } from './messages.js';
+import type { Medium } from './outpost.js';
+import { DEFAULT_ORIGIN, Relay } from './relay.js';
+import { RemoteSeat } from './remote-seat.js';
+import { ReplayWindow } from './replay-window.js';
+import { readStatus, type Status } from './status.js';
+import { TileTrees } from './tile-trees.js';
+
+export interface OriginOptions extends Pick<Constraints, 'maxDelay' | 'maxStretch' | 'minimize'> {
+  /** Its name in the network, in pings and to the relays. Default: `origin`. */
+  readonly id?: NodeId | undefined;
+  /** The latencies among the origin and the relays. Without it, the origin feeds each relay itself. */
+  readonly network?: Network | undefined;
+  /** The most neighbours of a node in a tile's tree. */
+  readonly maxDegree?: number | undefined;
+  /** The most viewers at a relay. Default: no limit. */
+  readonly capacity?: number | ((relay: string) => number) | undefined;
+  /** How far a relay may fall behind before it counts as down. Default: 1,000. */
+  readonly timeoutMs?: number | undefined;
+  /** How long a relay may be down before its viewers get other homes. Default: 3,000. */
+  readonly graceMs?: number | undefined;
+  /** How long events are kept for replay. Default: 10,000. */
+  readonly replayMs?: number | undefined;
+}
+
+const RULES: Rules<OriginOptions> = {
+  id: ID,
+  network: rule('a Network', (value) => typeof value === 'object' && value !== null),
+  maxDelay: CONSTRAINT_RULES.maxDelay,
+  maxStretch: CONSTRAINT_RULES.maxStretch,
+  minimize: CONSTRAINT_RULES.minimize,
+  maxDegree: DEGREE,
+  capacity: orFunction(CAPACITY),
+  timeoutMs: POSITIVE,
+  graceMs: NOT_NEGATIVE,
+  replayMs: NOT_NEGATIVE,
+};
+
+export interface OriginEvents {
+  /** A viewer's relay has been down for too long. Tell its client to connect to its new home. */
+  move: [viewer: string, home: string];
+  /** A relay has come to take ticks, or ceased to. */
+  up: [relay: string];
+  down: [relay: string];
+  /** A `send` threw or a link brought garbage; `id` names the viewer or the link. Without a listener, this goes to the console. */
+  error: [error: unknown, id: string];
+}
+
+export interface OriginStats {
+  /** What the origin has sent to relays and to the clients that it serves itself, overhead included. */
+  readonly bytes: number;
+  readonly relays: readonly { id: string; isUp: boolean; viewers: number; bytes: number }[];
+}
+
+/** @internal Gets each tick's messages for the topics, before the relays' own. */
+export type Publisher = (published: Outgoing['published']) => void;
+
+/** Feeds a world's ticks to relays, and stays the authority on who sees what. It owns no socket or clock. */
+export class Origin extends EventEmitter<OriginEvents> {
+  readonly id: string;
+  /** @internal */
+  readonly world: World;
+  /** @internal */
+  publisher: Publisher | undefined;
+  readonly #trees: TileTrees | undefined;
+  readonly #fleet: Fleet;
+  readonly #homes: Homes;
+  readonly #links: Links<{ status: Status; size: number }>;
+  /** Serves the viewers whose home is the origin, so that they are handled like all others. */
+  readonly #local: Relay;
+  readonly #timeoutMs: number;
+  readonly #window: ReplayWindow;
+  readonly #up = new Set<string>();
+  #outgoing: Outgoing = { published: [], direct: [] };
+  #linkBytes = 0;
+
+  constructor(world: World, options: OriginOptions = {}) {
+    super();
+    checkValue(
+      'The first argument',
+      world,
+      rule('a World that has no Origin yet', (value) => value instanceof World && !value.outlet),
+    );
+    checkOptions('Origin', options, RULES);
+    const {
+      id = DEFAULT_ORIGIN,
+      network,
+      capacity,
+      timeoutMs = 1000,
+      graceMs = 3000,
+      replayMs = 10_000,
+      ...bounds
+    } = options;
+    const { stage } = world;
+    this.id = relayName(id);
+    this.world = world;
+    this.#trees =
+      network === undefined
+        ? undefined
+        : new TileTrees(network, stage.cells.tiers.last + 1, { ...bounds, root: this.id });
+    this.#fleet = new Fleet(stage, this.#trees);
+    this.#homes = new Homes({ origin: this.id, capacity, graceMs }, this.#fleet, this.#trees);
+    this.#timeoutMs = timeoutMs;
+    this.#window = new ReplayWindow(replayMs);
+    this.#links = new Links({
+      read: (data) => ({ status: readStatus(data), size: data.byteLength }),
+      handle: ({ status, size }, from) => this.#fleet.hear(from, status, size),
+      onChange: (relay) => this.#fleet.outposts.get(relay)?.disconnect(),
+      onError: (error, relay) => report(this, error, relay),
+    });
+    this.#local = this.#startLocal();
+    world.outlet = { assemble: (nowMs) => this.#assemble(nowMs), deliver: () => this.#deliver() };
+  }
+
+  /** Adds a viewer to the world and gives it a home, where its client may then connect. */
+  addViewer(
+    viewer: NodeId,
+    options: Vantage & { readonly pings?: Pings | undefined } = {},
+  ): Viewer {
+    checkOptions('addViewer', options, { ...VANTAGE_RULES, pings: PINGS });
+    const { pings, ...vantage } = options;
+    const id = toId(viewer);
+    encodeId(id);
+    const { stage } = this.world;
+    const home = this.#homes.choose(pings);
+    const seat = stage.seat(new RemoteSeat(id, vantage, stage.cells, stage.scene.tick));
+    seat.pings = pings && { ...pings };
+    seat.onRemove = () => this.#homes.settle(seat, undefined);
+    this.#homes.settle(seat, home);
+    return seat;
+  }
+
+  /** Where a viewer's client should connect: its home, or a new one if that is down or there are new pings. */
+  assign(viewer: NodeId, pings?: Pings): string {
+    const seat = this.#seatOf(toId(viewer));
+    if (!seat) {
+      throw new ArborcastError(
+        'INVALID_ID',
+        `The origin has no viewer ${show(viewer)}. Add it with origin.addViewer.`,
+      );
+    }
+    if (pings !== undefined) checkValue('pings', pings, PINGS);
+    return this.#homes.assign(seat, pings);
+  }
+
+  /** Serves a viewer from the origin itself, which becomes its home. */
+  connect(viewer: NodeId, endpoint: Endpoint): Client {
+    const client = this.#local.connect(viewer, endpoint);
+    const seat = this.#seatOf(toId(viewer));
+    if (seat) this.#homes.settle(seat, this.id);
+    return client;
+  }
+
+  /** Opens the link to a relay. */
+  link(relay: NodeId, endpoint: Endpoint): RelayLink {
+    return this.linkOver('link', relay, endpoint);
+  }
+
+  stats(): OriginStats {
+    const relays = [...this.#fleet.outposts.values()]
+      .filter(({ id }) => id !== this.id)
+      .map(({ id, isUp, sent }) => ({
+        id,
+        isUp,
+        viewers: this.#homes.count(id),
+        bytes: sent.bytes,
+      }));
+    return { bytes: this.#linkBytes + this.#local.stats().bytes, relays };
+  }
+
+  /** @internal */
+  linkOver(medium: Medium, relay: NodeId, endpoint: Endpoint): RelayLink {
+    const id = relayName(relay);
+    if (id === this.id && medium !== 'local')
+      throw new ArborcastError('INVALID_ID', `A relay cannot have the origin's id, ${show(id)}.`);
+    if (medium === 'link') this.#trees?.check(id);
+    if (!this.#links.has(id) && this.#links.ids().length > MAX_RELAYS)
+      throw new ArborcastError('TOO_LARGE', `An origin can have ${MAX_RELAYS} relays.`);
+    const link = this.#links.open(id, endpoint);
+    this.#fleet.add(id, medium);
+    return link;
+  }
+
+  #seatOf(id: string): RemoteSeat | undefined {
+    const seat = this.world.stage.seats.get(id);
+    return seat instanceof RemoteSeat ? seat : undefined;
+  }
+
+  #startLocal(): Relay {
+    const relay = new Relay({ origin: this.id }).on('error', (error, id) =>
+      report(this, error, id),
+    );
+    const down = this.linkOver('local', this.id, { send: (message) => up.receive(message) });
+    const up: RelayLink = relay.link(this.id, { send: (status) => down.receive(status) });
+    return relay;
+  }
+
+  #assemble(nowMs: number): Traffic {
+    const { scene, overhead, maxQueuedBytes } = this.world.stage;
+    this.#local.greet();
+    const oldestTick = this.#window.advance(scene.tick, nowMs);
+    const { reported, ...outgoing } = this.#fleet.encode(this.#window.timeMs, this.#timeoutMs);
+    this.#outgoing = outgoing;
+    for (const seat of this.#homes.seats()) seat.forget(oldestTick, maxQueuedBytes);
+    for (const [to, { length }] of [...outgoing.published, ...outgoing.direct]) {
+      if (to === this.id) continue;
+      this.#linkBytes += length + overhead;
+      reported.bytes += length + overhead;
+    }
+    return reported;
+  }
+
+  #deliver(): (() => void)[] {
+    const { published, direct } = this.#outgoing;
+    this.#fleet.forget(
+      this.#window.timeMs,
+      (id) => this.#links.has(id) || this.#homes.count(id) > 0,
+    );
+    const calls = [() => this.publisher?.(published)];
+    for (const [relay, message] of direct) calls.push(() => this.#links.send(relay, message));
+    for (const { id, isUp } of this.#fleet.outposts.values()) {
+      if (id === this.id || isUp === this.#up.has(id)) continue;
+      this.#up[isUp ? 'add' : 'delete'](id);
+      calls.push(() => void this.emit(isUp ? 'up' : 'down', id));
+    }
+    for (const seat of this.#homes.stranded(this.#window.timeMs)) {
+      const { home } = seat;
+      // An earlier listener may have moved or removed it.
+      calls.push(
+        () => void (seat.home === home && this.emit('move', seat.id, this.#homes.assign(seat))),
+      );
+    }
+    return calls;
+  }
+}

@@ -1,0 +1,134 @@
+import { Redis } from 'ioredis';
+import { expect, it, onTestFinished } from 'vitest';
+import { RedisServer } from '../../bench/redis-server.js';
+import { attachOrigin, attachRelay } from '../../src/adapters/redis/index.js';
+import { Origin, Relay, World } from '../../src/index.js';
+import { describeRedis, isUnbroken, runGame, until } from '../support/live.js';
+import { Witness } from '../support/virtual-net.js';
+
+async function startRedis() {
+  const server = await new RedisServer().start();
+  const client = new Redis(server.url).on('error', () => {});
+  onTestFinished(async () => {
+    client.disconnect();
+    await server.stop();
+  });
+  return { server, client };
+}
+
+async function startOrigin(client, worldOptions, options, clock) {
+  const errors = [];
+  const world = new World({ tileSize: 10, ...worldOptions });
+  const origin = new Origin(world, { graceMs: 60_000 }).on('error', (error) => errors.push(error));
+  const attachment = await attachOrigin(origin, client, options);
+  onTestFinished(() => attachment.close());
+  return Object.assign(runGame(world, clock), { origin, attachment, errors });
+}
+
+/** A relay with one viewer of the same name. */
+async function startRelay(client, { origin }, id, x, options) {
+  const relay = new Relay().on('error', () => {});
+  const attachment = await attachRelay(relay, id, client, options);
+  onTestFinished(() => attachment.close());
+  await until(() =>
+    expect(origin.stats().relays).toContainEqual(expect.objectContaining({ id, isUp: true })),
+  );
+  origin.addViewer(id, { at: { x, y: 0 }, pings: { [id]: 1 } });
+  const witness = new Witness();
+  relay.connect(id, { send: (frame) => witness.receive(frame) });
+  return witness;
+}
+
+const goesOn = async (game, witness) => {
+  const { tick } = game;
+  await until(() => expect(Number(witness.events.at(-1))).toBeGreaterThan(tick + 10));
+  expect([isUnbroken(witness.events), witness.losses]).toEqual([true, 0]);
+};
+
+describeRedis('on Redis', () => {
+  it('subscribes each relay to just the tiles and tiers that its viewers see', async () => {
+    const { client } = await startRedis();
+    const game = await startOrigin(client, { columns: 9, rows: 1 });
+    const witness = await startRelay(client, game, 'a:*', 0);
+    const tiles = async () =>
+      (await client.pubsub('CHANNELS', 'arborcast:tile:*,*')).map((name) => name.slice(15)).sort();
+    await until(async () => expect(await tiles()).toEqual(['0,0:0', '0,0:1', '1,0:1']));
+
+    const spy = client.duplicate();
+    onTestFinished(() => spy.disconnect());
+    const heard = new Set();
+    await spy.on('pmessage', (_, channel) => heard.add(channel)).psubscribe('arborcast:[rt]*');
+    await until(() =>
+      expect([...heard].sort()).toEqual(['arborcast:relay:a%3A*', 'arborcast:tile:0,0:1']),
+    );
+    await goesOn(game, witness);
+
+    game.world.viewer('a:*').update({ at: { x: 85, y: 0 } });
+    await until(async () => expect(await tiles()).toEqual(['7,0:1', '8,0:0', '8,0:1']));
+    expect([witness.entities.size, game.errors]).toEqual([0, []]);
+  });
+
+  it('loses no event to a restart of Redis, or to garbage on its channels', async () => {
+    const { server, client } = await startRedis();
+    const game = await startOrigin(client);
+    const witness = await startRelay(client, game, 'a', 0);
+    await goesOn(game, witness);
+    await server.stop();
+    await server.start();
+    await goesOn(game, witness);
+    for (const channel of ['origin', 'relay:a', 'tile:0,0:1'])
+      await client.publish(`arborcast:${channel}`, '\x01a\x02no');
+    await goesOn(game, witness);
+    expect(game.origin.stats().relays).toHaveLength(1);
+  });
+
+  it('keeps worlds with different names apart', async () => {
+    const { client } = await startRedis();
+    const games = [];
+    for (const name of ['x', 'x:relay']) {
+      const game = await startOrigin(client, {}, { name });
+      games.push([game, await startRelay(client, game, 'a', 0, { name })]);
+    }
+    for (const [game, witness] of games) await goesOn(game, witness);
+  });
+
+  it("carries the spending over a restart of the origin, whatever the game's clock", async () => {
+    const { client } = await startRedis();
+    const budget = { bytes: 1e9, periodMs: 3_600_000 };
+    const first = await startOrigin(client, { budget });
+    await goesOn(first, await startRelay(client, first, 'a', 0));
+    first.stop();
+    await first.attachment.close();
+    const before = first.world.saveBudget();
+    const stored = JSON.parse(await client.get('arborcast:budget'));
+    expect(stored).toMatchObject({ version: 1, usedBytes: before.usedBytes });
+    expect(Math.abs(stored.timeMs - Date.now())).toBeLessThan(60_000);
+
+    const second = await startOrigin(client, { budget }, {}, () => performance.now() + 1e8);
+    await until(() => expect(second.origin.stats().relays[0]?.isUp).toBe(true));
+    const after = second.world.saveBudget();
+    expect(after.usedBytes).toBe(before.usedBytes + second.world.stats().bytes);
+    expect(after.timeMs - after.periodStartMs).toBeGreaterThan(
+      before.timeMs - before.periodStartMs,
+    );
+    expect(after.timeMs - after.periodStartMs).toBeLessThan(60_000);
+  });
+
+  it.each(['not JSON', 'null', '{"version":2}'])(
+    'leaves a budget key that holds %s as it is',
+    async (text) => {
+      const { client } = await startRedis();
+      await client.set('arborcast:budget', text);
+      await expect(startOrigin(client, { budget: { bytes: 1 } })).rejects.toThrow(
+        /holds no saved spending/,
+      );
+      expect(await client.get('arborcast:budget')).toBe(text);
+    },
+  );
+
+  it('fails at once if the server is not there', async () => {
+    const { server, client } = await startRedis();
+    await server.stop();
+    await expect(startOrigin(client)).rejects.toThrow(/Redis cannot be reached.*ECONNREFUSED/);
+  });
+});
