@@ -8,13 +8,25 @@ import { cityGroups } from './instances.js';
 import { sweepMs } from './measure.js';
 import { peers } from './peers.js';
 import { quality } from './quality.js';
+import { relays } from './relays/index.js';
 import { scale } from './scale.js';
 import { sockets } from './sockets.js';
 import { speed } from './speed.js';
 import { world } from './world.js';
 
 const SECTIONS = new Map<string, (sweepMs: number) => Promise<void>>(
-  Object.entries({ speed, quality, auto, groups, forwarding, world, sockets, scale, peers }),
+  Object.entries({
+    speed,
+    quality,
+    auto,
+    groups,
+    forwarding,
+    world,
+    sockets,
+    relays,
+    scale,
+    peers,
+  }),
 );
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : [...SECTIONS.keys()];
