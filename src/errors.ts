@@ -26,10 +26,10 @@ export class ArborcastError extends Error {
   }
 }
 
-/** Text with its control characters spelt out, so that it cannot drive a terminal. */
+/** Text with its control characters spelt out, so that it can neither drive a terminal nor break an XML file. */
 export function printable(text: string): string {
   return text.replace(
-    /[\p{Cc}\p{Bidi_Control}]/gu,
+    /[\p{Cc}\p{Bidi_Control}\p{Surrogate}\uFFFE\uFFFF]/gu,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 }

@@ -21,7 +21,14 @@ export interface GroupFlags {
   readonly seed: number;
 }
 
-export type TreeFlags = GroupFlags & ReadOptions & { readonly json?: true };
+export type TreeFlags = GroupFlags &
+  ReadOptions & { readonly json?: true; readonly coordinates?: string };
+
+export const HTML_FLAG = ['--html <file>', 'also write a page with charts'] as const;
+export const COORDINATES_FLAG = [
+  '--coordinates <file>',
+  'a table of name, latitude and longitude, to draw on a map',
+] as const;
 
 /** Parses a number for the library option that has this rule. */
 export function numberFlag({ accepts, expected }: Rule): (text: string) => number {

@@ -1,16 +1,25 @@
-import { ArborcastError, printable } from '../errors.js';
+import { ArborcastError, printable, showAll } from '../errors.js';
+import { parseCoordinates } from '../formats/coordinates.js';
+import { foldName } from '../formats/names.js';
 import type { NetworkFile } from '../formats/parse.js';
-import { type ReadOptions, readNetworkFile } from '../formats/read.js';
+import { type ReadOptions, readFile, readNetworkFile } from '../formats/read.js';
 import type { Network } from '../network/network.js';
 import { Random } from '../random.js';
-import { modelledCities } from '../sim/cities.js';
+import { CITY_COORDINATES, modelledCities } from '../sim/cities.js';
 import type { TreeOptions } from '../trees/build.js';
 import type { TreeFlags } from './flags.js';
 
 const DEFAULT_GROUP_SIZE = 20;
 
-export interface Input {
-  readonly network: Network;
+/** A network, and where it came from. */
+interface Source extends Omit<NetworkFile, 'format'> {
+  readonly path: string | undefined;
+  readonly reading: ReadOptions;
+  /** What was said of it on stderr. */
+  readonly notes: readonly string[];
+}
+
+export interface Input extends Source {
   readonly options: TreeOptions & { readonly root: string; readonly members: readonly string[] };
 }
 
@@ -18,34 +27,73 @@ export interface Input {
 export async function loadFile(
   path: string | undefined,
   flags: ReadOptions,
-): Promise<NetworkFile | undefined> {
+): Promise<Source | undefined> {
   const { format, source, target, delay, cost, labels, decimal, encoding } = flags;
-  const options = { format, source, target, delay, cost, labels, decimal, encoding };
+  const reading = { format, source, target, delay, cost, labels, decimal, encoding };
   if (path === undefined) {
-    const [stray] = Object.entries(options).find(([, value]) => value !== undefined) ?? [];
+    const [stray] = Object.entries(reading).find(([, value]) => value !== undefined) ?? [];
     if (stray === undefined) return undefined;
     throw new ArborcastError('INVALID_OPTION', `--${stray} is for reading a file. Name one.`);
   }
-  const file = await readNetworkFile(path, options);
+  const file = await readNetworkFile(path, reading);
   const { nodeCount, linkCount } = file.network;
   const unmeasured = (nodeCount * (nodeCount - 1)) / 2 - linkCount;
-  console.error(
-    `Read ${printable(path)}: ${file.format}, ${nodeCount} nodes, ${linkCount} links, ${unmeasured} unmeasured pairs.`,
-  );
-  return file;
+  const notes = [
+    say(
+      `Read ${printable(path)}: ${file.format}, ${nodeCount} nodes, ${linkCount} links, ${unmeasured} unmeasured pairs.`,
+    ),
+  ];
+  return { ...file, path, reading, notes };
 }
 
-function builtInCities(): Pick<NetworkFile, 'network' | 'terminals'> {
+function builtInCities(): Source {
   const network = modelledCities();
-  console.error(
-    `Network: ${network.nodeCount} built-in cities. Round-trip times in ms are modelled from distance, not measured.`,
+  const notes = [
+    say(
+      `Network: ${network.nodeCount} built-in cities. Round-trip times in ms are modelled from distance, not measured.`,
+    ),
+  ];
+  return {
+    network,
+    terminals: [],
+    coordinates: CITY_COORDINATES,
+    path: undefined,
+    reading: {},
+    notes,
+  };
+}
+
+function say(note: string): string {
+  console.error(note);
+  return note;
+}
+
+/** The source's own coordinates, and over them those of `--coordinates`, whose names match in any case. */
+async function loadCoordinates(
+  { network, coordinates }: Source,
+  flags: TreeFlags,
+): Promise<Source['coordinates']> {
+  if (flags.coordinates === undefined) return coordinates;
+  const nodes = new Set(network.nodes().map(foldName));
+  const listed = await readFile(flags.coordinates, flags.encoding, (text) =>
+    parseCoordinates(text, flags, (name) => nodes.has(foldName(name))),
   );
-  return { network, terminals: [] };
+  const folded = new Map([...listed].map(([name, place]) => [foldName(name), place]));
+  const found = network.nodes().flatMap((id) => {
+    const place = listed.get(id) ?? folded.get(foldName(id));
+    return place ? [[id, place] as const] : [];
+  });
+  if (found.length > 0) return new Map([...coordinates, ...found]);
+  throw new ArborcastError(
+    'INVALID_FILE',
+    `${printable(flags.coordinates)} names ${showAll([...listed.keys()], 3)}, but the nodes are ${showAll(network.nodes(), 3)}.`,
+  );
 }
 
 /** The network and the group that the flags ask for. Says on stderr how the group was chosen. */
 export async function loadInput(path: string | undefined, flags: TreeFlags): Promise<Input> {
-  const { network, terminals } = (await loadFile(path, flags)) ?? builtInCities();
+  const source = (await loadFile(path, flags)) ?? builtInCities();
+  const { network, terminals } = source;
   const { relays, leaves, server, maxDelay, maxStretch, maxDegree, minimize, effort, seed } = flags;
   const wanted = flags.members ?? (terminals.length > 0 ? terminals : undefined);
   const listed = typeof wanted === 'object' ? wanted : undefined;
@@ -67,9 +115,10 @@ export async function loadInput(path: string | undefined, flags: TreeFlags): Pro
       : ", the file's terminals"
     : `, drawn with seed ${seed}`;
   const count = `${members.length} ${members.length === 1 ? 'member' : 'members'}`;
-  console.error(`Group: root ${printable(root)} and ${count}${origin}.`);
   return {
-    network,
+    ...source,
+    coordinates: await loadCoordinates(source, flags),
+    notes: [...source.notes, say(`Group: root ${printable(root)} and ${count}${origin}.`)],
     options: {
       root,
       members,

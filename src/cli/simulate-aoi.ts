@@ -2,18 +2,21 @@ import { Command, Option } from 'commander';
 import type { ReadOptions } from '../formats/read.js';
 import { AOI_RULES, type AoiReport, type AoiScenario, simulateAoi } from '../sim/aoi.js';
 import { TRACE_MOVEMENTS } from '../sim/trace.js';
-import { addFileFlags, ids, numberFlag } from './flags.js';
+import { addFileFlags, HTML_FLAG, ids, numberFlag } from './flags.js';
 import { loadFile } from './input.js';
+import { outputFile } from './output.js';
 import { withProgress } from './progress.js';
 import { formatNumber, formatTable } from './text.js';
 
-type Flags = Omit<AoiScenario, 'network'> & ReadOptions & { readonly json?: true };
+type Flags = Omit<AoiScenario, 'network'> &
+  ReadOptions & { readonly json?: true; readonly html?: string };
 
 export function aoiCommand(): Command {
   const command = new Command('aoi')
     .description('trees for areas of interest as players move, by algorithm, reducer and strategy')
     .argument('[file]', 'the network (default: the overlay of a Waxman router topology)')
     .option('--json', 'print JSON')
+    .option(...HTML_FLAG)
     .option('--players <n>', 'default: 200', numberFlag(AOI_RULES.players))
     .option(
       '--events <n>',
@@ -29,6 +32,7 @@ export function aoiCommand(): Command {
     .option('--max-degree <n>', 'default: 4', numberFlag(AOI_RULES.maxDegree))
     .option('--seed <n>', 'default: 1', numberFlag(AOI_RULES.seed));
   return addFileFlags(command).action(async (path: string | undefined, flags: Flags) => {
+    const write = outputFile('html', flags.html);
     const network = (await loadFile(path, flags))?.network;
     const { players, events, movement, penalty, algorithms, reducers, strategies } = flags;
     const { maxStretch, maxDegree, seed } = flags;
@@ -48,11 +52,12 @@ export function aoiCommand(): Command {
         onProgress,
       }),
     );
-    console.log(flags.json ? JSON.stringify(report) : toTable(report));
+    console.log(flags.json ? JSON.stringify(report) : formatTable(rowsOf(report), 4));
+    write?.((await import('./report/aoi.js')).aoiPage(report, rowsOf(report)));
   });
 }
 
-function toTable({ runs }: AoiReport): string {
+function rowsOf({ runs }: AoiReport): string[][] {
   const header = [
     'members',
     'algorithm',
@@ -85,5 +90,5 @@ function toTable({ runs }: AoiReport): string {
   const failures = runs.flatMap(({ algorithm, reducer, strategy, error }) =>
     error ? [['-', algorithm, reducer, strategy, error.message]] : [],
   );
-  return formatTable([header, ...rows, ...failures], 4);
+  return [header, ...rows, ...failures];
 }

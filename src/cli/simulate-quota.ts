@@ -8,7 +8,8 @@ import {
   type QuotaScenario,
   simulateQuota,
 } from '../sim/quota.js';
-import { numberFlag } from './flags.js';
+import { HTML_FLAG, numberFlag } from './flags.js';
+import { outputFile } from './output.js';
 import { withProgress } from './progress.js';
 import { formatNumber, formatTable } from './text.js';
 
@@ -23,6 +24,7 @@ export function quotaCommands(): Command[] {
     new Command(game)
       .description(DESCRIPTIONS[game])
       .option('--json', 'print JSON')
+      .option(...HTML_FLAG)
       .option('--players <n>', "default: the game's", numberFlag(QUOTA_RULES.players))
       .option('--seconds <n>', 'the period (default: 600)', numberFlag(QUOTA_RULES.seconds))
       .option(
@@ -42,19 +44,56 @@ export function quotaCommands(): Command[] {
         ),
       )
       .option('--seed <n>', 'default: 1', numberFlag(QUOTA_RULES.seed))
-      .action(({ json, ...scenario }: QuotaScenario & { json?: true }) => {
-        const report = withProgress((onProgress) =>
-          simulateQuota(game, { ...scenario, onProgress }),
-        );
-        console.log(json ? JSON.stringify(report) : describe(report));
-      }),
+      .action(
+        async ({ json, html, ...scenario }: QuotaScenario & { json?: true; html?: string }) => {
+          const write = outputFile('html', html);
+          const report = withProgress((onProgress) =>
+            simulateQuota(game, { ...scenario, onProgress }),
+          );
+          console.log(json ? JSON.stringify(report) : describe(report));
+          const notes = [`The quota is ${mib(report.quota)} MiB.`, ...shortfalls(report)];
+          write?.(
+            (await import('./report/quota.js')).quotaPage(game, report, summaryRows(report), notes),
+          );
+        },
+      ),
   );
 }
 
-function describe({ quota, runs }: QuotaReport): string {
-  const mib = (bytes: number): string => formatNumber(bytes / 2 ** 20);
-  const percent = (share: number): string => (100 * share).toFixed(1);
-  const summary = runs.map((run) => {
+const mib = (bytes: number): string => formatNumber(bytes / 2 ** 20);
+const percent = (share: number): string => (100 * share).toFixed(1);
+
+function describe(report: QuotaReport): string {
+  const { quota, runs } = report;
+  const units = runs[0].usedByUnit.map((_, unit, all) => [
+    String(unit + 1),
+    ...runs.map(({ usedByUnit }) => percent((usedByUnit[unit] * all.length) / quota)),
+  ]);
+  return [
+    "Bytes in each unit, as % of the unit's share of the quota",
+    formatTable([
+      ['unit', ...runs.map(({ topology, filter }) => `${topology} ${filter}`)],
+      ...units,
+    ]),
+    `The whole period, with a quota of ${mib(quota)} MiB`,
+    formatTable(summaryRows(report), 2),
+    ...shortfalls(report),
+  ].join('\n\n');
+}
+
+function summaryRows({ quota, runs }: QuotaReport): string[][] {
+  const header = [
+    'topology',
+    'filter',
+    'MiB',
+    '% of quota',
+    '% saved',
+    'near Hz',
+    'far Hz',
+    'longest gap ms',
+    'far error, tiles',
+  ];
+  const rows = runs.map((run) => {
     const unfiltered =
       runs.find(({ topology, filter }) => topology === run.topology && filter === 'none') ?? run;
     return [
@@ -69,39 +108,13 @@ function describe({ quota, runs }: QuotaReport): string {
       run.meanError.toFixed(4),
     ];
   });
-  const units = runs[0].usedByUnit.map((_, unit, all) => [
-    String(unit + 1),
-    ...runs.map(({ usedByUnit }) => percent((usedByUnit[unit] * all.length) / quota)),
-  ]);
-  const shortfalls = runs.flatMap(({ topology, filter, shortfall }) =>
+  return [header, ...rows];
+}
+
+function shortfalls({ runs }: QuotaReport): string[] {
+  return runs.flatMap(({ topology, filter, shortfall }) =>
     shortfall
       ? `${topology}, ${filter}: at times even full thinning left ${mib(shortfall.leastBytesPerSecond)} MiB/s, against a quota of ${mib(shortfall.quotaBytesPerSecond)} MiB/s.`
       : [],
   );
-  return [
-    "Bytes in each unit, as % of the unit's share of the quota",
-    formatTable([
-      ['unit', ...runs.map(({ topology, filter }) => `${topology} ${filter}`)],
-      ...units,
-    ]),
-    `The whole period, with a quota of ${mib(quota)} MiB`,
-    formatTable(
-      [
-        [
-          'topology',
-          'filter',
-          'MiB',
-          '% of quota',
-          '% saved',
-          'near Hz',
-          'far Hz',
-          'longest gap ms',
-          'far error, tiles',
-        ],
-        ...summary,
-      ],
-      2,
-    ),
-    ...shortfalls,
-  ].join('\n\n');
 }

@@ -1,3 +1,5 @@
+import type { Metrics } from '../trees/tree.js';
+
 /** A number to about four significant digits, and never in exponent form. */
 export function formatNumber(value: number): string {
   if (Number.isInteger(value) || Math.abs(value) >= 1000) return value.toFixed(0);
@@ -5,6 +7,10 @@ export function formatNumber(value: number): string {
     minimumSignificantDigits: 4,
     maximumSignificantDigits: 4,
   });
+}
+
+export function describeMetrics({ cost, delay, diameter, degree, relays }: Metrics): string {
+  return `cost ${formatNumber(cost)}, worst delay ${formatNumber(delay)}, diameter ${formatNumber(diameter)}, degree ${degree}, relays ${relays}`;
 }
 
 /**

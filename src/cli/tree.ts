@@ -3,9 +3,10 @@ import { printable } from '../errors.js';
 import { buildTree } from '../trees/build.js';
 import { type AlgorithmName, algorithms, DEFAULT_ALGORITHM } from '../trees/registry.js';
 import type { Tree } from '../trees/tree.js';
-import { addFileFlags, addGroupFlags, type TreeFlags } from './flags.js';
+import { addFileFlags, addGroupFlags, COORDINATES_FLAG, type TreeFlags } from './flags.js';
 import { loadInput } from './input.js';
-import { formatNumber } from './text.js';
+import { outputFile } from './output.js';
+import { describeMetrics, formatNumber } from './text.js';
 
 const MISSED_A_BOUND = 2;
 /** Deeper nodes are not indented further, or a long chain would print a square of spaces. */
@@ -20,12 +21,17 @@ export function treeCommand(): Command {
         .choices(algorithms)
         .default(DEFAULT_ALGORITHM),
     )
-    .option('--json', 'print { root, edges, metrics, violations }');
+    .option('--json', 'print { root, edges, metrics, violations }')
+    .option('--svg <file>', 'also draw it')
+    .option(...COORDINATES_FLAG);
   return addFileFlags(addGroupFlags(command)).action(
-    async (path: string, flags: TreeFlags & { algorithm: AlgorithmName }) => {
-      const { network, options } = await loadInput(path, flags);
+    async (path: string, flags: TreeFlags & { algorithm: AlgorithmName; svg?: string }) => {
+      const write = outputFile('svg', flags.svg);
+      const input = await loadInput(path, flags);
+      const { network, options } = input;
       const tree = buildTree(network, { ...options, algorithm: flags.algorithm });
       console.log(flags.json ? JSON.stringify(tree) : describe(tree, new Set(options.members)));
+      write?.((await import('./report/painter.js')).treeSvg(input, tree));
       if (tree.violations.length > 0) process.exitCode = MISSED_A_BOUND;
     },
   );
@@ -50,11 +56,7 @@ function describe(tree: Tree, members: ReadonlySet<string>): string {
         });
       });
   }
-  const { cost, delay, diameter, degree, relays } = tree.metrics;
-  lines.push(
-    '',
-    `cost ${formatNumber(cost)}, worst delay ${formatNumber(delay)}, diameter ${formatNumber(diameter)}, degree ${degree}, relays ${relays}`,
-  );
+  lines.push('', describeMetrics(tree.metrics));
   for (const { node, bound, value, limit } of tree.violations) {
     lines.push(
       `missed: ${printable(node)} has ${bound} ${formatNumber(value)}, above ${formatNumber(limit)}`,

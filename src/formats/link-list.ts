@@ -2,7 +2,7 @@ import { show, showAll } from '../errors.js';
 import { fileError, type Listing, type ParseOptions } from './listing.js';
 import { fieldsNamed, findField, NAMES } from './names.js';
 import { numberReader } from './numbers.js';
-import { type Table, trimColumns } from './table.js';
+import { checkWidth, type Table, trimColumns } from './table.js';
 
 const SPEAKS_OF_DELAY = /(?:^|_)(?:delay|latency|rtt|ping)(?:_|$)/i;
 
@@ -38,16 +38,7 @@ export function readLinkList(table: Table, options: ParseOptions): Listing {
   const rows = rest.filter(({ cells }) => cells.some((cell, i) => cell !== header[i]));
   const columns = [...header.keys()].filter((i) => i !== source && i !== target);
   const links = rows.map(({ line, cells }) => {
-    if (cells.length !== header.length) {
-      const cause =
-        cells.length < header.length
-          ? 'Is the file cut short?'
-          : 'Quote cells that hold the delimiter.';
-      throw fileError(
-        `the row has ${cells.length} cells, the header ${header.length}. ${cause}`,
-        line,
-      );
-    }
+    checkWidth({ line, cells }, header);
     const blank = [source, target].find((i) => cells[i] === '');
     if (blank !== undefined) throw fileError(`the column ${show(header[blank])} is empty.`, line);
     const values = columns.map((i) => cells[i]);

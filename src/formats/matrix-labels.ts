@@ -1,6 +1,6 @@
 import { show } from '../errors.js';
 import { fileError, type ParseOptions } from './listing.js';
-import { fieldsNamed, NAMES } from './names.js';
+import { fieldsNamed, foldName, NAMES } from './names.js';
 import { isNoDelay, isWord, type Row, trimColumns } from './table.js';
 
 export const LINK_LIST_ADVICE =
@@ -154,11 +154,10 @@ function checkDistinct(ids: readonly string[], lineOf: (index: number) => number
 
 /** A column whose label differs from a row's only in case, or in how accents are encoded, is that row's. */
 function matchSpelling({ rowIds, columnIds }: Labelled): string[] {
-  const fold = (id: string): string => id.normalize().toLowerCase();
   const rows = new Set(rowIds);
   const columns = new Set(columnIds);
-  const rowsOnly = new Map(rowIds.filter((id) => !columns.has(id)).map((id) => [fold(id), id]));
-  return columnIds.map((id) => (rows.has(id) ? id : (rowsOnly.get(fold(id)) ?? id)));
+  const rowsOnly = new Map(rowIds.filter((id) => !columns.has(id)).map((id) => [foldName(id), id]));
+  return columnIds.map((id) => (rows.has(id) ? id : (rowsOnly.get(foldName(id)) ?? id)));
 }
 
 /** Rows and columns may name different nodes, so a spreadsheet's totals would pass for one. */

@@ -19,6 +19,11 @@ export function plainName(name: string): string {
     .replace(/(?<=\w)(?: ?[([][^()[\]]*[)\]]|[_ -]?ms)$/, '');
 }
 
+/** The same for two ids that differ only in case, or in how accents are encoded. */
+export function foldName(id: string): string {
+  return id.normalize().toLowerCase();
+}
+
 /** The places of the fields that go by one of `names`. */
 export function fieldsNamed(fields: readonly string[], names: readonly string[]): number[] {
   return fields.flatMap((field, i) => (names.includes(plainName(field)) ? [i] : []));

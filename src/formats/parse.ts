@@ -1,3 +1,4 @@
+import { type Coordinates, isOnEarth } from '../network/geography.js';
 import type { Network } from '../network/network.js';
 import { BOOLEAN, checkOptions, checkValue, oneOf, type Rules, TEXT } from '../options.js';
 import { readBrite } from './brite.js';
@@ -16,6 +17,8 @@ export interface NetworkFile {
   readonly format: Format;
   /** The file's own group, root first; empty if it has none. */
   readonly terminals: readonly string[];
+  /** Of the nodes to which it gives a latitude and a longitude. */
+  readonly coordinates: ReadonlyMap<string, Coordinates>;
 }
 
 /** The formats that announce themselves. Anything else is a table. */
@@ -52,7 +55,11 @@ export function parseNetworkFile(text: string, options: ParseOptions = {}): Netw
   checkValue('The text to parse', text, TEXT);
   checkOptions('parseNetwork', options, PARSE_RULES);
   const { format, listing } = list(text.replace(/^\uFEFF/, ''), options);
-  return { network: toNetwork(listing, options), format, terminals: listing.terminals ?? [] };
+  const { terminals = [], positions = [] } = listing;
+  const coordinates = new Map<string, Coordinates>();
+  for (const [id, position] of positions)
+    if ('latitude' in position && isOnEarth(position)) coordinates.set(id, position);
+  return { network: toNetwork(listing, options), format, terminals, coordinates };
 }
 
 function list(text: string, options: ParseOptions): { format: Format; listing: Listing } {
@@ -62,11 +69,6 @@ function list(text: string, options: ParseOptions): { format: Format; listing: L
   );
   if (signed) return { format: signed.format, listing: signed.read(text, options) };
 
-  if (text.includes('\0')) {
-    throw fileError(
-      'The file is not UTF-8 text: it holds NUL bytes. If it is UTF-16, say --encoding utf-16le.',
-    );
-  }
   const table = parseTable(
     text,
     (cells) => options.format !== 'matrix' && namesEnds(cells, options),

@@ -26,9 +26,18 @@ export async function readNetworkFile(
   options: ReadOptions = {},
 ): Promise<NetworkFile> {
   checkOptions('readNetwork', options, { ...PARSE_RULES, encoding: TEXT });
-  const { encoding = 'utf-8', ...parseOptions } = options;
+  const { encoding, ...parseOptions } = options;
+  return readFile(path, encoding, (text) => parseNetworkFile(text, parseOptions));
+}
+
+/** Parses a file's text. An error names the file. */
+export async function readFile<Content>(
+  path: string | URL,
+  encoding: string | undefined,
+  parse: (text: string) => Content,
+): Promise<Content> {
   try {
-    return parseNetworkFile(decode(await readBytes(path), encoding), parseOptions);
+    return parse(decode(await readBytes(path), encoding ?? 'utf-8'));
   } catch (error) {
     if (!(error instanceof ArborcastError)) throw error;
     const message = `${printable(String(path))}: ${error.message}`;

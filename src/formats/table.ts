@@ -21,6 +21,11 @@ const SAMPLE_ROWS = 20;
 
 /** The table starts at the first row that `isHeader` recognises, or else below its titles. */
 export function parseTable(text: string, isHeader: (cells: readonly string[]) => boolean): Table {
+  if (text.includes('\0')) {
+    throw fileError(
+      'The file is not UTF-8 text: it holds NUL bytes. If it is UTF-16, say --encoding utf-16le.',
+    );
+  }
   const lines = text.split(/\r\n?|\n/);
   const delimiter = findDelimiter(lines);
   const rows = (delimiter === ' ' ? splitAtSpaces(lines) : splitAt(delimiter, lines)).filter(
@@ -95,6 +100,15 @@ function isTitle(rows: readonly Row[], i: number): boolean {
     return here.length < rows[i + 1].cells.length - 1 || below.every(isWord);
   const isAsLong = here.length === below.length && here.every(isWord);
   return !isAsLong && below.length > 1 && below.every(isWord) && new Set(below).size > 1;
+}
+
+export function checkWidth({ line, cells }: Row, header: readonly string[]): void {
+  if (cells.length === header.length) return;
+  const cause =
+    cells.length < header.length
+      ? 'Is the file cut short?'
+      : 'Quote cells that hold the delimiter.';
+  throw fileError(`the row has ${cells.length} cells, the header ${header.length}. ${cause}`, line);
 }
 
 /** Without the columns at either edge that are empty from top to bottom. */

@@ -7,6 +7,11 @@ export interface Coordinates {
 const EARTH_RADIUS_KM = 6371;
 const RADIANS = Math.PI / 180;
 
+/** Longitudes may also run from 0 to 360. */
+export function isOnEarth({ latitude, longitude }: Coordinates): boolean {
+  return Math.abs(latitude) <= 90 && longitude >= -180 && longitude <= 360;
+}
+
 export function greatCircleKm(a: Coordinates, b: Coordinates): number {
   const haversine = (degrees: number): number => Math.sin((degrees * RADIANS) / 2) ** 2;
   const h =

@@ -29,13 +29,13 @@ const CITIES: readonly (readonly [name: string, latitude: number, longitude: num
   ['Melbourne', -37.81, 144.96], ['Perth', -31.95, 115.86], ['Sydney', -33.87, 151.21],
 ];
 
-const COORDINATES: ReadonlyMap<string, Coordinates> = new Map(
+export const CITY_COORDINATES: ReadonlyMap<string, Coordinates> = new Map(
   CITIES.map(([name, latitude, longitude]) => [name, { latitude, longitude }]),
 );
 
 /** Sixty real cities, with round-trip times in ms that are modelled from distance, not measured. */
 export function modelledCities(): Network {
-  const places = [...COORDINATES.values()];
+  const places = [...CITY_COORDINATES.values()];
   const rows = places.map((a) => places.map((b) => BASE_MS + MS_PER_KM * greatCircleKm(a, b)));
-  return Network.fromMatrix([...COORDINATES.keys()], rows);
+  return Network.fromMatrix([...CITY_COORDINATES.keys()], rows);
 }

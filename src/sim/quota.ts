@@ -78,6 +78,7 @@ export interface QuotaRun extends Experience {
 
 export interface QuotaReport {
   readonly quota: number;
+  readonly seconds: number;
   /** Over the star: the bytes with the density filter, and with no thinning of any kind. */
   readonly used: number;
   readonly unfiltered: number;
@@ -145,6 +146,7 @@ export function simulateQuota(name: GameName, scenario: QuotaScenario = {}): Quo
   const runs = rigs.map((rig) => rig.result(game));
   return {
     quota,
+    seconds,
     used: runs[FILTERS.indexOf('density')].used,
     unfiltered: runs[FILTERS.indexOf('none')].used,
     runs,

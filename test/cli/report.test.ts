@@ -1,0 +1,146 @@
+import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseHTML } from 'linkedom';
+import { SaxesParser } from 'saxes';
+import { expect, it } from 'vitest';
+import { arborcast } from '../support/cli.js';
+import { scratchFile, scratchFolder } from '../support/scratch.js';
+
+/** Runs a command with `--html` or `--svg`, and reads what it wrote. */
+function draw(kind, ...args) {
+  const path = join(scratchFolder(), `out.${kind}`);
+  const run = arborcast(...args, `--${kind}`, path);
+  expect(run.stderr).toContain(`Wrote ${path}`);
+  const text = readFileSync(path, 'utf8');
+  expect(text).not.toMatch(/NaN|undefined|(?:src|href)=|url\(|@import/);
+  const { document } = parseHTML(kind === 'svg' ? `<html><body>${text}</body></html>` : text);
+  const all = (selector) => [...document.querySelectorAll(selector)];
+  return { ...run, text, all, texts: (selector) => all(selector).map((node) => node.textContent) };
+}
+
+const REGIONS = ['fixtures/regions.csv', '--root', 'Frankfurt'];
+const MAP = ['--coordinates', 'fixtures/coordinates.csv'];
+
+it('shows every tree once, marks the best trade-offs, and gives code that builds the advised one', () => {
+  const page = draw('html', 'compare', ...REGIONS, ...MAP, '--max-delay', '240', '--json');
+  const results = JSON.parse(page.stdout).results.filter(({ metrics }) => metrics);
+  const drawn = page.texts('h3').flatMap((names) => names.split(', '));
+  expect(drawn.sort()).toEqual(results.map(({ algorithm }) => algorithm).sort());
+  expect(page.all('.card [aria-label=geo]')).toHaveLength(page.all('.card').length);
+
+  const valid = results.filter(({ violations }) => violations.length === 0);
+  const beats = (a, b) =>
+    a.cost <= b.cost && a.delay <= b.delay && a.cost + a.delay < b.cost + b.delay;
+  const front = valid.filter((a) => !valid.some((b) => beats(b.metrics, a.metrics)));
+  const marked = page.texts('circle[fill="#2563eb"] title').flatMap((names) => names.split(', '));
+  expect(marked.sort()).toEqual(front.map(({ algorithm }) => algorithm).sort());
+
+  expect(page.stderr).toContain('Use auto. No tree here is cheaper within the bounds.');
+  const code = page.texts('pre')[0].replace('(tree.edges)', '(JSON.stringify(tree.edges))');
+  const { stdout } = spawnSync(process.execPath, ['--input-type=module'], { input: code });
+  expect(JSON.parse(stdout)).toEqual(results[0].edges);
+});
+
+it('sets nodes as far right as their delay, where there are no coordinates', () => {
+  const { all, stdout } = draw('svg', 'tree', ...REGIONS, '--algorithm', 'spt');
+  const dots = all('circle').map((dot) => [
+    Number(dot.textContent.split(': ')[1]),
+    Number(dot.getAttribute('cx')),
+  ]);
+  const [[, left], [delay, x]] = dots.toReversed();
+  expect([dots.length, stdout]).toEqual([6, expect.stringContaining('cost ')]);
+  for (const dot of dots) expect((dot[1] - left) / (x - left)).toBeCloseTo(dot[0] / delay, 1);
+});
+
+it("draws a map from a file's own coordinates, and says which nodes lack them", () => {
+  expect(draw('svg', 'tree', 'fixtures/equator.graphml', '--delay', 'distance').text).toContain(
+    '"geo"',
+  );
+  const rows = readFileSync('fixtures/coordinates.csv', 'utf8').toUpperCase().split('\n');
+  const some = draw(
+    'svg',
+    'tree',
+    ...REGIONS,
+    '--coordinates',
+    scratchFile('c.csv', rows.slice(0, 6).join('\n')),
+  );
+  expect(some.stderr).toContain('No coordinates for "Tokyo". Each is drawn at a neighbour.');
+  const few = draw(
+    'svg',
+    'tree',
+    ...REGIONS,
+    '--coordinates',
+    scratchFile('c.csv', rows.slice(0, 3).join('\n')),
+  );
+  expect([few.stderr.includes('So there is no map.'), few.text.includes('"geo"')]).toEqual([
+    true,
+    false,
+  ]);
+});
+
+it('keeps ids as text in a page, a picture and the terminal', () => {
+  const ids = [
+    '<script>a</script>',
+    '"><img x=1>',
+    ']]>&amp;\u00a0',
+    '\u001b[2J\uFFFF\uD800',
+    '</pre></svg>',
+  ];
+  const links = ids.slice(1).map((target) => ({ source: ids[0], target, delay: 5 }));
+  const file = scratchFile('<b>.json', JSON.stringify(links));
+  const page = draw('html', 'compare', file);
+  expect(page.all('script, img, b')).toEqual([]);
+  expect(page.texts('.card text')).toEqual(expect.arrayContaining([ids[0], ids[1], ids[4]]));
+
+  const picture = draw('svg', 'tree', file);
+  const texts = [];
+  const parser = new SaxesParser({ xmlns: true });
+  parser.on('text', (text) => texts.push(text));
+  parser.write(picture.text).close();
+  expect(texts).toEqual(expect.arrayContaining([...ids.slice(0, 3), '\\u001b[2J\\uffff\\ud800']));
+  expect(page.stdout + page.stderr + picture.stdout + picture.stderr).not.toContain('\u001b');
+});
+
+it('draws a root alone', () => {
+  for (const where of [[], MAP])
+    expect(
+      draw('html', 'compare', ...REGIONS, '--members', '0', ...where).all('.card circle'),
+    ).toHaveLength(1);
+});
+
+it('plots the simulations', () => {
+  const aoi = draw(
+    'html',
+    'simulate',
+    'aoi',
+    '--events',
+    '40',
+    '--algorithms',
+    'spt,sph',
+    '--reducers',
+    'spg,cm',
+  );
+  expect(aoi.all('.card [aria-label=line] path')).toHaveLength(2 * 6 * 2);
+
+  const quota = draw('html', 'simulate', 'fps', '--seconds', '6', '--json');
+  const { ratios } = JSON.parse(quota.stdout).runs[2];
+  const heat = quota.all('.card').find((card) => card.textContent.startsWith('star, density'));
+  expect([...heat.querySelectorAll('title')].map(({ textContent }) => textContent)).toEqual(
+    ratios.flatMap((row, y) => row.map((ratio, x) => `${x},${y}: ${Math.round(100 * ratio)}%`)),
+  );
+  expect(quota.texts('h3')).toContain('trees: so far');
+});
+
+it('overwrites no table, and finds a bad path before it works', () => {
+  const table = scratchFile('pings.csv', 'precious');
+  expect(arborcast('compare', '--html', table).stderr).toMatch(/^error: --html would overwrite/);
+  expect(readFileSync(table, 'utf8')).toBe('precious');
+  expect(arborcast('simulate', 'fps', '--html', 'no/such/folder.html').stderr).toMatch(
+    /^error: --html cannot write/,
+  );
+  const strangers = scratchFile('c.csv', 'name,lat,lon\nOslo,59.9,10.7');
+  expect(arborcast('tree', ...REGIONS, '--coordinates', strangers).stderr).toMatch(
+    /names "Oslo", but the nodes are "Frankfurt"/,
+  );
+});
