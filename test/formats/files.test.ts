@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { parseCoordinates } from '../../src/formats/coordinates.js';
 import { parseNetwork, parseNetworkFile, readNetwork } from '../../src/formats/index.js';
 import { Network } from '../../src/index.js';
 import { errorOf, expectError } from '../support/errors.js';
@@ -132,7 +133,9 @@ describe('damaged files', () => {
   });
 
   it('give a network or an ArborcastError', () => {
-    const texts = readdirSync('fixtures').map(fixture);
+    const texts = readdirSync('fixtures', { recursive: true })
+      .filter((name) => name.includes('.'))
+      .map(fixture);
     const junk = fc.oneof(
       fc.string(),
       fc.constantFrom('', '\n', ',', ';', '"', '\t', '-1', '1e999', '{}', '[', '<a>', '\0'),
@@ -149,9 +152,10 @@ describe('damaged files', () => {
             original,
           );
           errorOf(() => expect(parseNetwork(text)).toBeInstanceOf(Network));
+          errorOf(() => expect(parseCoordinates(text, {}, () => true).size).toBeGreaterThan(0));
         },
       ),
-      { numRuns: 5000 },
+      { numRuns: 15_000 },
     );
   });
 });
