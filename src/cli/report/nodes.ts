@@ -26,6 +26,7 @@ export function nodeMarks(
     x: (id) => place(id)[0],
     y: (id) => place(id)[1],
     r: (id) => (id === tree.root ? 5 : size),
+    sort: null,
     stroke: colour,
     fill: (id) => (id === tree.root || members.has(id) ? colour(id) : 'white'),
     title: (id) => `${label(id, 200)}: ${formatNumber(tree.delayTo(id))}`,
