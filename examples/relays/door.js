@@ -56,7 +56,7 @@ export class Door {
   }
 
   /** Keeps a link to another node open. */
-  dial(to, url, onOpen) {
+  dial(to, url, onOpen, isRetry = false) {
     if (this.#isClosed) return;
     const address = this.invite(to, url, 'link', this.id);
     const socket = new WebSocket(address, {
@@ -64,11 +64,16 @@ export class Door {
       handshakeTimeout: 1500,
     });
     this.#dialled.add(socket);
+    let hasFailed = false;
     socket.on('open', () => onOpen(socket));
-    socket.on('error', () => {});
+    socket.on('error', ({ message }) => {
+      if (!isRetry && !this.#isClosed)
+        console.error(`${this.id} cannot reach ${to}, and keeps trying: ${message}`);
+      hasFailed = true;
+    });
     socket.on('close', () => {
       this.#dialled.delete(socket);
-      setTimeout(() => this.dial(to, url, onOpen), REDIAL_MS).unref();
+      setTimeout(() => this.dial(to, url, onOpen, hasFailed), REDIAL_MS).unref();
     });
   }
 

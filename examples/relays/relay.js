@@ -22,6 +22,16 @@ if (!id || !SECRET || !(origin || REDIS_URL)) {
   process.exit(1);
 }
 
+const peers = peer.map((pair) => pair.split(/=(.*)/));
+if (
+  ![origin ?? 'ws://', ...peers.map(([, address]) => address)].every((address) =>
+    /^wss?:\/\//.test(address),
+  )
+) {
+  console.error('--origin takes a ws:// or wss:// address, and --peer takes id=address.');
+  process.exit(1);
+}
+
 const relay = new Relay().on('error', (error, from) =>
   console.error(`${id}: ${JSON.stringify(from)}: ${error.message}`),
 );
@@ -33,8 +43,7 @@ const url = await door.listen(host, Number(port), {
 });
 
 // Of each two relays, only one names the other as a peer.
-for (const [other, address] of peer.map((pair) => pair.split(/=(.*)/)))
-  door.dial(other, address, (socket) => link(other, socket));
+for (const [other, address] of peers) door.dial(other, address, (socket) => link(other, socket));
 if (origin) door.dial('origin', origin, (socket) => link('origin', socket));
 const redis = origin ? undefined : await joinRedis();
 

@@ -4,6 +4,7 @@ import type { Stage } from '../world/stage.js';
 import { Needs } from './needs.js';
 import type { RecordWriter } from './records.js';
 import { RemoteSeat } from './remote-seat.js';
+import { Replays } from './replay.js';
 import type { Status } from './status.js';
 import { farthestDue, isNew } from './topics.js';
 
@@ -23,6 +24,7 @@ export class Briefing {
   readonly #stage: Stage;
   readonly #cells: Cells;
   readonly #records: RecordWriter;
+  readonly #replays: Replays;
   readonly #bookings = new Map<string, Booking>();
   /** The cells that some viewer sees nearer than before, with the tier in which the relay had them. */
   readonly #nearer = new Map<Cell, number>();
@@ -32,26 +34,33 @@ export class Briefing {
     this.#stage = stage;
     this.#cells = stage.cells;
     this.#records = records;
+    this.#replays = new Replays(records);
     this.needs = new Needs(stage.cells);
   }
 
-  /** With `since`, a keyframe for a relay that has completed no tick after that one. */
-  write(claims: Status['claims'], since: number | undefined): Uint8Array[] {
-    if (since !== undefined) this.#startOver(since);
+  /** `done` is the last tick that the relay is known to have completed. */
+  write(claims: Status['claims'], done: number, isKeyframe: boolean): Uint8Array[] {
+    const { tick } = this.#stage.scene;
+    this.#replays.begin(isKeyframe ? tick : done);
+    if (isKeyframe) this.#startOver(done);
     for (const [id, booking] of this.#bookings)
       if (this.#seatOf(id) !== booking.seat) this.#cancel(id, booking.claim);
     for (const [id, claim] of claims) this.#answer(id, claim);
-    for (const booking of this.#bookings.values()) this.#follow(booking, since ?? 0);
-    this.needs.settle(this.#stage.scene.tick);
+    for (const [id, booking] of this.#bookings) {
+      // Without a seat, the relay goes on claiming one.
+      if (booking.outlook || this.#replays.hasRoom) this.#follow(booking, done);
+      else this.#bookings.delete(id);
+    }
+    this.needs.settle(tick);
     this.#catchUp();
     return this.#records.take();
   }
 
-  #startOver(since: number): void {
+  #startOver(done: number): void {
     this.#records.setup(this.#stage.options);
     this.needs = new Needs(this.#cells);
     // A relay that has just started numbers its connections anew.
-    if (since === 0) this.#bookings.clear();
+    if (done === 0) this.#bookings.clear();
     for (const booking of this.#bookings.values()) booking.outlook = undefined;
   }
 
@@ -80,7 +89,7 @@ export class Briefing {
     this.#records.unseat(id, claim);
   }
 
-  #follow(booking: Booking, since: number): void {
+  #follow(booking: Booking, done: number): void {
     const { seat, claim, firstTick, outlook: before } = booking;
     const { id, isPaused, lostThrough } = seat;
     const outlook = seat.outlook as Outlook;
@@ -90,7 +99,7 @@ export class Briefing {
     const tile = cells.tileOf(outlook.cell);
     this.#records.seat({ id, claim, tile, mask: outlook.mask, isPaused, lostThrough });
     if (before) this.needs.watch(cells.tileOf(before.cell), -1);
-    else this.#replay(seat, firstTick > since ? 0 : since);
+    else this.#replay(seat, firstTick > done ? 0 : done);
     this.needs.watch(tile, 1);
 
     const hasOnlyMoved = before?.mask === outlook.mask && isPaused === booking.isPaused;
@@ -102,10 +111,12 @@ export class Briefing {
     booking.isPaused = isPaused;
   }
 
-  #replay({ recent }: RemoteSeat, since: number): void {
+  #replay({ recent }: RemoteSeat, after: number): void {
     const { tick } = this.#stage.scene;
-    for (const event of recent)
-      if (event.tick > since && event.tick < tick) this.#records.replay(event);
+    this.#replays.write(
+      recent.filter((event) => event.tick > after && event.tick < tick),
+      tick,
+    );
   }
 
   /** Sends the entities that the relay lacks, or whose latest state was thinned away from it. */

@@ -23,10 +23,10 @@ export class Clients {
   readonly #connections = new Map<string, Endpoint & { claim: number; isStalled: boolean }>();
   /** The viewers whose connection and grant may not match. */
   readonly #doubtful = new Set<string>();
-  readonly #onClaim: () => void;
+  readonly #onClaim: (id: string, claim: number) => void;
   #claims = 0;
 
-  constructor(onClaim: () => void) {
+  constructor(onClaim: (id: string, claim: number) => void) {
     this.#onClaim = onClaim;
   }
 
@@ -39,8 +39,7 @@ export class Clients {
     this.#connections.set(id, connection);
     this.#doubtful.add(id);
     older?.onClose?.('replaced');
-    // Further claims ride on the next status.
-    if (this.#doubtful.size === 1) this.#onClaim();
+    this.#onClaim(id, claim);
     const { grants } = this;
     return {
       close: () => void this.#remove(id, claim),
@@ -89,7 +88,8 @@ export class Clients {
     const connection = this.#connections.get(id);
     if (connection?.claim !== claim) return undefined;
     this.#connections.delete(id);
-    this.#doubtful.add(id);
+    // The origin may have granted the claim by now; the seat is given up when it comes.
+    this.#doubtful[this.grants.has(id) ? 'add' : 'delete'](id);
     return connection;
   }
 }

@@ -72,6 +72,7 @@ export function dispatch(
   for (const bundle of bundles.values())
     pack(bundle, (serial, chunks) => mail.forward(serial, bundle.path, chunks));
   for (const { id, chunks, since } of outposts) {
+    if (since === 0) mail.to(id).start();
     pack({ chunks, recipients: [id] }, (serial, packet) =>
       mail.to(id).packet(serial, ENDS_HERE, packet),
     );

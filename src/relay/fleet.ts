@@ -15,7 +15,7 @@ export class Fleet {
   readonly #stage: Stage;
   readonly #trees: TileTrees | undefined;
   readonly #records: RecordWriter;
-  #epoch = 1;
+  #epoch = 0;
   /** What the relays have reported since the last tick. */
   #uncharged = new Traffic();
 
@@ -25,27 +25,34 @@ export class Fleet {
     this.#records = new RecordWriter(stage.cells);
   }
 
+  /** Mixes a number into the epoch, which must differ from that of the origin's last start. */
+  stir(value: number): void {
+    const words = new Uint32Array(Float64Array.of(value).buffer);
+    const hash = words.reduce(
+      (mixed, word) => Math.imul(mixed ^ word ^ (word >>> 16), 0x9e3779b1),
+      this.#epoch,
+    );
+    this.#epoch = 1 + (hash >>> 5);
+    for (const outpost of this.outposts.values()) outpost.restart();
+  }
+
   /** A relay is down until it has been heard from. */
-  add(id: string, medium: Medium): void {
+  add(id: string, medium: Medium, timeMs: number): void {
     const outpost =
       this.outposts.get(id) ?? new Outpost(id, new Briefing(id, this.#stage, this.#records));
     this.outposts.set(id, outpost);
     outpost.medium = medium;
+    outpost.muteSinceMs = timeMs;
   }
 
   /** Drops the relays that have long been gone, since their names may never come back. */
   forget(timeMs: number, isInUse: (id: string) => boolean): void {
-    for (const { id, upMs } of this.outposts.values())
-      if (timeMs - upMs > FORGET_MS && !isInUse(id)) this.outposts.delete(id);
+    for (const { id, failedMs = 0 } of this.outposts.values())
+      if (timeMs - failedMs > FORGET_MS && !isInUse(id)) this.outposts.delete(id);
   }
 
   hear(id: string, status: Status, size: number): void {
     const outpost = this.outposts.get(id) as Outpost;
-    // With no clock and no chance to draw on, a restarted origin takes its epoch from what the relays knew.
-    if (status.epoch > this.#epoch || (status.epoch === this.#epoch && !outpost.isAcquainted)) {
-      this.#epoch = status.epoch + 1;
-      for (const other of this.outposts.values()) other.restart();
-    }
     this.#uncharged.add(outpost.hear(status, this.#epoch));
     if (outpost.medium !== 'local') this.#uncharged.bytes += size + this.#stage.overhead;
   }
@@ -56,11 +63,11 @@ export class Fleet {
     const all = [...this.outposts.values()];
     this.#records.clear();
     for (const outpost of all) outpost.begin(tick, timeMs, timeoutMs);
-    const up = all.filter(({ isUp }) => isUp);
-    this.#trees?.update(up);
+    const fed = all.filter(({ isFed }) => isFed);
+    this.#trees?.update(fed);
     const topics = encodeTopics(this.#stage, this.#records);
     const reported = this.#uncharged;
     this.#uncharged = new Traffic();
-    return { ...dispatch({ epoch: this.#epoch, tick }, topics, up, this.#trees), reported };
+    return { ...dispatch({ epoch: this.#epoch, tick }, topics, fed, this.#trees), reported };
   }
 }

@@ -94,7 +94,7 @@ export class Homes {
   stranded(timeMs: number): RemoteSeat[] {
     const { origin, graceMs } = this.#settings;
     return [...this.#fleet.outposts.values()]
-      .filter(({ id, isUp, upMs }) => id !== origin && !isUp && timeMs - upMs > graceMs)
+      .filter(({ id, failedMs = Infinity }) => id !== origin && timeMs - failedMs > graceMs)
       .flatMap(({ id }) => [...(this.#seats.get(id) ?? [])]);
   }
 

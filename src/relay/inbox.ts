@@ -16,7 +16,8 @@ interface Parts {
 
 /** The origin stops long before this much waits. If it does anyway, it is dropped and a keyframe follows. */
 const MAX_WAITING_BYTES = 1 << 27;
-const MESSAGE_OVERHEAD = 256;
+/** About what a message or a record takes in memory, beside its bytes. */
+const OBJECT_BYTES = 256;
 
 /** Holds the parts of ticks, which come from several parents in any order, until a tick is whole. */
 export class Inbox {
@@ -30,12 +31,16 @@ export class Inbox {
   add({ tick, size, packets, manifest }: Message): void {
     if (manifest) this.heard = Math.max(this.heard, tick);
     if (tick <= this.done) return;
-    if (this.#size > MAX_WAITING_BYTES) this.#dropThrough(Infinity);
+    if (this.#size > MAX_WAITING_BYTES) this.#drop((other) => other !== tick);
     const parts = this.#ticks.get(tick) ?? { manifest, packets: new Map(), size: 0 };
     this.#ticks.set(tick, parts);
     parts.manifest ??= manifest;
-    parts.size += size + MESSAGE_OVERHEAD;
-    this.#size += size + MESSAGE_OVERHEAD;
+    const weight = packets.reduce(
+      (sum, { records }) => sum + OBJECT_BYTES * records.length,
+      size + OBJECT_BYTES,
+    );
+    parts.size += weight;
+    this.#size += weight;
     for (const { serial, path, records } of packets)
       if (path.isForNode) parts.packets.set(serial, records);
     // A keyframe that was meant for a relay which had got further would skip events.
@@ -47,7 +52,7 @@ export class Inbox {
     const complete = this.#whole(this.done + 1) ?? this.#whole(this.#keyframe);
     if (!complete) return undefined;
     this.done = complete.tick;
-    this.#dropThrough(complete.tick);
+    this.#drop((tick) => tick <= complete.tick);
     return complete;
   }
 
@@ -68,9 +73,9 @@ export class Inbox {
     return { tick, isKeyframe, records };
   }
 
-  #dropThrough(last: number): void {
+  #drop(isStale: (tick: number) => boolean): void {
     for (const [tick, { size }] of this.#ticks) {
-      if (tick > last) continue;
+      if (!isStale(tick)) continue;
       this.#ticks.delete(tick);
       this.#size -= size;
     }

@@ -12,7 +12,7 @@ export const MAX_RELAYS = 256;
 export const MAX_NAME_LENGTH = 100;
 const PATH_ROOM = MAX_MESSAGE_BYTES / 8;
 
-const [PACKET, MANIFEST, KEYFRAME] = [0, 1, 2];
+const [PACKET, MANIFEST, KEYFRAME, START] = [0, 1, 2, 3];
 
 /** What a node does with a packet. A packet carries its whole path, so no relay keeps a tree. */
 export interface Path {
@@ -38,7 +38,7 @@ export interface Manifest {
   readonly runs: readonly (readonly [number, number])[];
 }
 
-/** `epoch` rises when the origin restarts. */
+/** The epoch tells one start of the origin from another. */
 export interface Stamp {
   readonly epoch: number;
   readonly tick: number;
@@ -46,6 +46,8 @@ export interface Stamp {
 
 export interface Message extends Stamp {
   readonly size: number;
+  /** Whether the relay is to forget all that came before. */
+  readonly isStart: boolean;
   readonly packets: readonly Packet[];
   readonly manifest: Manifest | undefined;
 }
@@ -60,6 +62,10 @@ export class MessageWriter {
 
   constructor(stamp: Stamp) {
     this.#stamp = stamp;
+  }
+
+  start(): void {
+    this.#open(START, 0);
   }
 
   packet(serial: number, path: Path, chunks: readonly Uint8Array[]): this {
@@ -161,30 +167,33 @@ export function readMessage(data: Uint8Array | ArrayBuffer): Message {
   const names: string[] = [];
   const packets: Packet[] = [];
   let manifest: Manifest | undefined;
+  let isStart = false;
   do {
     const kind = reader.number();
-    if (kind > KEYFRAME) throw reader.error('it holds a part of an unknown kind');
-    if (kind !== PACKET) {
-      manifest = readManifest(reader, kind === KEYFRAME);
-      continue;
-    }
-    const serial = reader.number();
-    const path = readPath(reader, names, new Set());
-    const bytes = reader.sized();
-    if (bytes.length > MAX_PACKET_BYTES) throw reader.error('a packet is too long');
-    packets.push({ serial, path, bytes, records: readRecords(bytes) });
+    if (kind === PACKET) packets.push(readPacket(reader, names));
+    else if (kind === START) isStart = true;
+    else if (kind <= KEYFRAME) manifest = readManifest(reader, kind === KEYFRAME);
+    else throw reader.error('it holds a part of an unknown kind');
   } while (!reader.isAtEnd);
-  return { epoch, tick, size: reader.bytes.length, packets, manifest };
+  return { epoch, tick, size: reader.bytes.length, isStart, packets, manifest };
+}
+
+function readPacket(reader: Reader, names: string[]): Packet {
+  const serial = reader.number();
+  const path = readPath(reader, names, new Set());
+  const bytes = reader.sized();
+  if (bytes.length > MAX_PACKET_BYTES) throw reader.error('a packet is too long');
+  return { serial, path, bytes, records: readRecords(bytes) };
 }
 
 function readManifest(reader: Reader, isKeyframe: boolean): Manifest {
   const since = isKeyframe ? reader.number() : undefined;
-  const runs: [number, number][] = [];
-  for (let count = reader.number(), end = 0; count > 0; count--) {
+  let end = 0;
+  const runs = reader.list((): [number, number] => {
     const first = end + reader.number();
     end = first + reader.number();
-    runs.push([first, end]);
-  }
+    return [first, end];
+  });
   return { since, runs };
 }
 

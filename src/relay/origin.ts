@@ -60,6 +60,9 @@ const RULES: Rules<OriginOptions> = {
   replayMs: NOT_NEGATIVE,
 };
 
+/** A link on which nothing comes for this long is reported. */
+const MUTE_MS = 5000;
+
 export interface OriginEvents {
   /** A viewer's relay has been down for too long. Tell its client to connect to its new home. */
   move: [viewer: string, home: string];
@@ -97,6 +100,8 @@ export class Origin extends EventEmitter<OriginEvents> {
   readonly #up = new Set<string>();
   #outgoing: Outgoing = { published: [], direct: [] };
   #linkBytes = 0;
+  #hasTicked = false;
+  #isSalted = false;
 
   constructor(world: World, options: OriginOptions = {}) {
     super();
@@ -201,8 +206,14 @@ export class Origin extends EventEmitter<OriginEvents> {
     if (!this.#links.has(id) && this.#links.ids().length > MAX_RELAYS)
       throw new ArborcastError('TOO_LARGE', `An origin can have ${MAX_RELAYS} relays.`);
     const link = this.#links.open(id, endpoint);
-    this.#fleet.add(id, medium);
+    this.#fleet.add(id, medium, this.#window.timeMs);
     return link;
+  }
+
+  /** @internal The epoch comes from the time of the first flush, which a game's clock may repeat. An adapter adds chance. */
+  salt(value: number): void {
+    if (!this.#isSalted) this.#fleet.stir(value);
+    this.#isSalted = true;
   }
 
   #seatOf(id: string): RemoteSeat | undefined {
@@ -221,6 +232,8 @@ export class Origin extends EventEmitter<OriginEvents> {
 
   #assemble(nowMs: number): Traffic {
     const { scene, overhead, maxQueuedBytes } = this.world.stage;
+    if (!this.#hasTicked) this.#fleet.stir(nowMs);
+    this.#hasTicked = true;
     this.#local.greet();
     const oldestTick = this.#window.advance(scene.tick, nowMs);
     const { reported, ...outgoing } = this.#fleet.encode(this.#window.timeMs, this.#timeoutMs);
@@ -246,6 +259,12 @@ export class Origin extends EventEmitter<OriginEvents> {
       if (id === this.id || isUp === this.#up.has(id)) continue;
       this.#up[isUp ? 'add' : 'delete'](id);
       calls.push(() => void this.emit(isUp ? 'up' : 'down', id));
+    }
+    for (const outpost of this.#fleet.outposts.values()) {
+      if (!(this.#window.timeMs - (outpost.muteSinceMs ?? Infinity) > MUTE_MS)) continue;
+      outpost.muteSinceMs = undefined;
+      const message = `The relay has said nothing. It must give its link to this origin the name in new Relay({ origin }), by default "${DEFAULT_ORIGIN}".`;
+      calls.push(() => report(this, new ArborcastError('INVALID_STATE', message), outpost.id));
     }
     for (const seat of this.#homes.stranded(this.#window.timeMs)) {
       const { home } = seat;

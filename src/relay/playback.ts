@@ -1,4 +1,4 @@
-import { PUBLIC } from '../world/entity.js';
+import { type GameEvent, PUBLIC } from '../world/entity.js';
 import type { Stage, Traffic } from '../world/stage.js';
 import { Seat } from '../world/viewer.js';
 import type { Clients } from './clients.js';
@@ -13,32 +13,45 @@ export class Playback {
   readonly needs: Needs;
   readonly #replica: Replica;
   readonly #clients: Clients;
+  readonly #epoch: number;
   /** The last tick played. */
   #done = 0;
   /** The seat that replayed events are for, and the last tick whose events it has. */
   #replaying: { seat: Seat; after: number } | undefined;
+  #earlier: GameEvent[] = [];
   #hasSeatChanged = false;
 
-  constructor(stage: Stage, clients: Clients) {
+  constructor(stage: Stage, clients: Clients, epoch: number) {
+    this.#epoch = epoch;
     this.stage = stage;
     this.needs = new Needs(stage.cells);
     this.#replica = new Replica(stage);
     this.#clients = clients;
   }
 
-  /** Makes the frames of a tick. Calls to the game's code are added to `calls`. */
-  assemble({ tick, isKeyframe, records }: CompleteTick, calls: (() => void)[]): Traffic {
+  /** Makes the frames of a tick. `refuse` is told of each connection that the origin ends. */
+  assemble(
+    { tick, isKeyframe, records }: CompleteTick,
+    refuse: (id: string, claim: number) => void,
+  ): Traffic {
     const { stage } = this;
     stage.scene.tick = tick;
     if (isKeyframe) this.#startOver(records);
     for (const record of records) {
       if (record.kind === 'seat') this.#seat(record);
-      else if (record.kind === 'replay') this.#replay(record.tick, record.bytes);
+      else if (record.kind === 'earlier')
+        this.#earlier.push({
+          bytes: record.bytes.slice(),
+          mask: PUBLIC,
+          tick: record.tick,
+          order: 0,
+        });
+      else if (record.kind === 'replay') this.#replay(record.indices);
       else if (record.kind !== 'unseat') this.#replica.apply(record);
       else {
         const { id, claim } = record;
         if (this.#clients.grants.get(id)?.claim === claim) this.#unseat(id);
-        calls.push(this.#clients.dismiss(id, claim, 'refused'));
+        refuse(id, claim);
       }
     }
     this.needs.settle(tick);
@@ -48,6 +61,7 @@ export class Playback {
     stage.endTick();
     this.#done = tick;
     this.#replaying = undefined;
+    this.#earlier = [];
     this.#hasSeatChanged = false;
     return traffic;
   }
@@ -74,14 +88,16 @@ export class Playback {
     this.needs.watch(tile, 1);
     Object.assign(seat, { point: tile, mask, isPaused });
     // What a seat has had from this relay is not lost, even if the origin has forgotten it.
-    if (!isSeated || lostThrough > this.#done) seat.lostThrough = lostThrough;
+    if (!isSeated || lostThrough > this.#done) seat.history = { epoch: this.#epoch, lostThrough };
     this.#replaying = { seat, after: isSeated ? this.#done : 0 };
     this.#hasSeatChanged = true;
   }
 
-  #replay(tick: number, bytes: Uint8Array): void {
-    if (this.#replaying && tick > this.#replaying.after && tick < this.stage.scene.tick)
-      this.#replaying.seat.miss([{ bytes: bytes.slice(), mask: PUBLIC, tick, order: 0 }]);
+  #replay(indices: readonly number[]): void {
+    const { seat, after = 0 } = this.#replaying ?? {};
+    const { tick } = this.stage.scene;
+    const events = indices.map((index) => this.#earlier[index]);
+    seat?.miss(events.filter((event) => event?.tick > after && event.tick < tick));
   }
 
   #unseat(id: string): void {

@@ -13,10 +13,11 @@ import { Writer } from '../world/writer.js';
 
 /** A record begins with `4 * subject + kind`. The subject is a handle, or says which other record it is. */
 const [THINNED, PUT, OTHER] = [1, 2, 3];
-const [GONE, EVENT, SEAT, UNSEAT, REPLAY, SETUP] = [0, 1, 2, 3, 4, 5];
+const [GONE, EVENT, SEAT, UNSEAT, EARLIER, REPLAY, SETUP] = [0, 1, 2, 3, 4, 5, 6];
 
 /** A run of records is cut once it is this long, so that it always fits a message. */
 const CHUNK_BYTES = 1 << 18;
+const MAX_INDICES = 1 << 14;
 
 /** The tiers up to `had` had the state before this tick, and those up to `served` have it after. */
 export interface Reach {
@@ -50,7 +51,8 @@ export type RelayRecord =
   | { kind: 'event'; order: number; tile: Tile | undefined; mask: Mask; bytes: Uint8Array }
   | ({ kind: 'seat' } & Seating)
   | { kind: 'unseat'; id: string; claim: number }
-  | { kind: 'replay'; tick: number; bytes: Uint8Array }
+  | { kind: 'earlier'; tick: number; bytes: Uint8Array }
+  | { kind: 'replay'; indices: number[] }
   | { kind: 'setup'; stage: Stage };
 
 /** Writes all the records of one tick, and hands them out in chunks that last until `clear`. */
@@ -122,10 +124,18 @@ export class RecordWriter {
     this.#writer.number(claim);
   }
 
-  /** An earlier event for the viewer that was seated last. */
-  replay({ tick, bytes }: GameEvent): void {
-    this.#open(REPLAY, OTHER).number(tick);
+  earlier({ tick, bytes }: GameEvent): void {
+    this.#open(EARLIER, OTHER).number(tick);
     this.#writer.sized(bytes);
+  }
+
+  /** Which of this tick's earlier events are for the viewer that was seated last. */
+  replay(indices: readonly number[]): void {
+    for (let from = 0; from < indices.length; from += MAX_INDICES) {
+      const part = indices.slice(from, from + MAX_INDICES);
+      this.#open(REPLAY, OTHER).number(part.length);
+      for (const index of part) this.#writer.number(index);
+    }
   }
 
   setup(options: StageOptions): void {
@@ -215,8 +225,10 @@ function readOther(reader: Reader, subject: number): RelayRecord {
       };
     case UNSEAT:
       return { kind: 'unseat', id: readId(reader), claim: reader.number() };
+    case EARLIER:
+      return { kind: 'earlier', tick: reader.number(), bytes: readPayload(reader) };
     case REPLAY:
-      return { kind: 'replay', tick: reader.number(), bytes: readPayload(reader) };
+      return { kind: 'replay', indices: reader.list(() => reader.number()) };
     case SETUP:
       return readSetup(reader);
     default:

@@ -7,10 +7,10 @@ import { unreadable } from '../world/reader.js';
 import { Traffic } from '../world/stage.js';
 import { type Client, Clients } from './clients.js';
 import { type CompleteTick, Inbox } from './inbox.js';
-import { type Endpoint, Links, type RelayLink, relayName } from './links.js';
+import { type CloseReason, type Endpoint, Links, type RelayLink, relayName } from './links.js';
 import { Mail, type Message, readMessage } from './messages.js';
 import { Playback } from './playback.js';
-import { writeStatus } from './status.js';
+import { type Status, writeStatus } from './status.js';
 
 export interface RelayOptions {
   /** The id of the origin, as its link is named. Default: `origin`. */
@@ -51,7 +51,7 @@ export class Relay extends EventEmitter<RelayEvents> {
   /** @internal */
   subscriber: Subscriber | undefined;
   readonly #links: Links<Message>;
-  readonly #clients = new Clients(() => this.#tellOrigin());
+  readonly #clients = new Clients((id, claim) => this.#tellOrigin([[id, claim]]));
   readonly #sent = new Traffic();
   #epoch = 0;
   #inbox = new Inbox();
@@ -66,14 +66,14 @@ export class Relay extends EventEmitter<RelayEvents> {
     this.#links = new Links({
       read: (data, from) => {
         const message = readMessage(data);
-        if (message.manifest && from !== this.origin)
+        if ((message.manifest || message.isStart) && from !== this.origin)
           throw unreadable(
             'message',
             `it is an origin's, but this relay takes ${show(this.origin)} for its origin`,
           );
         return message;
       },
-      handle: (message, from) => this.#receive(message, from),
+      handle: (message) => this.#receive(message),
       onChange: () => this.greet(),
       onError: (error, id) => report(this, error, id),
     });
@@ -97,13 +97,15 @@ export class Relay extends EventEmitter<RelayEvents> {
 
   /** @internal Tells the origin how it stands, and which relays it is linked to. */
   greet(): void {
-    this.#tellOrigin(this.#links.ids().filter((id) => id !== this.origin));
+    this.#tellOrigin(
+      this.#clients.claims(),
+      this.#links.ids().filter((id) => id !== this.origin),
+    );
   }
 
-  #tellOrigin(peers?: readonly string[]): void {
+  #tellOrigin(claims: Status['claims'], peers?: readonly string[]): void {
     if (!this.#links.has(this.origin)) return;
     const { heard, done } = this.#inbox;
-    const claims = this.#clients.claims();
     const status = {
       epoch: this.#epoch,
       heard,
@@ -116,10 +118,13 @@ export class Relay extends EventEmitter<RelayEvents> {
     this.#links.send(this.origin, writeStatus(status));
   }
 
-  #receive(message: Message, from: string): void {
-    if (from === this.origin && message.epoch > this.#epoch) this.#beginEpoch(message.epoch);
+  #receive(message: Message): void {
+    if (message.isStart) this.#startOver(message.epoch);
+    if (message.epoch !== this.#epoch) {
+      if (message.manifest) this.greet();
+      return;
+    }
     this.#forward(message);
-    if (message.epoch !== this.#epoch) return;
     const inbox = this.#inbox;
     const { done } = inbox;
     inbox.add(message);
@@ -131,7 +136,7 @@ export class Relay extends EventEmitter<RelayEvents> {
     } finally {
       this.#isPlaying = false;
     }
-    if (message.manifest || inbox.done > done) this.#tellOrigin();
+    if (message.manifest || inbox.done > done) this.#tellOrigin(this.#clients.claims());
     callAll(calls);
   }
 
@@ -145,8 +150,8 @@ export class Relay extends EventEmitter<RelayEvents> {
     }
   }
 
-  /** The origin has restarted, so its ticks and handles mean something else. The clients claim their seats anew. */
-  #beginEpoch(epoch: number): void {
+  /** The origin knows nothing of this relay, so earlier ticks and handles mean nothing. The clients claim their seats anew. */
+  #startOver(epoch: number): void {
     this.#epoch = epoch;
     this.#inbox = new Inbox();
     this.#subscribed = 0;
@@ -163,14 +168,29 @@ export class Relay extends EventEmitter<RelayEvents> {
     if (!this.#playback) {
       const setup = tick.records.find((record) => record.kind === 'setup');
       if (!setup) return;
-      this.#playback = new Playback(setup.stage, clients);
+      this.#playback = new Playback(setup.stage, clients, this.#epoch);
     }
     const playback = this.#playback;
     const { stage, needs } = playback;
-    this.#sent.add(playback.assemble(tick, calls));
+    const dismiss = (id: string, claim: number, reason: CloseReason): void => {
+      const tell = clients.dismiss(id, claim, reason);
+      calls.push(() => {
+        try {
+          tell();
+        } catch (error) {
+          report(this, error, id);
+        }
+      });
+    };
+    this.#sent.add(playback.assemble(tick, (id, claim) => dismiss(id, claim, 'refused')));
     stage.deliver(
       ({ id }, error) => calls.push(() => report(this, error, id)),
-      ({ id }) => calls.push(clients.dismiss(id, clients.grants.get(id)?.claim ?? 0, 'overflow')),
+      (seat) => {
+        // A viewer that the game has paused is not to blame, and would only come back to the same.
+        if (!seat.isPaused) dismiss(seat.id, clients.grants.get(seat.id)?.claim ?? 0, 'overflow');
+        seat.dropMissed();
+        seat.history = { epoch: this.#epoch, lostThrough: tick.tick };
+      },
     );
     if (!this.subscriber) return;
     const groups = tick.isKeyframe ? [...needs.changed, ...needs.byGroup.keys()] : needs.changed;

@@ -11,7 +11,7 @@ export class RemoteSeat extends Seat {
   pings: Pings | undefined;
   /** Its recent events, oldest first, and the last tick whose events may be missing from them. */
   readonly recent: GameEvent[] = [];
-  override lostThrough: number;
+  lostThrough: number;
   #recentBytes = 0;
 
   constructor(id: string, vantage: Vantage, cells: Cells, firstTick: number) {

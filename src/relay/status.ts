@@ -4,7 +4,7 @@ import { Writer } from '../world/writer.js';
 import { MAX_MESSAGE_BYTES, openMessage, RELAY_VERSION } from './messages.js';
 import { readId } from './records.js';
 
-/** How a relay stands. Each status replaces the one before, so one may be lost. */
+/** How a relay stands. It is said again with every tick, so a status may be lost. */
 export interface Status {
   readonly epoch: number;
   /** The last tick whose manifest has come, the last that is complete, and the last whose topics are subscribed. */
@@ -18,8 +18,6 @@ export interface Status {
   /** The clients that wait for a seat, by the number of their connection; 0 for a seat that has none. */
   readonly claims: Iterable<readonly [viewer: string, claim: number]>;
 }
-
-const MAX_EPOCH = 2 ** 32;
 
 export function writeStatus(status: Status): Uint8Array {
   const { epoch, heard, done, subscribed, sent, peers, claims } = status;
@@ -44,7 +42,7 @@ export function readStatus(data: Uint8Array | ArrayBuffer): Status {
     { length: 7 },
     () => reader.number(),
   );
-  if (epoch >= MAX_EPOCH || done > heard || subscribed > done || updateBytes > bytes)
+  if (done > heard || subscribed > done || updateBytes > bytes)
     throw reader.error("it is not a relay's status");
   const peerCount = reader.number() - 1;
   const peers: string[] = [];

@@ -1,7 +1,7 @@
 import type { Cell, Cells } from './cells.js';
 import { type Entity, type GameEvent, isShown, type Mask } from './entity.js';
 import { isPlain, News, updateSize, writeUpdate } from './news.js';
-import { END, ENTER, EVENT, LEAVE, LOST, WIRE_VERSION } from './wire.js';
+import { END, ENTER, EVENT, HISTORY, type History, LEAVE, WIRE_VERSION } from './wire.js';
 import { Writer } from './writer.js';
 
 /** Where a viewer looks from, and with which mask. */
@@ -131,11 +131,12 @@ export class Assembler {
   }
 
   /** Everything in view, and the events that the viewer has missed. */
-  snapshot(outlook: Outlook, missed: readonly GameEvent[], lostThrough?: number): Assembled {
+  snapshot(outlook: Outlook, missed: readonly GameEvent[], history?: History): Assembled {
     const start = this.#open(0);
-    if (lostThrough !== undefined) {
-      this.#writer.number(LOST);
-      this.#writer.number(lostThrough);
+    if (history) {
+      this.#writer.number(HISTORY);
+      this.#writer.number(history.epoch);
+      this.#writer.number(history.lostThrough);
     }
     for (const cell of this.#cells.sight(outlook.cell)) {
       for (const entity of cell.entities)

@@ -1,5 +1,5 @@
 import { Reader } from './reader.js';
-import { END, ENTER, LEAVE, LOST, WIRE_VERSION } from './wire.js';
+import { END, ENTER, HISTORY, type History, LEAVE, WIRE_VERSION } from './wire.js';
 
 export interface FrameRecord {
   readonly kind: number;
@@ -14,8 +14,7 @@ export interface Frame {
   readonly tick: number;
   /** The ticks since the viewer's last frame; 0 for a snapshot. */
   readonly gap: number;
-  /** Events up to this tick can no longer be replayed. */
-  readonly lostThrough: number | undefined;
+  readonly history: History | undefined;
   readonly records: readonly FrameRecord[];
 }
 
@@ -29,9 +28,9 @@ export function readFrame(data: Uint8Array | ArrayBuffer): Frame {
   const gap = reader.number();
   const records: FrameRecord[] = [];
   let head = reader.number();
-  let lostThrough: number | undefined;
-  if (head === LOST && gap === 0) {
-    lostThrough = reader.number();
+  let history: History | undefined;
+  if (head === HISTORY && gap === 0) {
+    history = { epoch: reader.number(), lostThrough: reader.number() };
     head = reader.number();
   }
   for (; head !== END; head = reader.number()) {
@@ -41,5 +40,5 @@ export function readFrame(data: Uint8Array | ArrayBuffer): Frame {
     records.push({ kind, subject: (head - kind) / 4, id, payload });
   }
   reader.end();
-  return { tick, gap, lostThrough, records };
+  return { tick, gap, history, records };
 }

@@ -42,7 +42,8 @@ export class Meter {
     this.#seats = seats;
     this.#shares.clear();
     const { filter } = this;
-    if (this.resume) filter.restore(this.resume(nowMs));
+    const saved = this.resume?.(nowMs);
+    if (saved && saved.usedBytes >= filter.used) filter.restore(saved);
     this.resume = undefined;
     const { shares, last } = this.#cells.tiers;
     const scale = this.#sent / this.#counted;

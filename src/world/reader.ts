@@ -49,6 +49,13 @@ export class Reader {
     return utf8.decode(this.sized());
   }
 
+  /** A count, then that many items. */
+  list<Item>(read: () => Item): Item[] {
+    const items: Item[] = [];
+    for (let count = this.number(); count > 0; count--) items.push(read());
+    return items;
+  }
+
   version(expected: number): void {
     const version = this.number();
     if (version !== expected) throw this.error(`it has the version ${version}, not ${expected}`);

@@ -3,7 +3,7 @@ import { ArborcastError } from '../errors.js';
 import { type Frame, type FrameRecord, readFrame } from './frame.js';
 import { callAll } from './listeners.js';
 import { unreadable } from './reader.js';
-import { ENTER, EVENT, LEAVE, UPDATE } from './wire.js';
+import { ENTER, EVENT, type History, LEAVE, UPDATE } from './wire.js';
 
 export interface ViewEvents {
   enter: [id: string, state: Uint8Array];
@@ -20,6 +20,8 @@ export class View extends EventEmitter<ViewEvents> {
   readonly entities = new Map<string, Uint8Array>();
   #ids = new Map<number, string>();
   #tick = Number.NaN;
+  #epoch: number | undefined;
+  #lastEvent: Uint8Array | undefined;
 
   /**
    * Applies a frame whole, and then tells the listeners. A frame that is damaged, or that does not
@@ -52,7 +54,8 @@ export class View extends EventEmitter<ViewEvents> {
     }
   }
 
-  #apply({ tick, gap, lostThrough, records }: Frame): (() => void)[] {
+  #apply(frame: Frame): (() => void)[] {
+    const { tick, gap, history, records } = frame;
     const { entities } = this;
     const news: (() => void)[] = [];
     const drop = (id: string): void => {
@@ -61,14 +64,12 @@ export class View extends EventEmitter<ViewEvents> {
     };
     const put = (id: string, { payload }: FrameRecord): void => {
       const old = entities.get(id);
-      if (old?.length === payload.length && old.every((byte, i) => byte === payload[i])) return;
+      if (isSame(old, payload)) return;
       entities.set(id, payload);
       news.push(() => this.emit(old ? 'update' : 'enter', id, payload));
     };
 
-    // A tick that is not past the last one comes from an origin that has restarted.
-    if (lostThrough !== undefined && (this.#tick < lostThrough || this.#tick >= tick))
-      news.push(() => this.emit('lost'));
+    if (history && this.#hasLost(history, frame)) news.push(() => this.emit('lost'));
     if (gap === 0) {
       const present = new Set(records.filter(({ kind }) => kind === ENTER).map(({ id }) => id));
       for (const id of entities.keys()) if (!present.has(id)) drop(id);
@@ -81,12 +82,37 @@ export class View extends EventEmitter<ViewEvents> {
       else if (kind === LEAVE) {
         drop(this.#ids.get(subject) as string);
         this.#ids.delete(subject);
-      } else if (!(subject > 0 && tick - subject <= this.#tick && this.#tick < tick)) {
-        // An event from an earlier tick is sent again when it is not known whether its frame arrived.
-        news.push(() => this.emit('event', record.payload));
-      }
+      } else if (!this.#hasHad(tick, record)) news.push(() => this.emit('event', record.payload));
     }
+    const event = records.at(-1);
+    if (event?.kind === EVENT && !this.#hasHad(tick, event))
+      this.#lastEvent = event.payload.slice();
     this.#tick = tick;
     return news;
   }
+
+  /** An event from an earlier tick is sent again when it is not known whether its frame arrived. */
+  #hasHad(tick: number, { subject: age }: FrameRecord): boolean {
+    return age > 0 && tick - age <= this.#tick && this.#tick < tick;
+  }
+
+  /** Forgets its last tick if that was another origin's. */
+  #hasLost({ epoch, lostThrough }: History, { tick, records }: Frame): boolean {
+    const hasRestarted = epoch !== (this.#epoch ?? epoch) || this.#tick >= tick;
+    this.#epoch = epoch;
+    if (hasRestarted) this.#tick = Number.NaN;
+    // Two starts may share an epoch, but then what is sent again is not what came before.
+    const repeat = records.findLast(
+      (record) => record.kind === EVENT && this.#hasHad(tick, record),
+    );
+    return (
+      hasRestarted ||
+      this.#tick < lostThrough ||
+      (!!repeat && !isSame(this.#lastEvent, repeat.payload))
+    );
+  }
+}
+
+function isSame(a: Uint8Array | undefined, b: Uint8Array): boolean {
+  return a?.length === b.length && a.every((byte, i) => byte === b[i]);
 }

@@ -6,6 +6,7 @@ import type { Assembled, Assembler, Outlook } from './assembler.js';
 import type { Cell, Cells } from './cells.js';
 import { type Entity, type GameEvent, queuedSize } from './entity.js';
 import type { Scene } from './scene.js';
+import type { History } from './wire.js';
 
 /** What a viewer sees. */
 export interface Vantage {
@@ -66,8 +67,8 @@ export class Seat implements Viewer {
   point: Tile | undefined;
   /** As of the last flush. */
   outlook: Outlook | undefined;
-  /** Behind a relay: the last tick whose events can no longer be replayed to it. */
-  lostThrough: number | undefined;
+  /** At a relay: what its snapshots say of the events before them. */
+  history: History | undefined;
   onRemove: (() => void) | undefined;
   readonly #cells: Cells;
   #follow: string | undefined;
@@ -140,13 +141,17 @@ export class Seat implements Viewer {
       return;
     }
     if (this.#lastTick === 0) {
-      this.outgoing = assembler.snapshot(outlook, this.#missed, this.lostThrough);
-      this.#missed = [];
-      this.missedBytes = 0;
+      this.outgoing = assembler.snapshot(outlook, this.#missed, this.history);
+      this.dropMissed();
     } else if (before)
       this.outgoing = assembler.moved(outlook, before.outlook, before.sight, this.#lastTick);
     else this.outgoing = assembler.steady(outlook, this.#lastTick);
     if (this.outgoing.frame) this.#lastTick = tick;
+  }
+
+  dropMissed(): void {
+    this.#missed = [];
+    this.missedBytes = 0;
   }
 
   /** A frame was skipped or may be lost: the next is a snapshot, and brings these events. */

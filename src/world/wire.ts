@@ -8,8 +8,15 @@ export const ENTER = 1;
 export const LEAVE = 2;
 export const EVENT = 3;
 export const END = 0;
-/** May open a snapshot's records, with the last tick whose events can no longer be replayed. */
-export const LOST = 2;
+/** May open a snapshot's records, followed by a history. */
+export const HISTORY = 2;
+
+export interface History {
+  /** Tells one start of the origin from another. */
+  readonly epoch: number;
+  /** Events up to this tick can no longer be replayed. */
+  readonly lostThrough: number;
+}
 
 /** For a state, for an event, and for an id in UTF-8. */
 export const MAX_PAYLOAD_BYTES = 65_535;

@@ -82,6 +82,23 @@ describeRedis('on Redis', () => {
     expect(game.origin.stats().relays).toHaveLength(1);
   });
 
+  it('hears only the newer of two relays with one id, and says so', async () => {
+    const { client } = await startRedis();
+    const game = await startOrigin(client);
+    await goesOn(game, await startRelay(client, game, 'a', 0));
+    const twin = new Relay();
+    const attachment = await attachRelay(twin, 'a', client);
+    onTestFinished(() => attachment.close());
+    const witness = new Witness();
+    twin.connect('a', { send: (frame) => witness.receive(frame) });
+    const before = game.origin.stats().relays[0].bytes;
+    await goesOn(game, witness);
+    await until(() =>
+      expect(game.errors.map(String)).toEqual([expect.stringMatching(/Two relays/)]),
+    );
+    expect(game.origin.stats().relays[0].bytes - before).toBeLessThan(twin.stats().bytes + 1000);
+  });
+
   it('keeps worlds with different names apart', async () => {
     const { client } = await startRedis();
     const games = [];

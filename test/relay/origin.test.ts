@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { MAX_MESSAGE_BYTES, Network, Origin, Relay, World } from '../../src/index.js';
-import { readMessage } from '../../src/relay/messages.js';
+import { MessageWriter, readMessage } from '../../src/relay/messages.js';
 import { Crowd } from '../../src/sim/index.js';
 import { expectError } from '../support/errors.js';
-import { lineOf, VirtualNet } from '../support/virtual-net.js';
+import { lineOf, VirtualNet, Witness } from '../support/virtual-net.js';
 
 const RELAYS = ['a', 'b', 'c'];
 const bytes = (text) => Buffer.from(String(text));
@@ -197,6 +197,85 @@ describe('outages', () => {
     expect([closed, net.errors]).toEqual([[1, 1, 1], []]);
   });
 
+  it('tells a client of a restart even if the new origin has passed its last tick', () => {
+    const { net, clients } = chain({ homes: ['a'] });
+    net.play(5);
+    for (const id of RELAYS) net.kill(id);
+    net.startOrigin({ tileSize: 10 }, {});
+    net.origin.addViewer('a', { at: { x: 0, y: 0 } });
+    net.play(30);
+    net.connect('origin', 'a', clients.a);
+    net.play(1);
+    expect([clients.a.losses, clients.a.events]).toEqual([1, ticksFrom(7, 42)]);
+  });
+
+  it('tells it even if the new origin has the same clock, and so the same epoch', () => {
+    const witness = new Witness();
+    for (const [run, connectsAt] of [
+      ['old', 1],
+      ['new', 30],
+    ]) {
+      const net = new VirtualNet({ tileSize: 10 }, {}, []);
+      net.origin.addViewer('v');
+      net.run(connectsAt + 9, (tick) => {
+        net.world.emitGlobal(bytes(`${run} ${tick}`));
+        if (tick === connectsAt) net.connect('origin', 'v', witness);
+      });
+    }
+    expect([witness.losses, witness.events.at(-1)]).toEqual([1, 'new 39']);
+  });
+
+  it.each([
+    ['the same events', () => 0, 1],
+    ['events of their own', (i) => 100 * i, 12],
+  ])(
+    'takes in a crowd that needs a replay of %s without flooding the link',
+    (_, placeOf, megabytes) => {
+      const { net, clients } = chain({ homes: ['a'] });
+      const crowd = Array.from({ length: 50 }, (_, i) => i);
+      for (const i of crowd)
+        net.origin.addViewer(i, { at: { x: 500 + placeOf(i), y: 0 }, pings: { a: 1 } });
+      for (const x of new Set(crowd.map(placeOf)))
+        for (let i = 0; i < 10; i++) net.world.emitAt(500 + x, 0, Buffer.alloc(20_000, 'x'));
+      net.play(1);
+      const witnesses = crowd.map((i) => net.connect('a', i));
+      let total = 0;
+      for (let tick = 0; tick < 15; tick++) {
+        net.sent.clear();
+        net.play(1);
+        expect(net.carried('origin>a').length).toBeLessThan(1.3e6);
+        total += net.carried('origin>a').length;
+      }
+      expect(total).toBeLessThan(megabytes * 1e6);
+      expect(witnesses.map(({ events }) => events.length)).toEqual(crowd.map(() => 10));
+      expect(clients.a.events).toEqual(ticksFrom(7, 22));
+    },
+  );
+
+  it('moves the viewers of a relay that answers but completes no tick', () => {
+    const { net } = chain({ origin: { network: undefined } });
+    const { receive } = net.wire('origin', 'a').ends.a;
+    net.wire('origin', 'a').ends.a.receive = (message) => {
+      const stamp = readMessage(message);
+      const hollow = new MessageWriter(stamp);
+      hollow.manifest(stamp.manifest);
+      receive(hollow.finish()[0]);
+    };
+    const moves = [];
+    net.origin.on('move', (...move) => moves.push(move));
+    net.play(90);
+    expect(moves).toEqual([['a', 'origin']]);
+  });
+
+  it('keeps a paused viewer connected past its queue, and tells it of the loss', () => {
+    const { net, clients } = chain({ world: { maxQueuedBytes: 200 } });
+    net.world.viewer('a').pause();
+    net.play(15);
+    net.world.viewer('a').resume();
+    net.play(1);
+    expect(clients.a).toMatchObject({ closed: [], losses: 1, events: ticksFrom(19, 22) });
+  });
+
   it('ends a client that stalls past its queue, and replays to it when it returns', () => {
     const { net, clients } = chain({ world: { maxQueuedBytes: 200 } });
     clients.a.client.isStalled = true;
@@ -247,6 +326,30 @@ describe('messages', () => {
     expect(clients.c.events).toEqual(ticksFrom(7, 46));
   });
 
+  it.each([
+    ['a', 'origin', [1, 255, 255, 255, 255, 15, 0, 0, 0, 255, 255, 255, 127, 0, 0, 0]],
+    ['origin', 'a', [1, 128, 128, 128, 128, 16, 1, 1, 0]],
+    ['origin', 'a', [1, 128, 128, 128, 128, 16, 1, 3]],
+  ])('shrugs off a message of another epoch from %s to %s', (from, to, message) => {
+    const { net, clients } = chain();
+    net.wire(from, to).ends[to].receive(Uint8Array.from(message));
+    net.play(40);
+    for (const { events } of Object.values(clients)) expect(events).toEqual(ticksFrom(7, 46));
+    expect(net.world.stats().bytes).toBeLessThan(1e6);
+  });
+
+  it('reports a relay that takes another node for its origin, and an onClose that throws', () => {
+    const { net } = chain();
+    net.relays.set('c', new Relay({ origin: 'elsewhere' }));
+    net.link('origin', 'c');
+    net.node('a').connect('nobody', { send() {}, onClose: () => JSON.parse('{') });
+    net.run(120);
+    expect(net.errors.map(String)).toEqual([
+      expect.stringMatching(/JSON/),
+      expect.stringMatching(/has said nothing/),
+    ]);
+  });
+
   it('reads a damaged message or closes its link, and never throws', () => {
     const { net: source } = chain();
     source.play(3);
@@ -282,8 +385,9 @@ describe('messages', () => {
     const { net } = chain({ homes: ['a', 'b'] });
     net.run(2, (tick) => net.world.set('e', 0, 0, Uint8Array.of(tick)));
     const message = net.sent.get('origin>a').at(-1);
-    expect(Buffer.from(message).toString('hex')).toBe(
-      '010108' + '000003000162010304' + '0108' + '01010001',
+    // The version, an epoch, tick 8; a packet for a and b with one update; the manifest.
+    expect(Buffer.from(message).toString('hex')).toMatch(
+      /^01(?:..){1,4}08000003000162010304010801010001$/,
     );
     expect(readMessage(message).manifest.runs).toEqual([[0, 1]]);
   });

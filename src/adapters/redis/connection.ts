@@ -79,13 +79,16 @@ export class Connection {
           socketTimeout: SILENCE_MS,
           retryStrategy: () => RETRY_MS,
         })
-        .on('error', this.fail);
+        .on('error', this.fail)
+        .on('close', () =>
+          this.fail(new ArborcastError('UNREACHABLE', 'The connection to Redis was lost.')),
+        )
+        .on('ready', () => {
+          this.#failure = undefined;
+        });
     this.#onError = onError;
     this.commands = open();
-    this.#listener = open().on('ready', () => {
-      this.#failure = undefined;
-      this.subscribe([...this.#channels], () => {});
-    });
+    this.#listener = open().on('ready', () => this.subscribe([...this.#channels], () => {}));
   }
 
   readonly fail = (error: unknown): void => {
@@ -98,7 +101,7 @@ export class Connection {
     channel: string,
     onMessage: (message: Buffer) => void,
     prepare: () => Promise<void> | void,
-    onBeat?: () => void,
+    onBeat: () => void,
   ): Promise<void> {
     const listener = this.#listener;
     try {
@@ -119,7 +122,7 @@ export class Connection {
     this.#beat = setInterval(() => {
       // It sends nothing else, and so would never notice that the server has vanished.
       if (listener.status === 'ready') listener.ping().catch(this.fail);
-      onBeat?.();
+      onBeat();
     }, BEAT_MS).unref();
   }
 

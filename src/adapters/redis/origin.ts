@@ -1,11 +1,9 @@
 import type { Redis } from 'ioredis';
 import { checkValue, rule } from '../../options.js';
-import type { RelayLink } from '../../relay/links.js';
 import { Origin } from '../../relay/origin.js';
-import { readStatus } from '../../relay/status.js';
 import { report } from '../../world/listeners.js';
-import { Reader } from '../../world/reader.js';
 import { type Attachment, Connection, Names, type RedisOptions } from './connection.js';
+import { Roster } from './roster.js';
 import { Spending } from './spending.js';
 
 const ORIGIN = rule(
@@ -27,37 +25,14 @@ export async function attachOrigin(
   const connection = new Connection(redis, (error) => report(origin, error, 'Redis'));
   const { meter } = origin.world;
   const spending = meter && new Spending(meter, connection, names.budget);
-  const links = new Map<string, RelayLink>();
-
-  const open = (id: string): RelayLink => {
-    const channel = names.relay(id);
-    const link = origin.linkOver('broker', id, {
-      send: (message) => connection.publish(channel, message),
-      onClose: () => links.delete(id),
-    });
-    links.set(id, link);
-    return link;
-  };
-  // A relay that is still there opens its link again with its next status.
-  const forget = (id: string): void => {
-    links.get(id)?.close();
-    links.delete(id);
-  };
-  const onMessage = (message: Buffer): void => {
-    try {
-      const reader = new Reader(message, 'message');
-      const id = reader.text();
-      const status = reader.sized();
-      // Garbage must not make a relay.
-      if (!links.has(id)) readStatus(status);
-      (links.get(id) ?? open(id)).receive(status);
-    } catch (error) {
-      report(origin, error, 'Redis');
-    }
-  };
-
-  await connection.open(names.origin, onMessage, () => spending?.load());
-  origin.on('down', forget);
+  const roster = new Roster(origin, (id, message) => connection.publish(names.relay(id), message));
+  await connection.open(
+    names.origin,
+    (message) => roster.receive(message),
+    () => spending?.load(),
+    () => roster.sweep(),
+  );
+  origin.salt(Math.random());
   origin.publisher = (published) => {
     for (const [{ group, tier }, message] of published)
       connection.publish(names.topic(group, tier), message);
@@ -66,10 +41,9 @@ export async function attachOrigin(
   return {
     async close() {
       origin.publisher = undefined;
-      origin.off('down', forget);
       await spending?.save().catch(connection.fail);
       connection.close();
-      for (const id of links.keys()) forget(id);
+      roster.close();
     },
   };
 }

@@ -1,3 +1,4 @@
+import { randomInt } from 'node:crypto';
 import type { Redis } from 'ioredis';
 import type { NodeId } from '../../network/values.js';
 import { checkValue, rule } from '../../options.js';
@@ -24,9 +25,11 @@ export async function attachRelay(
   const names = new Names(options);
   const connection = new Connection(redis, (error) => report(relay, error, 'Redis'));
 
+  const instance = randomInt(2 ** 32);
   const send = (status: Uint8Array): void => {
     const writer = new Writer();
     writer.text(name);
+    writer.number(instance);
     writer.sized(status);
     connection.publish(names.origin, writer.bytes.subarray(0, writer.length));
   };

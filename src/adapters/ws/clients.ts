@@ -55,6 +55,7 @@ export function attach(
   if (host instanceof World) return attachViewer(host, id, socket, options);
   checkOptions<PacingOptions>('attach behind an origin', options, PACING_RULES);
   if (socket.readyState !== OPEN) return undefined;
+  if (host instanceof Origin) host.salt(Math.random());
   const client = host.connect(id, {
     send: (frame) => send(frame),
     onClose: (reason) => close(socket, reason),

@@ -36,6 +36,7 @@ export function attachLink(
   );
   if (socket.readyState !== OPEN) return;
   const { maxStallMs = 3000 } = options;
+  if (node instanceof Origin) node.salt(Math.random());
   const link = node.link(other, {
     send: (message) => socket.send(message),
     onClose: (reason) => close(socket, reason),
