@@ -10,7 +10,7 @@ import { spawnRelay } from '../../examples/relays/spawn.js';
 import { RedisServer } from '../redis-server.js';
 import { Cable } from './cable.js';
 
-export const RELAYS = ['near', 'far', 'redis-1', 'redis-2'];
+const RELAYS = ['near', 'far', 'redis-1', 'redis-2'];
 
 export async function until(isDone: () => boolean, timeoutMs = 20_000): Promise<boolean> {
   const deadline = performance.now() + timeoutMs;

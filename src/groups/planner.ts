@@ -42,20 +42,32 @@ export interface Brief {
  */
 export type Cause = 'members' | 'marked' | 'network' | 'jitter';
 
+interface Memory {
+  /** The late members that a build could not help either. */
+  readonly late: number;
+  /** The tree's cost over a quick build's at the last rebuild, and the changes since the last review. */
+  readonly par: number;
+  readonly age: number;
+}
+
+/** A tree to be mended: the whole problem, its reduced form, and what is left of the old plan. */
+interface Job {
+  readonly problem: Problem;
+  readonly offer: Problem;
+  readonly remains: Parents;
+  readonly old: Plan | undefined;
+  readonly cause: Cause;
+}
+
 /** A group's tree, and what is remembered with it. It never changes. */
-export interface Plan {
+export interface Plan extends Memory {
   readonly tree: Tree;
   /** By child; the root has no entry. */
   readonly parents: ReadonlyMap<string, string>;
   /** Whether some member is not in the tree. */
   readonly isPartial: boolean;
-  /** The late members that a build could not help either. */
-  readonly late: number;
   /** The cost when the tree was last shaped, so that links which drift slowly add up. */
   readonly settledCost: number;
-  /** The tree's cost over a quick build's at the last rebuild, and the changes since the last review. */
-  readonly par: number;
-  readonly age: number;
 }
 
 /** Decides each group's next tree. It changes nothing but `turn`. */
@@ -124,9 +136,13 @@ export class Planner {
       par: old?.par ?? 1,
       age: ((old?.age ?? 0) + 1) % REVIEW_EVERY,
     };
-    const { problem: served, parents } = built
+    const {
+      problem: served,
+      parents,
+      par = memory.par,
+    } = built
       ? { problem, parents: built }
-      : this.#mend(problem, offer, remains, old, cause, memory);
+      : this.#mend({ problem, offer, remains, old, cause }, memory);
     const tree = toTree(served, parents);
     const parentOf = new Map<string, string>();
     for (const edge of tree.edges) parentOf.set(edge[1], edge[0]);
@@ -137,7 +153,7 @@ export class Planner {
       // An algorithm that knows no bound must not rebuild each time a member tips over it and back.
       late: Math.max(lateIn(tree), cause !== 'members' && built ? memory.late : 0),
       settledCost: tree.metrics.cost,
-      par: memory.par,
+      par,
       age: memory.age,
     };
   }
@@ -159,14 +175,7 @@ export class Planner {
   }
 
   /** Repairs the tree, and takes a fresh one only where a member, a bound or the quality calls for it. */
-  #mend(
-    problem: Problem,
-    offer: Problem,
-    remains: Parents,
-    old: Plan | undefined,
-    cause: Cause,
-    memory: { late: number; par: number; age: number },
-  ): Outcome {
+  #mend({ problem, offer, remains, old, cause }: Job, memory: Memory): Outcome & { par?: number } {
     const isRepair = this.#settings.strategy === 'repair';
     const share = old ? old.tree.metrics[problem.minimize] / Math.max(1, old.tree.edges.length) : 0;
     const isReview = memory.age === 0;
@@ -197,8 +206,7 @@ export class Planner {
       (fresh.score.late - kept.score.late ||
         fresh.score.objective - (isNew ? 1 : WORTH_A_REBUILD) * kept.score.objective) < 0;
     const best = isGain ? fresh : kept;
-    if (quick > 0 && quick < Infinity) memory.par = best.score.cost / quick;
-    return best;
+    return quick > 0 && quick < Infinity ? { ...best, par: best.score.cost / quick } : best;
   }
 
   /** Some members found no room in the tree as it stands, but another shape may have some. */

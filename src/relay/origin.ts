@@ -1,17 +1,7 @@
 import { EventEmitter } from 'eventemitter3';
 import { ArborcastError, show } from '../errors.js';
-import type { Network } from '../network/network.js';
-import { ID, type NodeId, toId } from '../network/values.js';
-import {
-  checkOptions,
-  checkValue,
-  NOT_NEGATIVE,
-  orFunction,
-  POSITIVE,
-  type Rules,
-  rule,
-} from '../options.js';
-import { CONSTRAINT_RULES, type Constraints, DEGREE } from '../trees/options.js';
+import { type NodeId, toId } from '../network/values.js';
+import { checkOptions, checkValue, rule } from '../options.js';
 import { report } from '../world/listeners.js';
 import { encodeId } from '../world/scene.js';
 import type { Traffic } from '../world/stage.js';
@@ -20,45 +10,16 @@ import { World } from '../world/world.js';
 import type { Client } from './clients.js';
 import type { Outgoing } from './dispatch.js';
 import { Fleet } from './fleet.js';
-import { CAPACITY, Homes, PINGS, type Pings } from './homes.js';
 import { type Endpoint, Links, type RelayLink, relayName } from './links.js';
 import { MAX_RELAYS } from './messages.js';
+import { ORIGIN_RULES, type OriginOptions } from './options.js';
 import type { Medium } from './outpost.js';
+import { PINGS, type Pings, Placement } from './placement.js';
 import { DEFAULT_ORIGIN, Relay } from './relay.js';
 import { RemoteSeat } from './remote-seat.js';
 import { ReplayWindow } from './replay-window.js';
 import { readStatus, type Status } from './status.js';
 import { TileTrees } from './tile-trees.js';
-
-export interface OriginOptions extends Pick<Constraints, 'maxDelay' | 'maxStretch' | 'minimize'> {
-  /** Its name in the network, in pings and to the relays. Default: `origin`. */
-  readonly id?: NodeId | undefined;
-  /** The latencies among the origin and the relays. Without it, the origin feeds each relay itself. */
-  readonly network?: Network | undefined;
-  /** The most neighbours of a node in a tile's tree. */
-  readonly maxDegree?: number | undefined;
-  /** The most viewers at a relay. Default: no limit. */
-  readonly capacity?: number | ((relay: string) => number) | undefined;
-  /** How far a relay may fall behind before it counts as down. Default: 1,000. */
-  readonly timeoutMs?: number | undefined;
-  /** How long a relay may be down before its viewers get other homes. Default: 3,000. */
-  readonly graceMs?: number | undefined;
-  /** How long events are kept for replay. Default: 10,000. */
-  readonly replayMs?: number | undefined;
-}
-
-const RULES: Rules<OriginOptions> = {
-  id: ID,
-  network: rule('a Network', (value) => typeof value === 'object' && value !== null),
-  maxDelay: CONSTRAINT_RULES.maxDelay,
-  maxStretch: CONSTRAINT_RULES.maxStretch,
-  minimize: CONSTRAINT_RULES.minimize,
-  maxDegree: DEGREE,
-  capacity: orFunction(CAPACITY),
-  timeoutMs: POSITIVE,
-  graceMs: NOT_NEGATIVE,
-  replayMs: NOT_NEGATIVE,
-};
 
 /** A link on which nothing comes for this long is reported. */
 const MUTE_MS = 5000;
@@ -91,7 +52,7 @@ export class Origin extends EventEmitter<OriginEvents> {
   publisher: Publisher | undefined;
   readonly #trees: TileTrees | undefined;
   readonly #fleet: Fleet;
-  readonly #homes: Homes;
+  readonly #placement: Placement;
   readonly #links: Links<{ status: Status; size: number }>;
   /** Serves the viewers whose home is the origin, so that they are handled like all others. */
   readonly #local: Relay;
@@ -110,7 +71,7 @@ export class Origin extends EventEmitter<OriginEvents> {
       world,
       rule('a World that has no Origin yet', (value) => value instanceof World && !value.outlet),
     );
-    checkOptions('Origin', options, RULES);
+    checkOptions('Origin', options, ORIGIN_RULES);
     const {
       id = DEFAULT_ORIGIN,
       network,
@@ -128,7 +89,11 @@ export class Origin extends EventEmitter<OriginEvents> {
         ? undefined
         : new TileTrees(network, stage.cells.tiers.last + 1, { ...bounds, root: this.id });
     this.#fleet = new Fleet(stage, this.#trees);
-    this.#homes = new Homes({ origin: this.id, capacity, graceMs }, this.#fleet, this.#trees);
+    this.#placement = new Placement(
+      { origin: this.id, capacity, graceMs },
+      this.#fleet,
+      this.#trees,
+    );
     this.#timeoutMs = timeoutMs;
     this.#window = new ReplayWindow(replayMs);
     this.#links = new Links({
@@ -151,11 +116,11 @@ export class Origin extends EventEmitter<OriginEvents> {
     const id = toId(viewer);
     encodeId(id);
     const { stage } = this.world;
-    const home = this.#homes.choose(pings);
+    const home = this.#placement.choose(pings);
     const seat = stage.seat(new RemoteSeat(id, vantage, stage.cells, stage.scene.tick));
     seat.pings = pings && { ...pings };
-    seat.onRemove = () => this.#homes.settle(seat, undefined);
-    this.#homes.settle(seat, home);
+    seat.onRemove = () => this.#placement.settle(seat, undefined);
+    this.#placement.settle(seat, home);
     return seat;
   }
 
@@ -169,14 +134,14 @@ export class Origin extends EventEmitter<OriginEvents> {
       );
     }
     if (pings !== undefined) checkValue('pings', pings, PINGS);
-    return this.#homes.assign(seat, pings);
+    return this.#placement.assign(seat, pings);
   }
 
   /** Serves a viewer from the origin itself, which becomes its home. */
   connect(viewer: NodeId, endpoint: Endpoint): Client {
     const client = this.#local.connect(viewer, endpoint);
     const seat = this.#seatOf(toId(viewer));
-    if (seat) this.#homes.settle(seat, this.id);
+    if (seat) this.#placement.settle(seat, this.id);
     return client;
   }
 
@@ -191,7 +156,7 @@ export class Origin extends EventEmitter<OriginEvents> {
       .map(({ id, isUp, sent }) => ({
         id,
         isUp,
-        viewers: this.#homes.count(id),
+        viewers: this.#placement.count(id),
         bytes: sent.bytes,
       }));
     return { bytes: this.#linkBytes + this.#local.stats().bytes, relays };
@@ -238,7 +203,7 @@ export class Origin extends EventEmitter<OriginEvents> {
     const oldestTick = this.#window.advance(scene.tick, nowMs);
     const { reported, ...outgoing } = this.#fleet.encode(this.#window.timeMs, this.#timeoutMs);
     this.#outgoing = outgoing;
-    for (const seat of this.#homes.seats()) seat.forget(oldestTick, maxQueuedBytes);
+    for (const seat of this.#placement.seats()) seat.forget(oldestTick, maxQueuedBytes);
     for (const [to, { length }] of [...outgoing.published, ...outgoing.direct]) {
       if (to === this.id) continue;
       this.#linkBytes += length + overhead;
@@ -251,7 +216,7 @@ export class Origin extends EventEmitter<OriginEvents> {
     const { published, direct } = this.#outgoing;
     this.#fleet.forget(
       this.#window.timeMs,
-      (id) => this.#links.has(id) || this.#homes.count(id) > 0,
+      (id) => this.#links.has(id) || this.#placement.count(id) > 0,
     );
     const calls = [() => this.publisher?.(published)];
     for (const [relay, message] of direct) calls.push(() => this.#links.send(relay, message));
@@ -266,11 +231,11 @@ export class Origin extends EventEmitter<OriginEvents> {
       const message = `The relay has said nothing. It must give its link to this origin the name in new Relay({ origin }), by default "${DEFAULT_ORIGIN}".`;
       calls.push(() => report(this, new ArborcastError('INVALID_STATE', message), outpost.id));
     }
-    for (const seat of this.#homes.stranded(this.#window.timeMs)) {
+    for (const seat of this.#placement.stranded(this.#window.timeMs)) {
       const { home } = seat;
       // An earlier listener may have moved or removed it.
       calls.push(
-        () => void (seat.home === home && this.emit('move', seat.id, this.#homes.assign(seat))),
+        () => void (seat.home === home && this.emit('move', seat.id, this.#placement.assign(seat))),
       );
     }
     return calls;

@@ -2,7 +2,7 @@ import type { Assembler, Outlook } from '../world/assembler.js';
 import type { Cells } from '../world/cells.js';
 import { type GameEvent, queuedSize } from '../world/entity.js';
 import { Seat, type Vantage } from '../world/viewer.js';
-import type { Pings } from './homes.js';
+import type { Pings } from './placement.js';
 
 /** At the origin, a viewer whose frames a relay makes. Here it only takes its place and remembers its events. */
 export class RemoteSeat extends Seat {

@@ -1,7 +1,7 @@
 // An origin, its relays and their clients on virtual time. Each link keeps its own order, and no other.
 import { Network, Origin, Relay, View, World } from '../../src/index.js';
 
-export const TICK_MS = 50;
+const TICK_MS = 50;
 
 /** A client that notes everything it is told, tick by tick. */
 export class Witness {

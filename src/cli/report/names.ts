@@ -1,7 +1,7 @@
 import { type Markish, text } from './libraries.js';
 import { COLOURS } from './page.js';
 
-export type Point = readonly [x: number, y: number];
+export type Point = [x: number, y: number];
 
 export interface Named {
   readonly name: string;

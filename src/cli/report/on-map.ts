@@ -1,11 +1,9 @@
 import type { Coordinates } from '../../network/geography.js';
 import type { Tree } from '../../trees/tree.js';
 import { geo, geoEqualEarth, geoInterpolate, land, link } from './libraries.js';
-import { nameMarks } from './names.js';
+import { nameMarks, type Point } from './names.js';
 import { nodeMarks, type Painter } from './nodes.js';
 import { COLOURS, chart, label } from './page.js';
-
-type Point = [number, number];
 
 /** Degrees round each node, so that a group in one city still shows where it is. */
 const SURROUNDINGS = 3;

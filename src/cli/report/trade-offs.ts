@@ -1,6 +1,6 @@
 import type { Built } from '../comparison.js';
 import { dot, line } from './libraries.js';
-import { nameMarks } from './names.js';
+import { nameMarks, type Point } from './names.js';
 import { COLOURS, chart } from './page.js';
 
 const FRAME = {
@@ -44,8 +44,8 @@ export function tradeOffs(groups: readonly (readonly Built[])[]): Element {
   );
   const names = groups.map((group) => ({
     name: group.length > 2 ? `${group[0].algorithm} and ${group.length - 1} more` : namesOf(group),
-    at: [x(group), y(group)] as const,
-    pixel: [toX(x(group)), toY(y(group))] as const,
+    at: [x(group), y(group)] as Point,
+    pixel: [toX(x(group)), toY(y(group))] as Point,
   }));
   return chart({
     ...frame,

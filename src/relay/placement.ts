@@ -29,7 +29,7 @@ interface Settings {
 }
 
 /** Decides which node serves each viewer. A viewer that is served is never moved to make room for another. */
-export class Homes {
+export class Placement {
   readonly #settings: Settings;
   readonly #fleet: Fleet;
   readonly #trees: TileTrees | undefined;
