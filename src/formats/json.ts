@@ -38,12 +38,32 @@ export function readJson(text: string, options: ParseOptions): Listing {
   } catch (error) {
     const { message } = error as SyntaxError;
     const position = Number(/position (\d+)/.exec(message)?.[1] ?? text.length);
-    const line = /position|end of JSON/.test(message)
-      ? text.slice(0, position).split('\n').length
-      : undefined;
+    const line = /position|end of JSON/.test(message) ? lineAt(text, position) : undefined;
     throw fileError(`the JSON is broken or cut short (${printable(message)}).`, line);
   }
+  checkKeys(text);
   return readValue(json, options);
+}
+
+/** Of two equal keys `JSON.parse` keeps the last, which would drop a row or a delay unnoticed. */
+function checkKeys(json: string): void {
+  const objects: Set<string>[] = [];
+  for (const { 0: token, 1: key, 2: colon, index } of json.matchAll(
+    /[{}]|("[^"\\]*(?:\\.[^"\\]*)*")\s*(:)?/g,
+  )) {
+    if (token === '{') objects.push(new Set());
+    else if (token === '}') objects.pop();
+    else if (colon && objects.at(-1)?.has(key))
+      throw fileError(
+        `the key ${show(JSON.parse(key))} appears twice in one object.`,
+        lineAt(json, index),
+      );
+    else if (colon) objects.at(-1)?.add(key);
+  }
+}
+
+function lineAt(text: string, position: number): number {
+  return text.slice(0, position).split('\n').length;
 }
 
 function readValue(json: unknown, options: ParseOptions): Listing {

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { parseCoordinates } from '../../src/formats/coordinates.js';
-import { readNetwork } from '../../src/formats/index.js';
+import { parseNetwork, readNetwork } from '../../src/formats/index.js';
 import { expectError } from '../support/errors.js';
 
 it.each(readdirSync('fixtures/forms'))('reads %s as the same three links', async (name) => {
@@ -14,6 +14,15 @@ it.each(readdirSync('fixtures/forms'))('reads %s as the same three links', async
     delay('Zürich', 'New York'),
     delay('São Paulo', 'New York'),
   ]).toEqual([201.5, 88, 115.25]);
+});
+
+it('refuses a key that JSON would let overwrite another', () => {
+  expectError(
+    () => parseNetwork('{"a": {"b": 1},\n"a": {"c": 2}}'),
+    'INVALID_FILE',
+    /Line 2: the key "a" appears twice/,
+  );
+  expect(parseNetwork('{"a": {"\\"a\\":": 1, "}": 2}, "}": {"a": 2}}').linkCount).toBe(2);
 });
 
 it.each([
