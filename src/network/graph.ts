@@ -98,11 +98,20 @@ function denseArcs(adjacency: Adjacency, nodes: readonly number[], forwarders: n
   const indices = ints(size);
   indices.set(nodes);
   for (let u = 0; u < size; u++) {
-    const count = u < forwarders ? size : forwarders;
+    const count = Math.min(u, forwarders);
     adjacency.copyRow(nodes[u], indices, count, adjacency.delay, delay, u * size);
     if (cost !== delay) adjacency.copyRow(nodes[u], indices, count, adjacency.cost, cost, u * size);
   }
+  for (const weights of cost === delay ? [delay] : [delay, cost]) mirror(weights, size);
   return { start, to, delay, cost };
+}
+
+function mirror(weights: Float64Array, size: number): void {
+  for (let u = 0; u < size; u++) {
+    weights[u * size + u] = Infinity;
+    for (let v = u + 1, from = v * size + u; v < size; v++, from += size)
+      weights[u * size + v] = weights[from];
+  }
 }
 
 function sparseArcs(
