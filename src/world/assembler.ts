@@ -1,6 +1,6 @@
 import type { Cell, Cells } from './cells.js';
 import { type Entity, type GameEvent, isShown, type Mask } from './entity.js';
-import { isPlain, News, updateSize, writeUpdate } from './news.js';
+import { News, updateSize, writeUpdate } from './news.js';
 import { END, ENTER, EVENT, HISTORY, type History, LEAVE, WIRE_VERSION } from './wire.js';
 import { Writer } from './writer.js';
 
@@ -64,12 +64,10 @@ export class Assembler {
     this.#tick = tick;
     this.#hasEvents = events.length > 0;
     this.#shared = new Array(this.#cells.slots);
-    this.#news.encode(this.#cells, entities, this.#writer);
     if (this.#isSpecial.length < this.#cells.slots)
       this.#isSpecial = new Uint8Array(2 * this.#cells.slots);
-    for (const entity of entities) {
+    for (const entity of this.#news.encode(this.#cells, entities, this.#writer)) {
       const { cell, wasCell } = entity;
-      if (isPlain(entity)) continue;
       if (cell) this.#activate(cell).special.push(entity);
       if (wasCell && wasCell !== cell) this.#activate(wasCell).special.push(entity);
     }
@@ -119,14 +117,24 @@ export class Assembler {
   ): Assembled {
     const start = this.#open(this.#tick - lastTick);
     const body = this.#writer.length;
+    const unchanged: Cell[] = [];
+    const slots: number[] = [];
     for (const cells of [this.#cells.sight(outlook.cell), sightBefore]) {
       for (const cell of cells) {
         if (cell.stamp === this.#stamp) continue;
         cell.stamp = this.#stamp;
+        const tier = this.#cells.tierOf(outlook.cell, cell);
+        // Masked entities that are idle have no news, so a new mask needs a look at each.
+        if (outlook.mask === before.mask && tier === this.#cells.tierOf(before.cell, cell)) {
+          unchanged.push(cell);
+          slots.push(cell.slot + tier);
+          continue;
+        }
         for (const entity of cell.entities) this.#addEntity(entity, outlook, before);
         for (const entity of cell.special) this.#addEntity(entity, outlook, before);
       }
     }
+    this.#addNews(unchanged, slots, outlook, before);
     return this.#close(start, body, outlook.mask, this.eventsFor(outlook));
   }
 
@@ -162,7 +170,12 @@ export class Assembler {
     return cell;
   }
 
-  #addNews(cells: readonly Cell[], slots: readonly number[], outlook: Outlook): void {
+  #addNews(
+    cells: readonly Cell[],
+    slots: readonly number[],
+    outlook: Outlook,
+    before = outlook,
+  ): void {
     const { starts, ends } = this.#news;
     const isSpecial = this.#isSpecial;
     const writer = this.#writer;
@@ -171,7 +184,7 @@ export class Assembler {
     for (let i = 0; i < slots.length; i++) {
       const slot = slots[i];
       if (isSpecial[slot])
-        for (const entity of cells[i].special) this.#addEntity(entity, outlook, outlook);
+        for (const entity of cells[i].special) this.#addEntity(entity, outlook, before);
       if (starts[slot] === ends[slot]) continue;
       this.#updateBytes += ends[slot] - starts[slot];
       if (starts[slot] !== until) {

@@ -4,7 +4,7 @@ import { UPDATE } from './wire.js';
 import { numberSize, type Writer } from './writer.js';
 
 /** Whether an entity's news is the same for every viewer in a tier: it has not come, gone or got a mask. */
-export function isPlain({ cell, wasCell, mask, wasMask }: Entity): boolean {
+function isPlain({ cell, wasCell, mask, wasMask }: Entity): boolean {
   return cell === wasCell && cell !== undefined && mask === PUBLIC && wasMask === PUBLIC;
 }
 
@@ -27,25 +27,31 @@ export class News {
   starts = new Int32Array(0);
   ends = new Int32Array(0);
 
-  encode(cells: Cells, entities: readonly Entity[], writer: Writer): void {
+  /** Returns the entities whose news is not plain. */
+  encode(cells: Cells, entities: readonly Entity[], writer: Writer): Entity[] {
     if (this.starts.length < cells.slots) {
       this.starts = new Int32Array(2 * cells.slots);
       this.ends = new Int32Array(2 * cells.slots);
     }
     const { starts, ends } = this;
     const { last } = cells.tiers;
+    const plain: Entity[] = [];
+    const special: Entity[] = [];
     // Where nothing is thinned, all tiers get what the first gets.
-    const isThinned = entities.some(
-      ({ had, cadence }) => cadence.served > had && (had >= 0 || cadence.served < last),
-    );
-    const lastEncoded = isThinned ? last : 0;
-
+    let lastEncoded = 0;
     ends.fill(0);
     for (const entity of entities) {
-      if (!isPlain(entity)) continue;
+      if (!isPlain(entity)) {
+        special.push(entity);
+        continue;
+      }
+      const { had, slot } = entity;
+      const { served } = entity.cadence;
+      if (served <= had) continue;
+      if (had >= 0 || served < last) lastEncoded = last;
+      plain.push(entity);
       const size = updateSize(entity);
-      const farthest = Math.min(entity.cadence.served, lastEncoded);
-      for (let tier = entity.had + 1; tier <= farthest; tier++) ends[entity.slot + tier] += size;
+      for (let tier = had + 1; tier <= served; tier++) ends[slot + tier] += size;
     }
     const slots = cells.slotsByRow();
     let length = 0;
@@ -56,8 +62,7 @@ export class News {
         length += size;
       }
     }
-    for (const entity of entities) {
-      if (!isPlain(entity)) continue;
+    for (const entity of plain) {
       const farthest = Math.min(entity.cadence.served, lastEncoded);
       for (let tier = entity.had + 1; tier <= farthest; tier++) {
         writer.length = ends[entity.slot + tier];
@@ -72,5 +77,6 @@ export class News {
         ends[slots[i] + tier] = ends[slots[i]];
       }
     }
+    return special;
   }
 }
