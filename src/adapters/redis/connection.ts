@@ -92,6 +92,8 @@ export class Connection {
   }
 
   readonly fail = (error: unknown): void => {
+    // What was under way is aborted only when the connection is back.
+    if ((error as Error).name === 'AbortError') return;
     if (this.#beat && !this.#failure) this.#onError(error);
     this.#failure ??= error;
   };
