@@ -24,6 +24,12 @@ export function parseCoordinates(
     );
   }
   const axes = AXES.map((names) => fieldsNamed(header, names)[0]);
+  const inverted = axes.find((i) => /[([]°? ?(?:w|s|west|south)[)\]]$/i.test(header[i]));
+  if (inverted !== undefined)
+    throw fileError(
+      `${show(header[inverted])} counts the other way. North and east must be positive.`,
+      headerLine,
+    );
   for (const row of rest) checkWidth(row, header);
   const counts = header.map((_, i) =>
     axes.includes(i) ? -1 : rest.filter(({ cells }) => isNode(cells[i])).length,

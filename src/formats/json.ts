@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { printable, show } from '../errors.js';
+import { printable, show, showAll } from '../errors.js';
 import { type AttributedLink, listAttributed } from './attributed.js';
 import { fileError, type Listing, type ParseOptions } from './listing.js';
 import { fieldsNamed, NAMES } from './names.js';
@@ -69,13 +69,15 @@ function lineAt(text: string, position: number): number {
 function readValue(json: unknown, options: ParseOptions): Listing {
   if (Array.isArray(json)) return listAttributed(undefined, linksOf(json, true, options), 'link');
   if (!isObject(json)) throw fileError(`The JSON holds ${show(json)}, not a network.`);
-  if (Array.isArray(json.edges)) return readExport(json);
-  if (Array.isArray(json.links)) {
-    const listed = v.safeParse(NodeList, json.nodes);
+  const listed = v.safeParse(NodeList, json.nodes);
+  // networkx calls its links `edges` too, but gives its nodes an `id`.
+  const links = json.links ?? (listed.success && listed.output.length > 0 ? json.edges : undefined);
+  if (Array.isArray(json.edges) && !Array.isArray(links)) return readExport(json);
+  if (Array.isArray(links)) {
     const nodes = listed.success
       ? new Map(listed.output.map((node) => [node.id, new Map(Object.entries(node))]))
       : undefined;
-    return listAttributed(nodes, linksOf(json.links, json.directed !== false, options), 'link');
+    return listAttributed(nodes, linksOf(links, json.directed !== false, options), 'link');
   }
   // An envelope holds a whole network, where a node that happens to have its name holds only numbers.
   const inner = Object.keys(json)
@@ -123,7 +125,12 @@ function linksOf(
     const attributes = new Map(isObject(item) ? Object.entries(item) : []);
     const [source, target] = (['source', 'target'] as const).map((end) => {
       const keys = [...attributes.keys()];
-      const key = options[end] ?? keys[fieldsNamed(keys, NAMES[end])[0]];
+      const named = fieldsNamed(keys, NAMES[end]).map((k) => keys[k]);
+      if (options[end] === undefined && named.length > 1)
+        throw fileError(
+          `The ${end} of link ${i + 1} could be any of ${showAll(named)}. Choose one with --${end}.`,
+        );
+      const key = options[end] ?? named[0];
       const id = v.safeParse(Id, attributes.get(key));
       if (!id.success && attributes.has(key)) {
         throw fileError(
@@ -154,10 +161,24 @@ function readNested(json: JsonObject): Listing {
     nodes.set(source, new Map());
     for (const [target, value] of Object.entries(row)) {
       nodes.set(target, new Map());
-      if (value === null) continue;
+      // As in any matrix, 0 is what is left where nothing was measured.
+      if (value === null || value === 0) continue;
       const attributes = new Map(isObject(value) ? Object.entries(value) : [['delay', value]]);
       links.push({ source, target, directed: true, at: links.length + 1, attributes });
     }
   }
+  const isAmong = (names: readonly string[]): boolean =>
+    fieldsNamed([...nodes.keys()], names).length > 0;
+  if ([NAMES.source, NAMES.target, NAMES.delay].every(isAmong))
+    throw fileError(
+      'This is a table of links by column or by index. Save it as an array of links (in pandas, orient="records").',
+    );
+  const notes = Object.keys(json).find(
+    (key) => /^_?meta(?:data)?$/i.test(key) && !links.some(({ target }) => target === key),
+  );
+  if (notes !== undefined)
+    throw fileError(
+      `${show(notes)} does not look like a node. Remove it, or put the delays under "data".`,
+    );
   return listAttributed(nodes, links, 'link');
 }

@@ -1,10 +1,8 @@
 import { show, showAll } from '../errors.js';
 import { fileError, type Listing, type ParseOptions } from './listing.js';
-import { fieldsNamed, findField, NAMES } from './names.js';
+import { fieldsNamed, findField, NAMES, SPEAKS_OF_DELAY } from './names.js';
 import { numberReader } from './numbers.js';
 import { checkWidth, type Table, trimColumns } from './table.js';
-
-const SPEAKS_OF_DELAY = /(?:^|_)(?:delay|latency|rtt|ping)(?:_|$)/i;
 
 /** Whether a row names the columns of both ends of a link, or one that the options ask for. */
 export function namesEnds(cells: readonly string[], { source, target }: ParseOptions): boolean {

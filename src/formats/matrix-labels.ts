@@ -1,19 +1,14 @@
 import { show } from '../errors.js';
+import { countsFrom, isIndexed, type Labelled, matchLabels } from './label-match.js';
 import { fileError, type ParseOptions } from './listing.js';
-import { fieldsNamed, foldName, NAMES } from './names.js';
+import { fieldsNamed, NAMES } from './names.js';
 import { isNoDelay, isWord, type Row, trimColumns } from './table.js';
 
 export const LINK_LIST_ADVICE =
   'If this is a list of links, give it a header such as source,target,delay.';
 
-const TOTALS = /^(?:(?:grand )?totals?|sum|average|avg|mean|median):?$/i;
-
-export interface Labelled {
-  readonly columnIds: readonly string[];
-  readonly rowIds: readonly string[];
-  /** The rows without their labels. */
-  readonly body: readonly Row[];
-}
+const NAMES_ROWS =
+  /^(?:player|client|user|host|node|peer|server|id|name|from|source|src)(?:s|[_ ]?id)?$/i;
 
 /** Parts a matrix into its delays and its labels, which may be on top, at the side, both or absent. */
 export function splitLabels(table: readonly Row[], { labels }: ParseOptions): Labelled {
@@ -30,11 +25,9 @@ export function splitLabels(table: readonly Row[], { labels }: ParseOptions): La
   }
 
   const labelled = (labels ?? hasLabels(rows)) ? withLabels(rows, labels) : withoutLabels(rows);
-  const columnIds = matchSpelling(labelled);
-  checkDistinct(columnIds, () => line);
+  checkDistinct(labelled.columnIds, () => line);
   checkDistinct(labelled.rowIds, (i) => labelled.body[i].line);
-  checkNoTotals(labelled);
-  return { ...labelled, columnIds };
+  return matchLabels(labelled, labels === true);
 }
 
 const numbered = (count: number): string[] => Array.from({ length: count }, (_, i) => String(i));
@@ -62,8 +55,6 @@ function hasLabels(rows: readonly Row[]): boolean {
   const [{ cells: top, line }, ...rest] = rows;
   const areIds = (cells: readonly string[]): boolean =>
     cells.every((cell) => /^\d+$/.test(cell)) && new Set(cells).size === cells.length;
-  const countsFrom = (first: number, cells: readonly string[]): boolean =>
-    cells.every((cell, i) => cell === String(first + i));
   if (
     isWord(top[0]) ||
     (top.length > 1 && top.slice(1).every(isWord)) ||
@@ -132,13 +123,17 @@ function withLabels(rows: readonly Row[], isConfirmed: boolean | undefined): Lab
     );
   }
   // Numbered players with pings to two relays look just like a list of links.
-  if (!sideIsLabels && !isConfirmed && (top.length <= 3 || rest.length === top.length)) {
+  const labelled = { columnIds, rowIds: side, body: otherCells(rest) };
+  const isNumbered =
+    !sideIsLabels || (!sideIsWords && columnIds.every(isWord) && !isIndexed(labelled));
+  const saysSo = NAMES_ROWS.test(top[0]) && top.length > 3 && rest.length !== top.length;
+  if (isNumbered && !saysSo && !isConfirmed) {
     throw fileError(
       'this may be a list of links, or a matrix whose rows are numbered. Say --source, --target and --delay for the first, or --labels for the second.',
       line,
     );
   }
-  return { columnIds, rowIds: side, body: otherCells(rest) };
+  return labelled;
 }
 
 function checkDistinct(ids: readonly string[], lineOf: (index: number) => number): void {
@@ -150,21 +145,4 @@ function checkDistinct(ids: readonly string[], lineOf: (index: number) => number
     }
     seen.add(id);
   });
-}
-
-/** A column whose label differs from a row's only in case, or in how accents are encoded, is that row's. */
-function matchSpelling({ rowIds, columnIds }: Labelled): string[] {
-  const rows = new Set(rowIds);
-  const columns = new Set(columnIds);
-  const rowsOnly = new Map(rowIds.filter((id) => !columns.has(id)).map((id) => [foldName(id), id]));
-  return columnIds.map((id) => (rows.has(id) ? id : (rowsOnly.get(foldName(id)) ?? id)));
-}
-
-/** Rows and columns may name different nodes, so a spreadsheet's totals would pass for one. */
-function checkNoTotals({ rowIds, columnIds }: Labelled): void {
-  const total = [rowIds.at(-1), columnIds.at(-1)].find((id) => TOTALS.test(id ?? ''));
-  if (total === undefined) return;
-  throw fileError(
-    `${show(total)} looks like a summary, not a node. Remove it, or rename the node.`,
-  );
 }

@@ -11,6 +11,9 @@ export const NAMES = {
   longitude: ['longitude', 'long', 'lon', 'lng'],
 };
 
+/** A name such as `avg_rtt`. */
+export const SPEAKS_OF_DELAY = /(?:^|_)(?:delay|latency|rtt|ping)(?:_|$)/i;
+
 /** Lower case, without a unit: `RTT (ms)` and `rtt_ms` are both `rtt`. */
 export function plainName(name: string): string {
   return name
@@ -19,9 +22,9 @@ export function plainName(name: string): string {
     .replace(/(?<=\w)(?: ?[([][^()[\]]*[)\]]|[_ -]?ms)$/, '');
 }
 
-/** The same for two ids that differ only in case, or in how accents are encoded. */
+/** The same for two ids that differ only in case, or in how accents and spaces are encoded. */
 export function foldName(id: string): string {
-  return id.normalize().toLowerCase();
+  return id.normalize('NFKC').toLowerCase();
 }
 
 /** The places of the fields that go by one of `names`. */

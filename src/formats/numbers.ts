@@ -29,11 +29,18 @@ export function numberReader(
 ): (cell: unknown) => unknown {
   const evidence: { '.'?: string; ','?: string } = {};
   let doubtful: { cell: string; line: number } | undefined;
+  let dotted: typeof doubtful;
+  /** A number above 0 without a unit, and one without a mark. */
+  let bare: typeof doubtful;
+  let hasWhole = false;
   let firstWithUnit: { cell: string; unit: string } | undefined;
   for (const { line, cells } of rows) {
     for (const cell of cells) {
       const [, digits, unit] = TYPED.exec(cell) ?? [];
       if (digits === undefined) continue;
+      const isPositive = /^[^-−]*[1-9]/.test(digits);
+      if (isPositive && !unit) bare ??= { cell, line };
+      hasWhole ||= isPositive && !/[.,]/.test(digits);
       if (unit) {
         firstWithUnit ??= { cell, unit: unit.toLowerCase() };
         if (unit.toLowerCase() !== firstWithUnit.unit) {
@@ -46,6 +53,7 @@ export function numberReader(
       const mark = digits.lastIndexOf(',') > digits.lastIndexOf('.') ? ',' : '.';
       if (EITHER_WAY.test(digits)) {
         if (mark === ',') doubtful ??= { cell, line };
+        else dotted ??= { cell, line };
       } else if (digits.includes(mark) && digits.indexOf(mark) === digits.lastIndexOf(mark)) {
         evidence[mark] ??= cell;
         if (evidence['.'] && evidence[',']) {
@@ -58,6 +66,12 @@ export function numberReader(
     }
   }
 
+  if (bare && firstWithUnit && firstWithUnit.unit !== 'ms')
+    throw fileError(
+      `${show(bare.cell)} has no unit, but ${show(firstWithUnit.cell)} has. Use one unit throughout.`,
+      bare.line,
+    );
+
   let mark = evidence[','] ? ',' : '.';
   if (options.decimal) mark = options.decimal === 'comma' ? ',' : '.';
   else if (doubtful && !evidence['.'] && !evidence[',']) {
@@ -69,6 +83,11 @@ export function numberReader(
       );
     }
     mark = ',';
+  } else if (dotted && hasWhole && delimiter === ';' && !evidence['.'] && !evidence[',']) {
+    throw fileError(
+      `the point in ${show(dotted.cell)} may mark decimals or thousands. Say --decimal point or --decimal comma.`,
+      dotted.line,
+    );
   }
   return (cell) => readTyped(cell as string, mark);
 }

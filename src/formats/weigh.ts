@@ -9,7 +9,7 @@ import {
   type ParseOptions,
   type Position,
 } from './listing.js';
-import { fieldsNamed, findField, NAMES, plainName } from './names.js';
+import { fieldsNamed, findField, NAMES, plainName, SPEAKS_OF_DELAY } from './names.js';
 
 /** Light in fibre. */
 const KM_PER_MS = 200;
@@ -41,7 +41,18 @@ export function toNetwork(listing: Listing, options: ParseOptions): Network {
     draft.addLink(link.source, link.target, { delay, cost }, link.directed, place);
   }
   if (draft.indices.size === 0) throw fileError('The file has no nodes and no links.');
+  checkAccents(draft.indices);
   return Network.fromDraft(draft);
+}
+
+/** Two such ids would look the same wherever they are shown. */
+function checkAccents(ids: ReadonlyMap<string, unknown>): void {
+  for (const id of ids.keys()) {
+    if (id !== id.normalize() && ids.has(id.normalize()))
+      throw fileError(
+        `${show(id)} is written in two ways, with its accents joined to their letters and apart. Use one.`,
+      );
+  }
 }
 
 function onlyOne(names: readonly string[], option: string): string | undefined {
@@ -53,10 +64,11 @@ function delayField(listing: Listing): string {
   const { fields } = listing;
   const named = fieldsNamed(fields, NAMES.delay).map((i) => fields[i]);
   // `delay` says it outright, and `weight` may be anything.
+  const likelier = fields.filter((name) => SPEAKS_OF_DELAY.test(name) || /[_ (]ms\)?$/i.test(name));
   const candidates = [
     named.filter((name) => plainName(name) === 'delay'),
     named.filter((name) => plainName(name) !== 'weight'),
-    named,
+    named.length > 0 ? [...named, ...likelier] : [],
   ].find((names) => names.length > 0);
   if (candidates) return onlyOne(candidates, 'delay') as string;
   if (listing.links[Symbol.iterator]().next().done) throw fileError('The file has no links.');
