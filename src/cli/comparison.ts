@@ -1,4 +1,4 @@
-import { ArborcastError, type ErrorCode } from '../errors.js';
+import { ArborcastError, type ErrorCode, show } from '../errors.js';
 import { buildTree } from '../trees/build.js';
 import { type AlgorithmName, algorithms, DEFAULT_ALGORITHM } from '../trees/registry.js';
 import type { Tree } from '../trees/tree.js';
@@ -31,18 +31,18 @@ export function compare(input: Input): Result[] {
   return algorithms.map((algorithm) => run(input, algorithm));
 }
 
-/** The tree that misses the fewest bounds and then does best at the objective. The default wins a tie. */
+/** The best tree as `auto` ranks them: by degree limits, late members, lateness, and then the objective. */
 export function advise(
   built: readonly Built[],
   options: Input['options'],
 ): { best: Built; reason: string } {
-  const { minimize = 'cost', maxDelay, maxStretch } = options;
+  const { minimize = 'cost' } = options;
+  const fastest = (built.find(({ algorithm }) => algorithm === 'spt') as Built).tree;
   const rank = ({ algorithm, tree }: Built): number[] => [
     missed(tree, 'degree'),
     missed(tree, 'delay'),
     // Equal trees may differ in how their sums were rounded.
-    Math.fround(tree.metrics[minimize]),
-    Math.fround(tree.metrics.cost),
+    ...[lateness(tree), tree.metrics[minimize], tree.metrics.cost].map(Math.fround),
     Number(algorithm !== DEFAULT_ALGORITHM),
   ];
   const [best] = built.toSorted(
@@ -51,22 +51,52 @@ export function advise(
         .map((value, i) => value - rank(b)[i])
         .find(Boolean) ?? 0,
   );
-  const { metrics, violations } = best.tree;
-  const fastest = (built.find(({ algorithm }) => algorithm === 'spt') as Built).tree.metrics;
-  const aim = { cost: 'is cheaper', delay: 'is faster', diameter: 'has a smaller diameter' }[
-    minimize
-  ];
-  const isBounded = maxDelay !== undefined || maxStretch !== undefined;
-  const within = isBounded || options.maxDegree !== undefined ? ' within the bounds' : '';
+  const { cost, delay } = best.tree.metrics;
   const sentences = [
-    violations.length > 0
-      ? 'No tree here meets the bounds, and none misses fewer.'
-      : `No tree here ${aim}${within}.`,
-    `It costs ${formatNumber(metrics.cost)} with a worst delay of ${formatNumber(metrics.delay)}; giving each member its fastest route costs ${formatNumber(fastest.cost)} with ${formatNumber(fastest.delay)}.`,
+    verdict(best.tree, fastest, options),
+    `It costs ${formatNumber(cost)} with a worst delay of ${formatNumber(delay)}; giving each member its fastest route costs ${formatNumber(fastest.metrics.cost)} with ${formatNumber(fastest.metrics.delay)}.`,
   ];
-  if (!isBounded && metrics.delay > SLOW * fastest.delay)
+  if (
+    boundsOf(options, fastest).length === 0 &&
+    minimize === 'cost' &&
+    delay > SLOW * fastest.metrics.delay
+  )
     sentences.push(`For a game that may be too slow: bound it, as with --max-stretch ${SLOW}.`);
   return { best, reason: sentences.join(' ') };
+}
+
+function verdict(best: Tree, fastest: Tree, options: Input['options']): string {
+  const bounds = boundsOf(options, fastest).join(' and ');
+  if (best.violations.length === 0) {
+    const aim = { cost: 'is cheaper', delay: 'is faster', diameter: 'has a smaller diameter' };
+    return `No tree here ${bounds && `with ${bounds} `}${aim[options.minimize ?? 'cost']}.`;
+  }
+  const hopeless = fastest.violations.find(({ bound }) => bound === 'delay');
+  const cause = hopeless
+    ? `: the fastest route to ${show(hopeless.node)} takes ${formatNumber(hopeless.value)}`
+    : '';
+  return `No tree here has ${bounds}${cause}. This one comes nearest, by degree first and then by late members.`;
+}
+
+function boundsOf(
+  { maxDelay = Infinity, maxStretch, maxDegree }: Input['options'],
+  fastest: Tree,
+): string[] {
+  const limit = Math.min(
+    maxDelay,
+    maxStretch === undefined ? Infinity : maxStretch * fastest.metrics.delay,
+  );
+  return [
+    ...(limit < Infinity ? [`a worst delay of at most ${formatNumber(limit)}`] : []),
+    ...(maxDegree === undefined ? [] : [`at most ${maxDegree} neighbours to a node`]),
+  ];
+}
+
+function lateness({ violations }: Tree): number {
+  return violations.reduce(
+    (sum, { bound, value, limit }) => sum + (bound === 'delay' ? value - limit : 0),
+    0,
+  );
 }
 
 function missed({ violations }: Tree, kind: 'delay' | 'degree'): number {
@@ -103,7 +133,7 @@ export function resultRows(results: readonly Result[]): string[][] {
     'build ms',
   ];
   const rows = results.map((result) => {
-    if ('error' in result) return [result.algorithm, result.error.message];
+    if ('error' in result) return [result.algorithm, `no result: ${result.error.message}`];
     const { cost, delay, diameter, degree, relays } = result.tree.metrics;
     const figures = [cost, delay, diameter, degree, relays].map(formatNumber);
     return [result.algorithm, ...figures, missedBounds(result.tree), result.buildMs.toFixed(3)];

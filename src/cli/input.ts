@@ -1,4 +1,4 @@
-import { ArborcastError, printable, showAll } from '../errors.js';
+import { ArborcastError, printable, show, showAll } from '../errors.js';
 import { parseCoordinates } from '../formats/coordinates.js';
 import { foldName } from '../formats/names.js';
 import type { NetworkFile } from '../formats/parse.js';
@@ -43,6 +43,12 @@ export async function loadFile(
       `Read ${printable(path)}: ${file.format}, ${nodeCount} nodes, ${linkCount} links, ${unmeasured} unmeasured pairs.`,
     ),
   ];
+  const spellings = new Map(file.network.nodes().map((id) => [foldName(id), id]));
+  const twin = file.network.nodes().find((id) => spellings.get(foldName(id)) !== id);
+  if (twin !== undefined)
+    notes.push(
+      say(`${show(twin)} and ${show(spellings.get(foldName(twin)))} are taken for two nodes.`),
+    );
   return { ...file, path, reading, notes };
 }
 
@@ -94,6 +100,11 @@ async function loadCoordinates(
 export async function loadInput(path: string | undefined, flags: TreeFlags): Promise<Input> {
   const source = (await loadFile(path, flags)) ?? builtInCities();
   const { network, terminals } = source;
+  if (network.linkCount === 0 && network.nodeCount > 1)
+    throw new ArborcastError(
+      'INVALID_FILE',
+      'The file has no links. In a matrix, 0 means not measured.',
+    );
   const { relays, leaves, server, maxDelay, maxStretch, maxDegree, minimize, effort, seed } = flags;
   const wanted = flags.members ?? (terminals.length > 0 ? terminals : undefined);
   const listed = typeof wanted === 'object' ? wanted : undefined;
@@ -109,11 +120,9 @@ export async function loadInput(path: string | undefined, flags: TreeFlags): Pro
   const members = listed
     ? [...new Set(listed)].filter((id) => id !== root)
     : drawMembers(network, root, wanted as number | undefined, seed);
-  const origin = listed
-    ? flags.members
-      ? ''
-      : ", the file's terminals"
-    : `, drawn with seed ${seed}`;
+  let origin = '';
+  if (listed && !flags.members) origin = ", the file's terminals";
+  else if (!listed && members.length < nodes.length - 1) origin = `, drawn with seed ${seed}`;
   const count = `${members.length} ${members.length === 1 ? 'member' : 'members'}`;
   return {
     ...source,

@@ -36,10 +36,24 @@ it('shows every tree once, marks the best trade-offs, and gives code that builds
   const marked = page.texts('circle[fill="#2563eb"] title').flatMap((names) => names.split(', '));
   expect(marked.sort()).toEqual(front.map(({ algorithm }) => algorithm).sort());
 
-  expect(page.stderr).toContain('Use auto. No tree here is cheaper within the bounds.');
+  expect(page.stderr).toContain(
+    'Use auto. No tree here with a worst delay of at most 240 is cheaper.',
+  );
   const code = page.texts('pre')[0].replace('(tree.edges)', '(JSON.stringify(tree.edges))');
   const { stdout } = spawnSync(process.execPath, ['--input-type=module'], { input: code });
   expect(JSON.parse(stdout)).toEqual(results[0].edges);
+});
+
+it('advises the least late tree when no tree can be in time, and names the cause', () => {
+  const { stderr } = arborcast('compare', ...REGIONS, '--max-delay', '100');
+  expect(stderr).toMatch(
+    /Use auto\. No tree here has a worst delay of at most 100: the fastest route to "\w+" takes/,
+  );
+  expect(arborcast('compare', scratchFile('z.csv', ',A,B\nA,0,0\nB,0,0')).stderr).toMatch(
+    /error: The file has no links/,
+  );
+  const twins = scratchFile('t.csv', 'from,to,rtt\nOslo,Paris,1\nparis,Oslo,2');
+  expect(arborcast('tree', twins).stderr).toContain('"Paris" and "paris" are taken for two nodes.');
 });
 
 it('sets nodes as far right as their delay, where there are no coordinates', () => {
@@ -66,6 +80,10 @@ it("draws a map from a file's own coordinates, and says which nodes lack them", 
     scratchFile('c.csv', rows.slice(0, 6).join('\n')),
   );
   expect(some.stderr).toContain('No coordinates for "Tokyo". Each is drawn at a neighbour.');
+  const town = rows.map((row, i) => (i > 0 ? row.replace(/,.*/, `,50.1${i},8.6`) : row)).join('\n');
+  expect(
+    draw('svg', 'tree', ...REGIONS, '--coordinates', scratchFile('c.csv', town)).stderr,
+  ).toContain('too close together');
   const few = draw(
     'svg',
     'tree',
@@ -122,6 +140,8 @@ it('plots the simulations', () => {
     'spg,cm',
   );
   expect(aoi.all('.card [aria-label=line] path')).toHaveLength(2 * 6 * 2);
+  const small = draw('html', 'simulate', 'aoi', 'fixtures/regions.csv', '--events', '40');
+  expect(small.stderr + small.text).not.toMatch(/warning|⚠/i);
 
   const quota = draw('html', 'simulate', 'fps', '--seconds', '6', '--json');
   const { ratios } = JSON.parse(quota.stdout).runs[2];

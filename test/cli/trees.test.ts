@@ -21,7 +21,7 @@ describe('compare', () => {
   it('gives an algorithm that cannot run a row that says why', () => {
     const { status, stdout } = arborcast('compare', 'fixtures/regions.csv', '--max-degree', '1');
     expect(status).toBe(0);
-    expect(stdout).toMatch(/^mddbst +mddbst found no tree within the degree limits/m);
+    expect(stdout).toMatch(/^mddbst +no result: mddbst found no tree within the degree limits/m);
     expect(stdout).toMatch(/^sspt .* 1 degree/m);
   });
 

@@ -35,10 +35,10 @@ export function aoiPage(
     const plots = PLOTS.map(([y, title]): [string, Node] => {
       const values = all.map((point) => point[y]).filter((value) => value > 0);
       const isLog = y === 'ms';
-      const domain = [isLog ? Math.min(1, ...values) : 0, Math.max(1, ...values)];
+      const domain = [isLog ? Math.min(1, ...values) : 0, Math.max(0, ...values) || 1];
       const marks = [
         isLog ? [] : ruleY([0]),
-        line(points, { x: 'size', y, stroke: 'name' }),
+        line(points, { x: 'size', y, z: 'name', stroke: 'name' }),
         dot(points, { x: 'size', y, fill: 'name', r: 2.5, title: 'name' }),
       ];
       const scale = {
@@ -55,7 +55,7 @@ export function aoiPage(
           color,
           marginBottom: 36,
           marginLeft: 48,
-          x: { label: 'group size' },
+          x: { label: 'group size', domain: [0, Math.max(10, ...all.map(({ to }) => to))] },
           y: scale,
           marks,
         }),

@@ -123,10 +123,10 @@ export function standalone(svg: Element): string {
   return `${svg.outerHTML}\n`;
 }
 
-/** An id, cut to fit a picture. */
+/** An id, cut to fit a picture. Hosts tend to differ at their ends. */
 export function label(id: string, most = 24): string {
   const characters = [...printable(id)];
   return characters.length > most
-    ? `${characters.slice(0, most - 1).join('')}…`
+    ? `${characters.slice(0, most / 2 - 1).join('')}…${characters.slice(-most / 2).join('')}`
     : characters.join('');
 }

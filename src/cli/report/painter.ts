@@ -1,5 +1,5 @@
 import { showAll } from '../../errors.js';
-import type { Coordinates } from '../../network/geography.js';
+import { type Coordinates, greatCircleKm } from '../../network/geography.js';
 import type { Tree } from '../../trees/tree.js';
 import type { Input } from '../input.js';
 import { byDelay } from './by-delay.js';
@@ -8,6 +8,7 @@ import { onMap } from './on-map.js';
 import { standalone } from './page.js';
 
 const SVG_WIDTH = 840;
+const MIN_MAP_KM = 100;
 
 /** A map if most nodes have coordinates, else a layout by delay. Says on stderr what it had to leave or guess. */
 export function painterFor(
@@ -21,13 +22,14 @@ export function painterFor(
     trees.flatMap(({ root, edges }) => [root, ...edges.map(([, child]) => child)]),
   );
   const unknown = [...ids].filter((id) => !coordinates.has(id));
-  const isMap = 2 * unknown.length < ids.size;
+  const known = [...ids].flatMap((id) => coordinates.get(id) ?? []);
+  const isSpread = known.some((place) => greatCircleKm(known[0], place) > MIN_MAP_KM);
+  const isMap = isSpread && known.length > unknown.length;
   let note = '';
-  if (unknown.length > 0 && coordinates.size > 0) {
-    const outcome = isMap ? 'Each is drawn at a neighbour.' : 'So there is no map.';
-    note = `No coordinates for ${showAll(unknown)}. ${outcome}`;
-    console.error(note);
-  }
+  if (unknown.length > 0 && coordinates.size > 0)
+    note = `No coordinates for ${showAll(unknown)}. ${isMap ? 'Each is drawn at a neighbour.' : 'So there is no map.'}`;
+  else if (!isSpread && known.length > 1) note = 'The nodes are too close together for a map.';
+  if (note) console.error(note);
   return isMap
     ? {
         paint: onMap(trees, members, placesOf(ids, trees, coordinates), width),
