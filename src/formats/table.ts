@@ -136,6 +136,6 @@ export function isWord(cell: string): boolean {
 export function isNoDelay(cell: string | undefined): boolean {
   return (
     cell !== undefined &&
-    (isUnmeasured(cell) || /^(?:0(?:[.,]0*)?\s?\p{L}*|[x*]|nan)$/iu.test(cell))
+    (isUnmeasured(cell) || /^(?:0(?:[.,]0*)?(?:e[+-]?\d+)?\s?\p{L}*|[x*]|nan)$/iu.test(cell))
   );
 }

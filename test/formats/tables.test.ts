@@ -35,6 +35,7 @@ describe('a labelled matrix or a list of links', () => {
       'not measured': ',A,B,C\nA,x,1.5,NA\nB,-1,-,3\nC,20,0,',
       'an upper half': ',A,B,C\nA,,1.5,20\nB,,,3\nC,,,',
       'a lower half in short rows': ',A,B,C\nA,0\nB,1.5,0\nC,20,3,0',
+      'zeros with an exponent': ',A,B,C\nA,0.0E+00\nB,1.5E+00,0.0E+00\nC,2.0E+01,3.0E+00,0.0E+00',
       'a half without its empty row': ',A,B\nB,1.5,\nC,20,3',
       'columns in another order': ',C,A,B\nA,20,0,1.5\nB,3,1.5,0\nC,0,20,3',
       links: 'source,target,delay\nA,B,1\nB,A,2\nA,C,20\nB,C,3',
