@@ -47,8 +47,9 @@ export class Briefing {
       if (this.#seatOf(id) !== booking.seat) this.#cancel(id, booking.claim);
     for (const [id, claim] of claims) this.#answer(id, claim);
     for (const [id, booking] of this.#bookings) {
-      // Without a seat, the relay goes on claiming one.
-      if (booking.outlook || this.#replays.hasRoom) this.#follow(booking, done);
+      // One that was seated needs only what the relay has missed. Without a seat, the relay goes on claiming one.
+      if (booking.outlook || booking.firstTick <= done || this.#replays.hasRoom)
+        this.#follow(booking, done);
       else this.#bookings.delete(id);
     }
     this.needs.settle(tick);

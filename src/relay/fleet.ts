@@ -33,7 +33,7 @@ export class Fleet {
       this.#epoch,
     );
     this.#epoch = 1 + (hash >>> 5);
-    for (const outpost of this.outposts.values()) outpost.restart();
+    for (const outpost of this.outposts.values()) if (outpost.isFed) outpost.disconnect();
   }
 
   /** A relay is down until it has been heard from. */
@@ -41,8 +41,7 @@ export class Fleet {
     const outpost =
       this.outposts.get(id) ?? new Outpost(id, new Briefing(id, this.#stage, this.#records));
     this.outposts.set(id, outpost);
-    outpost.medium = medium;
-    outpost.muteSinceMs = timeMs;
+    outpost.connect(medium, timeMs);
   }
 
   /** Drops the relays that have long been gone, since their names may never come back. */

@@ -56,13 +56,14 @@ export class Origin extends EventEmitter<OriginEvents> {
   readonly #links: Links<{ status: Status; size: number }>;
   /** Serves the viewers whose home is the origin, so that they are handled like all others. */
   readonly #local: Relay;
+  readonly #intoLocal: RelayLink;
   readonly #timeoutMs: number;
   readonly #window: ReplayWindow;
   readonly #up = new Set<string>();
   #outgoing: Outgoing = { published: [], direct: [] };
   #linkBytes = 0;
   #hasTicked = false;
-  #isSalted = false;
+  #isEpochInUse = false;
 
   constructor(world: World, options: OriginOptions = {}) {
     super();
@@ -102,7 +103,11 @@ export class Origin extends EventEmitter<OriginEvents> {
       onChange: (relay) => this.#fleet.outposts.get(relay)?.disconnect(),
       onError: (error, relay) => report(this, error, relay),
     });
-    this.#local = this.#startLocal();
+    this.#local = new Relay({ origin: this.id }).on('error', (error, viewer) =>
+      report(this, error, viewer),
+    );
+    const fromLocal = this.linkOver('local', this.id, { send: () => {} });
+    this.#intoLocal = this.#local.link(this.id, { send: (status) => fromLocal.receive(status) });
     world.outlet = { assemble: (nowMs) => this.#assemble(nowMs), deliver: () => this.#deliver() };
   }
 
@@ -140,6 +145,7 @@ export class Origin extends EventEmitter<OriginEvents> {
   /** Serves a viewer from the origin itself, which becomes its home. */
   connect(viewer: NodeId, endpoint: Endpoint): Client {
     const client = this.#local.connect(viewer, endpoint);
+    this.#isEpochInUse = true;
     const seat = this.#seatOf(toId(viewer));
     if (seat) this.#placement.settle(seat, this.id);
     return client;
@@ -171,28 +177,19 @@ export class Origin extends EventEmitter<OriginEvents> {
     if (!this.#links.has(id) && this.#links.ids().length > MAX_RELAYS)
       throw new ArborcastError('TOO_LARGE', `An origin can have ${MAX_RELAYS} relays.`);
     const link = this.#links.open(id, endpoint);
+    this.#isEpochInUse ||= medium !== 'local';
     this.#fleet.add(id, medium, this.#window.timeMs);
     return link;
   }
 
   /** @internal The epoch comes from the time of the first flush, which a game's clock may repeat. An adapter adds chance. */
   salt(value: number): void {
-    if (!this.#isSalted) this.#fleet.stir(value);
-    this.#isSalted = true;
+    if (!this.#isEpochInUse) this.#fleet.stir(value);
   }
 
   #seatOf(id: string): RemoteSeat | undefined {
     const seat = this.world.stage.seats.get(id);
     return seat instanceof RemoteSeat ? seat : undefined;
-  }
-
-  #startLocal(): Relay {
-    const relay = new Relay({ origin: this.id }).on('error', (error, id) =>
-      report(this, error, id),
-    );
-    const down = this.linkOver('local', this.id, { send: (message) => up.receive(message) });
-    const up: RelayLink = relay.link(this.id, { send: (status) => down.receive(status) });
-    return relay;
   }
 
   #assemble(nowMs: number): Traffic {
@@ -214,12 +211,12 @@ export class Origin extends EventEmitter<OriginEvents> {
 
   #deliver(): (() => void)[] {
     const { published, direct } = this.#outgoing;
-    this.#fleet.forget(
-      this.#window.timeMs,
-      (id) => this.#links.has(id) || this.#placement.count(id) > 0,
-    );
     const calls = [() => this.publisher?.(published)];
-    for (const [relay, message] of direct) calls.push(() => this.#links.send(relay, message));
+    // What a listener throws at the origin's own clients must not pass for a failed link.
+    for (const [relay, message] of direct)
+      calls.push(() =>
+        relay === this.id ? this.#intoLocal.receive(message) : this.#links.send(relay, message),
+      );
     for (const { id, isUp } of this.#fleet.outposts.values()) {
       if (id === this.id || isUp === this.#up.has(id)) continue;
       this.#up[isUp ? 'add' : 'delete'](id);
@@ -238,6 +235,10 @@ export class Origin extends EventEmitter<OriginEvents> {
         () => void (seat.home === home && this.emit('move', seat.id, this.#placement.assign(seat))),
       );
     }
+    this.#fleet.forget(
+      this.#window.timeMs,
+      (id) => this.#links.has(id) || this.#placement.count(id) > 0,
+    );
     return calls;
   }
 }

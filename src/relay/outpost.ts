@@ -5,6 +5,9 @@ import type { Status } from './status.js';
 /** How a relay is fed: over a link that loses nothing, through a broker that may, or within the origin's process. */
 export type Medium = 'link' | 'broker' | 'local';
 
+/** Each keyframe doubles the timeout, up to this factor, until the relay has caught up: a large one takes time. */
+const MAX_PATIENCE = 16;
+
 /**
  * What the origin knows of a relay. While it keeps up, it is fed every tick. If it falls behind or its link
  * closes it gets nothing, so nothing piles up; once it answers, a keyframe brings it to the present.
@@ -14,7 +17,7 @@ export class Outpost {
   readonly briefing: Briefing;
   medium: Medium = 'link';
   isFed = false;
-  /** The last time before it failed; undefined again once it has completed a keyframe. */
+  /** When it was seen to fail; undefined again once it has completed a keyframe. */
   failedMs: number | undefined;
   /** When its link opened, if it has said nothing since. */
   muteSinceMs: number | undefined;
@@ -29,13 +32,15 @@ export class Outpost {
   #reported: Traffic | undefined;
   #done = 0;
   #keyframe = 0;
+  #patience = 1;
+  #hasFailed = false;
   readonly #claims = new Map<string, number>();
   /** Whether it has spoken since it was last sent a tick. */
   #hasAnswered = false;
   /** The ticks that it has not completed, with the times at which they were sent. */
   #pending: { tick: number; timeMs: number }[] = [];
   /** The last tick that it was sent, and the last that may still be in its link. */
-  #lastSent = { tick: 0, timeMs: 0 };
+  #lastSent = 0;
   #undrained = 0;
 
   constructor(id: string, briefing: Briefing) {
@@ -58,20 +63,19 @@ export class Outpost {
     this.#suspend();
     this.#hasAnswered = false;
     this.#undrained = 0;
-    this.#reported = this.muteSinceMs = undefined;
+    this.muteSinceMs = undefined;
   }
 
-  /** The epoch is another, so it starts from nothing. */
-  restart(): void {
-    this.#hasAnswered ||= this.isFed;
-    this.isFed = false;
-    this.#pending = [];
-    this.#done = this.subscribed = this.#undrained = 0;
+  /** A link has opened. Through a broker that may mean another process, with counts of its own. */
+  connect(medium: Medium, timeMs: number): void {
+    this.medium = medium;
+    this.muteSinceMs = timeMs;
+    if (medium === 'broker') this.#reported = undefined;
   }
 
   /** Returns what the relay has sent since its last status. */
   hear(status: Status, epoch: number): Traffic {
-    const isOurs = status.epoch === epoch && status.heard <= this.#lastSent.tick;
+    const isOurs = status.epoch === epoch && status.heard <= this.#lastSent;
     const { heard, done, subscribed } = isOurs ? status : { heard: 0, done: 0, subscribed: 0 };
     if (done < this.#done) this.disconnect();
     // A broker keeps the order, so what has not come before the manifest never will.
@@ -98,22 +102,28 @@ export class Outpost {
   /** Decides whether it is fed this tick, and if so writes its briefing. */
   begin(tick: number, timeMs: number, timeoutMs: number): void {
     // One late tick may only mean that the origin itself was too busy to listen.
-    if (timeMs - this.#pending[1]?.timeMs > timeoutMs) this.#suspend();
+    const lagMs = timeMs - (this.#pending[1]?.timeMs ?? timeMs);
+    if (lagMs > this.#patience * timeoutMs) this.#suspend();
+    else if (this.isSteady && lagMs <= timeoutMs) this.#patience = 1;
+    if (this.#hasFailed) this.failedMs ??= timeMs;
+    this.#hasFailed = false;
     this.since = this.isFed ? undefined : this.#done;
     this.isFed ||= this.#hasAnswered;
     if (this.isFed) {
-      if (this.since !== undefined) this.#keyframe = tick;
+      if (this.since !== undefined) {
+        this.#keyframe = tick;
+        this.#patience = Math.min(MAX_PATIENCE, 2 * this.#patience);
+      }
       this.chunks = this.briefing.write(this.#claims, this.#done, this.since !== undefined);
-      this.#lastSent = { tick, timeMs };
-      this.#pending.push(this.#lastSent);
-      this.#undrained = tick;
+      this.#pending.push({ tick, timeMs });
+      this.#lastSent = this.#undrained = tick;
       this.#hasAnswered = false;
     }
     this.#claims.clear();
   }
 
   #suspend(): void {
-    if (this.isFed) this.failedMs ??= this.#lastSent.timeMs;
+    this.#hasFailed ||= this.isFed;
     this.isFed = false;
     this.#pending = [];
   }

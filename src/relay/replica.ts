@@ -9,6 +9,8 @@ export class Replica {
   readonly #stage: Stage;
   /** By the origin's handles. */
   readonly #entities = new Map<number, Entity>();
+  /** The tick in which each was last put on a tile. */
+  readonly #putAt = new WeakMap<Entity, number>();
   readonly #fullReach: Reach;
 
   constructor(stage: Stage) {
@@ -36,11 +38,12 @@ export class Replica {
       const { handle, id, tile, state, mask, reach } = record;
       const entity = scene.put(id, scene.entities.get(id), this.#cellOf(tile), state, mask);
       this.#entities.set(handle, entity);
+      this.#putAt.set(entity, scene.tick);
       this.#mark(entity, reach);
     } else if (record.kind === 'gone') {
       const entity = this.#entities.get(record.handle);
       // If it has been put on its new tile already, it stays.
-      if (entity?.cell && entity.cell === entity.wasCell) scene.remove(entity);
+      if (entity?.cell && this.#putAt.get(entity) !== scene.tick) scene.remove(entity);
     } else if (record.kind === 'event') {
       const { tile, bytes, mask, order } = record;
       scene.events.push([

@@ -142,7 +142,7 @@ describe('homes', () => {
     net.play(70);
     expect(log).toEqual([
       ['down', 'b', 11],
-      ['b', 'origin', 71],
+      ['b', 'origin', 72],
     ]);
     for (const { events, losses } of Object.values(clients))
       expect([events, losses]).toEqual([ticksFrom(7, 80), 0]);
@@ -265,6 +265,61 @@ describe('outages', () => {
     net.origin.on('move', (...move) => moves.push(move));
     net.play(90);
     expect(moves).toEqual([['a', 'origin']]);
+  });
+
+  it("keeps an entity that returns to its old tile in a keyframe's own tick", () => {
+    const { net, clients } = chain({ homes: ['a'] });
+    net.play(2);
+    net.cut('origin', 'a');
+    net.run(2, () => net.world.set('e', 15, 0, bytes('away')));
+    net.link('origin', 'a');
+    net.wait(10);
+    net.play(3);
+    expect(clients.a.entities).toEqual(new Map([['e', 'state 13']]));
+  });
+
+  it('waits longer for each keyframe, until one gets through a slow link', () => {
+    const { net, clients } = chain({ homes: ['a'], origin: { graceMs: 60_000 } });
+    net.world.set('large', 0, 0, Buffer.alloc(60_000));
+    net.delay = (_from, _to, { length }) => (length > 60_000 ? 2500 : 5);
+    net.link('origin', 'a');
+    net.play(200);
+    expect(net.origin.stats().relays[0].isUp).toBe(true);
+    expect(net.carried('origin>a').length).toBeLessThan(3 * 60_000);
+    expect(clients.a.events).toEqual(ticksFrom(7, 206));
+  });
+
+  it('brings all seated viewers back in one keyframe, and charges what was sent unheard', () => {
+    const { net } = chain({ homes: [] });
+    const witnesses = Array.from({ length: 20 }, (_, i) => {
+      net.origin.addViewer(i, { at: { x: 100 * i, y: 0 }, pings: { a: 1 } });
+      return net.connect('a', i);
+    });
+    const shout = () =>
+      witnesses.forEach((_, i) => void net.world.emitAt(100 * i, 0, Buffer.alloc(10_000)));
+    net.run(3);
+    net.wire('origin', 'a').ends.origin.receive = () => {};
+    net.run(2, shout);
+    net.cut('origin', 'a');
+    net.run(15, shout);
+    net.link('origin', 'a');
+    net.wait(10);
+    net.run(1);
+    expect(witnesses.map(({ events }) => events.length)).toEqual(witnesses.map(() => 17));
+    expect(net.origin.stats().relays[0].bytes).toBe(net.node('a').stats().bytes);
+  });
+
+  it("goes on serving the origin's own clients after a listener throws or an adapter comes late", () => {
+    const { net, clients } = chain({ homes: ['origin'] });
+    net.origin.addViewer('faulty');
+    net.origin.connect('faulty', { send: () => JSON.parse('{') });
+    net.origin.once('error', (error) => {
+      throw error;
+    });
+    expect(() => net.play(1)).toThrow(SyntaxError);
+    net.origin.salt(0.5);
+    net.play(5);
+    expect(clients.origin).toMatchObject({ events: ticksFrom(7, 12), losses: 0 });
   });
 
   it('keeps a paused viewer connected past its queue, and tells it of the loss', () => {

@@ -106,7 +106,7 @@ export class VirtualNet {
           .set(key, this.sent.get(key) ?? [])
           .get(key)
           .push(message);
-        last = Math.max(last, this.now + this.delay(from, to));
+        last = Math.max(last, this.now + this.delay(from, to, message));
         const arrive = () => wire.ends[to].receive(message);
         this.#queue.push({ at: last, run: () => (wire.held ? wire.held.push(arrive) : arrive()) });
       };

@@ -163,6 +163,6 @@ export class Connection {
     clearInterval(this.#beat);
     this.#beat = undefined;
     this.commands.disconnect();
-    this.#listener.disconnect();
+    this.#listener.removeAllListeners('messageBuffer').disconnect();
   }
 }

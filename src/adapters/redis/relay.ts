@@ -25,7 +25,8 @@ export async function attachRelay(
   const names = new Names(options);
   const connection = new Connection(redis, (error) => report(relay, error, 'Redis'));
 
-  const instance = randomInt(2 ** 32);
+  // A later start has a higher number.
+  const instance = 128 * Date.now() + randomInt(128);
   const send = (status: Uint8Array): void => {
     const writer = new Writer();
     writer.text(name);

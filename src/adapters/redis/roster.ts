@@ -5,15 +5,15 @@ import { readStatus } from '../../relay/status.js';
 import { report } from '../../world/listeners.js';
 import { Reader } from '../../world/reader.js';
 
-/** A relay speaks four times a second. After the first time another may have its id, and after the second it is forgotten. */
+/** A relay speaks four times a second. After the first time an older one may have its id, and after the second it is forgotten. */
 const SILENT_MS = 1000;
 const GONE_MS = 30_000;
 
 interface Entry {
   readonly link: RelayLink;
-  /** The process that has the id, and the last few that had it before. */
+  /** The process that has the id, and since when only an older one has been heard. */
   readonly instance: number;
-  readonly ousted: readonly number[];
+  contestedMs: number | undefined;
   heardMs: number;
   isTwinReported: boolean;
 }
@@ -58,22 +58,29 @@ export class Roster {
     const now = performance.now();
     const entry = this.#entries.get(id);
     if (entry?.instance === instance) {
+      const isFirstTwin = entry.contestedMs !== undefined && !entry.isTwinReported;
+      entry.isTwinReported ||= isFirstTwin;
+      entry.contestedMs = undefined;
       entry.heardMs = now;
+      const message = 'Two relays have this id, and only the newer is heard. Give each its own.';
+      if (isFirstTwin) report(this.#origin, new ArborcastError('INVALID_ID', message), id);
       return entry.link;
     }
-    if (entry?.ousted.includes(instance) && now - entry.heardMs < SILENT_MS) {
-      const message = 'Two relays have this id, and only the newer is heard. Give each its own.';
-      if (!entry.isTwinReported)
-        report(this.#origin, new ArborcastError('INVALID_ID', message), id);
-      entry.isTwinReported = true;
-      return undefined;
+    if (entry && instance < entry.instance) {
+      entry.contestedMs ??= now;
+      if (now - entry.contestedMs < SILENT_MS) return undefined;
     }
-    const ousted = entry ? [entry.instance, ...entry.ousted].slice(0, 8) : [];
     const link = this.#origin.linkOver('broker', id, {
       send: (message) => this.#send(id, message),
       onClose: () => this.#entries.delete(id),
     });
-    this.#entries.set(id, { link, instance, ousted, heardMs: now, isTwinReported: false });
+    this.#entries.set(id, {
+      link,
+      instance,
+      contestedMs: undefined,
+      heardMs: now,
+      isTwinReported: false,
+    });
     return link;
   }
 }
