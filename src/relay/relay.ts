@@ -119,11 +119,10 @@ export class Relay extends EventEmitter<RelayEvents> {
   }
 
   #receive(message: Message): void {
-    if (message.isStart) this.#startOver(message.epoch);
-    if (message.epoch !== this.#epoch) {
-      if (message.manifest) this.greet();
-      return;
-    }
+    // A manifest of another epoch means that the start was lost. The status then shows the origin as much.
+    if (message.isStart || (message.manifest && message.epoch !== this.#epoch))
+      this.#startOver(message.epoch);
+    if (message.epoch !== this.#epoch) return;
     this.#forward(message);
     const inbox = this.#inbox;
     const { done } = inbox;
