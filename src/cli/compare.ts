@@ -24,12 +24,9 @@ export function compareCommand(): Command {
       const input = await loadInput(path, flags);
       const results = compare(input);
       console.log(flags.json ? toJson(input, results) : formatTable(resultRows(results)));
-      const { best, reason } = advise(
-        results.filter((result) => 'tree' in result),
-        input.options,
-      );
-      console.error(`Use ${best.algorithm}. ${reason}`);
-      write?.((await import('./report/comparison.js')).comparisonPage(input, results));
+      const advice = advise(results, input.options);
+      console.error(`Use ${advice.best.algorithm}. ${advice.reason}`);
+      write?.((await import('./report/comparison.js')).comparisonPage(input, results, advice));
     },
   );
 }

@@ -1,6 +1,8 @@
 import { ArborcastError, type ErrorCode, show } from '../errors.js';
+import { DEFAULT_STRETCH } from '../groups/options.js';
+import { isBetter, type Score } from '../trees/bounded/goal.js';
 import { buildTree } from '../trees/build.js';
-import { type AlgorithmName, algorithms, DEFAULT_ALGORITHM } from '../trees/registry.js';
+import { type AlgorithmName, algorithms } from '../trees/registry.js';
 import type { Tree } from '../trees/tree.js';
 import type { Input } from './input.js';
 import { formatNumber } from './text.js';
@@ -8,8 +10,6 @@ import { formatNumber } from './text.js';
 /** Each algorithm is timed this many times, or for this long. */
 const TIMED_RUNS = 200;
 const TIMED_MS = 100;
-/** A tree whose worst delay is more than this multiple of the least possible is worth a warning. */
-const SLOW = 1.3;
 
 export interface Built {
   readonly algorithm: AlgorithmName;
@@ -31,26 +31,24 @@ export function compare(input: Input): Result[] {
   return algorithms.map((algorithm) => run(input, algorithm));
 }
 
-/** The best tree as `auto` ranks them: by degree limits, late members, lateness, and then the objective. */
-export function advise(
-  built: readonly Built[],
-  options: Input['options'],
-): { best: Built; reason: string } {
+export interface Advice {
+  readonly best: Built;
+  readonly reason: string;
+}
+
+/** The best tree as `auto` ranks them. Of equals the first listed wins, and that is `auto` itself. */
+export function advise(results: readonly Result[], options: Input['options']): Advice {
   const { minimize = 'cost' } = options;
+  const built = results.filter((result) => 'tree' in result);
   const fastest = (built.find(({ algorithm }) => algorithm === 'spt') as Built).tree;
-  const rank = ({ algorithm, tree }: Built): number[] => [
-    missed(tree, 'degree'),
-    missed(tree, 'delay'),
-    // Equal trees may differ in how their sums were rounded.
-    ...[lateness(tree), tree.metrics[minimize], tree.metrics.cost].map(Math.fround),
-    Number(algorithm !== DEFAULT_ALGORITHM),
-  ];
-  const [best] = built.toSorted(
-    (a, b) =>
-      rank(a)
-        .map((value, i) => value - rank(b)[i])
-        .find(Boolean) ?? 0,
-  );
+  const score = ({ tree }: Built): Score => ({
+    overload: missed(tree, 'degree'),
+    late: missed(tree, 'delay'),
+    lateness: lateness(tree),
+    objective: tree.metrics[minimize],
+    cost: tree.metrics.cost,
+  });
+  const best = built.reduce((a, b) => (isBetter(score(b), score(a)) ? b : a));
   const { cost, delay } = best.tree.metrics;
   const sentences = [
     verdict(best.tree, fastest, options),
@@ -59,9 +57,11 @@ export function advise(
   if (
     boundsOf(options, fastest).length === 0 &&
     minimize === 'cost' &&
-    delay > SLOW * fastest.metrics.delay
+    delay > DEFAULT_STRETCH * fastest.metrics.delay
   )
-    sentences.push(`For a game that may be too slow: bound it, as with --max-stretch ${SLOW}.`);
+    sentences.push(
+      `For a game that may be too slow: bound it, as with --max-stretch ${DEFAULT_STRETCH}.`,
+    );
   return { best, reason: sentences.join(' ') };
 }
 

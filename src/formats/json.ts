@@ -1,8 +1,8 @@
 import * as v from 'valibot';
-import { printable, show, showAll } from '../errors.js';
+import { printable, show } from '../errors.js';
 import { type AttributedLink, listAttributed } from './attributed.js';
 import { fileError, type Listing, type ParseOptions } from './listing.js';
-import { fieldsNamed, NAMES } from './names.js';
+import { fieldsNamed, NAMES, onlyOne } from './names.js';
 
 type JsonObject = Record<string, unknown>;
 
@@ -126,11 +126,7 @@ function linksOf(
     const [source, target] = (['source', 'target'] as const).map((end) => {
       const keys = [...attributes.keys()];
       const named = fieldsNamed(keys, NAMES[end]).map((k) => keys[k]);
-      if (options[end] === undefined && named.length > 1)
-        throw fileError(
-          `The ${end} of link ${i + 1} could be any of ${showAll(named)}. Choose one with --${end}.`,
-        );
-      const key = options[end] ?? named[0];
+      const key = (options[end] ?? onlyOne(named, end, `${end} of link ${i + 1}`)) as string;
       const id = v.safeParse(Id, attributes.get(key));
       if (!id.success && attributes.has(key)) {
         throw fileError(

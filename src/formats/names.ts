@@ -1,4 +1,5 @@
-import type { Position } from './listing.js';
+import { showAll } from '../errors.js';
+import { fileError, type Position } from './listing.js';
 import { decimal } from './numbers.js';
 
 /** The names that columns and attributes go by, as `plainName` spells them. */
@@ -30,6 +31,16 @@ export function foldName(id: string): string {
 /** The places of the fields that go by one of `names`. */
 export function fieldsNamed(fields: readonly string[], names: readonly string[]): number[] {
   return fields.flatMap((field, i) => (names.includes(plainName(field)) ? [i] : []));
+}
+
+/** The name that an option stands for by default, if there is one. Several are an error. */
+export function onlyOne(
+  names: readonly string[],
+  option: string,
+  subject = option,
+): string | undefined {
+  if (names.length < 2) return names[0];
+  throw fileError(`The ${subject} could be any of ${showAll(names)}. Choose one with --${option}.`);
 }
 
 /** The place of the field that a user asked for, spelt exactly or nearly so; or −1. */

@@ -9,7 +9,7 @@ import {
   type ParseOptions,
   type Position,
 } from './listing.js';
-import { fieldsNamed, findField, NAMES, plainName, SPEAKS_OF_DELAY } from './names.js';
+import { fieldsNamed, findField, NAMES, onlyOne, plainName, SPEAKS_OF_DELAY } from './names.js';
 
 /** Light in fibre. */
 const KM_PER_MS = 200;
@@ -53,11 +53,6 @@ function checkAccents(ids: ReadonlyMap<string, unknown>): void {
         `${show(id)} is written in two ways, with its accents joined to their letters and apart. Use one.`,
       );
   }
-}
-
-function onlyOne(names: readonly string[], option: string): string | undefined {
-  if (names.length < 2) return names[0];
-  throw fileError(`The ${option} could be any of ${showAll(names)}. Choose one with --${option}.`);
 }
 
 function delayField(listing: Listing): string {

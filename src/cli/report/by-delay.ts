@@ -1,6 +1,6 @@
 import type { Tree } from '../../trees/tree.js';
-import { link, ruleX, text } from './libraries.js';
-import { nodeMarks, type Painter } from './nodes.js';
+import { ruleX, text } from './libraries.js';
+import { edgeMarks, nodeMarks, type Painter } from './nodes.js';
 import { COLOURS, chart, label } from './page.js';
 
 const ROW_HEIGHT = 14;
@@ -41,14 +41,7 @@ export function byDelay(
       r: { type: 'identity' },
       marks: [
         ruleX([...limits], { stroke: COLOURS.bad, strokeDasharray: '3 3' }),
-        link(tree.edges, {
-          x1: ([parent]) => place(parent)[0],
-          y1: ([parent]) => place(parent)[1],
-          x2: ([, child]) => place(child)[0],
-          y2: ([, child]) => place(child)[1],
-          curve: 'step-before',
-          stroke: COLOURS.edge,
-        }),
+        edgeMarks(tree, place, { curve: 'step-before' }),
         nodeMarks(tree, ids, members, place),
         text(isNamed ? ids : [], {
           x: (id) => place(id)[0],

@@ -1,6 +1,6 @@
 import { printable } from '../../errors.js';
 import type { Tree } from '../../trees/tree.js';
-import { advise, type Built, type Result, resultRows } from '../comparison.js';
+import { type Advice, type Built, type Result, resultRows } from '../comparison.js';
 import type { Input } from '../input.js';
 import { describeMetrics } from '../text.js';
 import { NODE_LEGEND } from './nodes.js';
@@ -8,9 +8,12 @@ import { cards, element, page, section, table } from './page.js';
 import { painterFor } from './painter.js';
 import { namesOf, tradeOffs } from './trade-offs.js';
 
-export function comparisonPage(input: Input, results: readonly Result[]): string {
+export function comparisonPage(
+  input: Input,
+  results: readonly Result[],
+  { best, reason }: Advice,
+): string {
   const built = results.filter((result) => 'tree' in result);
-  const { best, reason } = advise(built, input.options);
   const byShape = new Map<string, Built[]>();
   for (const result of new Set([best, ...built])) {
     const shape = shapeOf(result.tree);

@@ -1,20 +1,43 @@
 import type { Tree } from '../../trees/tree.js';
 import { formatNumber } from '../text.js';
-import { dot, type Markish } from './libraries.js';
+import { dot, link, type Markish } from './libraries.js';
+import type { Point } from './names.js';
 import { COLOURS, label } from './page.js';
 
 /** Draws one tree, on the same scale as the others that it was made for. */
 export type Painter = (tree: Tree) => Element;
 
+type Place = (id: string) => Point;
+
 export const NODE_LEGEND =
   'The root is orange, relays are hollow, and a node that misses a bound is red.';
+
+/** The root first. */
+export function nodesOf({ root, edges }: Tree): string[] {
+  return [root, ...edges.map(([, child]) => child)];
+}
+
+export function edgeMarks(
+  { edges }: Tree,
+  place: Place,
+  style: { readonly curve?: 'step-before'; readonly strokeWidth?: number },
+): Markish {
+  return link(edges, {
+    x1: ([parent]) => place(parent)[0],
+    y1: ([parent]) => place(parent)[1],
+    x2: ([, child]) => place(child)[0],
+    y2: ([, child]) => place(child)[1],
+    stroke: COLOURS.edge,
+    ...style,
+  });
+}
 
 /** The dots of a tree's nodes. The first of `ids` lies on top. */
 export function nodeMarks(
   tree: Tree,
   ids: readonly string[],
   members: ReadonlySet<string>,
-  place: (id: string) => readonly [x: number, y: number],
+  place: Place,
 ): Markish {
   const faulty = new Set(tree.violations.map(({ node }) => node));
   const colour = (id: string): string => {

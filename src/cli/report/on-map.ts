@@ -1,11 +1,11 @@
 import type { Coordinates } from '../../network/geography.js';
 import type { Tree } from '../../trees/tree.js';
-import { geo, geoEqualEarth, geoInterpolate, land, link } from './libraries.js';
+import { geo, geoEqualEarth, geoInterpolate, land } from './libraries.js';
 import { nameMarks, type Point } from './names.js';
-import { nodeMarks, type Painter } from './nodes.js';
+import { edgeMarks, nodeMarks, nodesOf, type Painter } from './nodes.js';
 import { COLOURS, chart, label } from './page.js';
 
-/** Degrees round each node, so that a group in one city still shows where it is. */
+/** Degrees round each node, so that a small group still shows where it is. */
 const SURROUNDINGS = 3;
 const MARGIN = 14;
 /** The points of each edge that must be in view. */
@@ -49,7 +49,7 @@ export function onMap(
     ]);
 
   return (tree) => {
-    const ids = [tree.root, ...tree.edges.map(([, child]) => child)];
+    const ids = nodesOf(tree);
     const named = ids.filter((id) => id === tree.root || members.has(id) || ids.length < 30);
     const names = named.map((id) => ({
       name: label(id),
@@ -64,14 +64,7 @@ export function onMap(
       r: { type: 'identity' },
       marks: [
         geo(land, { fill: COLOURS.land }),
-        link(tree.edges, {
-          x1: ([parent]) => place(parent)[0],
-          y1: ([parent]) => place(parent)[1],
-          x2: ([, child]) => place(child)[0],
-          y2: ([, child]) => place(child)[1],
-          stroke: COLOURS.edge,
-          strokeWidth: 1.5,
-        }),
+        edgeMarks(tree, place, { strokeWidth: 1.5 }),
         nodeMarks(tree, ids, members, place),
         nameMarks(names, 0, width),
       ],

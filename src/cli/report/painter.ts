@@ -3,7 +3,7 @@ import { type Coordinates, greatCircleKm } from '../../network/geography.js';
 import type { Tree } from '../../trees/tree.js';
 import type { Input } from '../input.js';
 import { byDelay } from './by-delay.js';
-import type { Painter } from './nodes.js';
+import { nodesOf, type Painter } from './nodes.js';
 import { onMap } from './on-map.js';
 import { standalone } from './page.js';
 
@@ -18,9 +18,7 @@ export function painterFor(
 ): { paint: Painter; caption: string } {
   const { coordinates } = input;
   const members = new Set(input.options.members);
-  const ids = new Set(
-    trees.flatMap(({ root, edges }) => [root, ...edges.map(([, child]) => child)]),
-  );
+  const ids = new Set(trees.flatMap(nodesOf));
   const unknown = [...ids].filter((id) => !coordinates.has(id));
   const known = [...ids].flatMap((id) => coordinates.get(id) ?? []);
   const isSpread = known.some((place) => greatCircleKm(known[0], place) > MIN_MAP_KM);

@@ -39,8 +39,9 @@ export function tradeOffs(groups: readonly (readonly Built[])[]): Element {
     x: { label: 'worst delay', domain: across, ticks: 6 },
     y: { label: 'cost', domain: up, ticks: 6 },
   };
+  const empty = chart(frame);
   const [toX, toY] = (['x', 'y'] as const).map(
-    (axis) => chart(frame).scale(axis)?.apply as (value: number) => number,
+    (axis) => empty.scale(axis)?.apply as (value: number) => number,
   );
   const names = groups.map((group) => ({
     name: group.length > 2 ? `${group[0].algorithm} and ${group.length - 1} more` : namesOf(group),
