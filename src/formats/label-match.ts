@@ -87,12 +87,14 @@ function findSummary({ rowIds, columnIds, body }: Labelled): string | undefined 
     isNoDelay(body[rowIds.indexOf(id)]?.cells[columnIds.indexOf(id)]);
   const like = (words: RegExp): string[] =>
     [...rowIds, ...columnIds].filter((id) => words.test(plainName(id)) && !isNode(id));
+  const [summary] = like(SUMMARY);
   const doubtful = like(PERHAPS_SUMMARY);
+  if (summary !== undefined || doubtful.length === 0) return summary;
   const [rows, columns] = [rowIds, columnIds].map((ids) =>
     ids
       .filter((id) => !doubtful.includes(id))
       .sort()
       .join('\n'),
   );
-  return like(SUMMARY)[0] ?? (rows === columns ? doubtful[0] : undefined);
+  return rows === columns ? doubtful[0] : undefined;
 }

@@ -122,8 +122,8 @@ function withLabels(rows: readonly Row[], isConfirmed: boolean | undefined): Lab
       line,
     );
   }
-  // Numbered players with pings to two relays look just like a list of links.
   const labelled = { columnIds, rowIds: side, body: otherCells(rest) };
+  // Numbered players with pings to a few relays look just like a list of links.
   const isNumbered =
     !sideIsLabels || (!sideIsWords && columnIds.every(isWord) && !isIndexed(labelled));
   const saysSo = NAMES_ROWS.test(top[0]) && top.length > 3 && rest.length !== top.length;

@@ -6,6 +6,7 @@ const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 const TYPED = /^([+\-−]?[.,]?\d[\d.,'’ \u00a0\u202f]{0,40}?(?:e[+-]?\d+)?)\s?(ns|[uµμ]s|ms|s)?$/i;
 /** One mark that may as well set off thousands as begin three decimals. */
 const EITHER_WAY = /^[+\-−]?[1-9]\d{0,2}[.,]\d{3}$/;
+const POSITIVE = /^[^-−]*[1-9]/;
 const IP_ADDRESS = /^\d+(?:\.\d+){3}$/;
 const GROUPED = /^[+-]?[1-9]\d{0,2}(?:[.,'’ \u00a0\u202f]\d{3})+$/;
 
@@ -30,7 +31,7 @@ export function numberReader(
   const evidence: { '.'?: string; ','?: string } = {};
   let doubtful: { cell: string; line: number } | undefined;
   let dotted: typeof doubtful;
-  /** A number above 0 without a unit, and one without a mark. */
+  /** A number above 0 without a unit; and whether, between semicolons, one has no mark. */
   let bare: typeof doubtful;
   let hasWhole = false;
   let firstWithUnit: { cell: string; unit: string } | undefined;
@@ -38,9 +39,8 @@ export function numberReader(
     for (const cell of cells) {
       const [, digits, unit] = TYPED.exec(cell) ?? [];
       if (digits === undefined) continue;
-      const isPositive = /^[^-−]*[1-9]/.test(digits);
-      if (isPositive && !unit) bare ??= { cell, line };
-      hasWhole ||= isPositive && !/[.,]/.test(digits);
+      if (!bare && !unit && POSITIVE.test(digits)) bare = { cell, line };
+      hasWhole ||= delimiter === ';' && !/[.,]/.test(digits) && POSITIVE.test(digits);
       if (unit) {
         firstWithUnit ??= { cell, unit: unit.toLowerCase() };
         if (unit.toLowerCase() !== firstWithUnit.unit) {
@@ -83,7 +83,7 @@ export function numberReader(
       );
     }
     mark = ',';
-  } else if (dotted && hasWhole && delimiter === ';' && !evidence['.'] && !evidence[',']) {
+  } else if (dotted && hasWhole && !evidence['.'] && !evidence[',']) {
     throw fileError(
       `the point in ${show(dotted.cell)} may mark decimals or thousands. Say --decimal point or --decimal comma.`,
       dotted.line,

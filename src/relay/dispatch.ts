@@ -36,7 +36,7 @@ export function dispatch(
   const runs = new Map(outposts.map(({ id }): [string, [number, number][]] => [id, []]));
   let serials = 0;
   const pack = (
-    { chunks, recipients }: Omit<Bundle, 'path'>,
+    { chunks, recipients }: { chunks: readonly Uint8Array[]; recipients: Iterable<string> },
     write: (serial: number, chunks: Uint8Array[]) => void,
   ): void => {
     const first = serials;
@@ -62,7 +62,7 @@ export function dispatch(
       else outpost.chunks.push(...topic.chunks);
     }
     if (subscribers.length === 0) continue;
-    pack({ chunks: [...topic.chunks], recipients: subscribers }, (serial, chunks) => {
+    pack({ chunks: topic.chunks, recipients: subscribers }, (serial, chunks) => {
       published.push([
         topic,
         new MessageWriter(stamp).packet(serial, ENDS_HERE, chunks).finish()[0],
