@@ -26,13 +26,14 @@ export async function attachOrigin(
   const { meter } = origin.world;
   const spending = meter && new Spending(meter, connection, names.budget);
   const roster = new Roster(origin, (id, message) => connection.publish(names.relay(id), message));
+  // Before any relay can be heard, since the first link fixes the epoch.
+  origin.salt(Math.random());
   await connection.open(
     names.origin,
     (message) => roster.receive(message),
     () => spending?.load(),
     () => roster.sweep(),
   );
-  origin.salt(Math.random());
   origin.publisher = (published) => {
     for (const [{ group, tier }, message] of published)
       connection.publish(names.topic(group, tier), message);
