@@ -7,7 +7,7 @@ const TICK_MS = 50;
 export class Witness {
   view = new View();
   events = [];
-  /** By tick: the entities after its frame, and what its listeners heard. */
+  /** By tick: what its listeners heard. */
   byTick = new Map();
   losses = 0;
   closed = [];
