@@ -71,7 +71,6 @@ export class Scene {
   }
 
   remove(entity: Entity): void {
-    entity.mask = PUBLIC;
     this.#move(entity, undefined);
   }
 

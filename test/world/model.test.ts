@@ -54,6 +54,7 @@ const locate = (x, y, tile) => [along(x, tile?.[0]), along(y, tile?.[1])];
 
 class Game {
   entities = new Map();
+  removed = new Map();
   clients = new Map();
   events = [];
   serial = 0;
@@ -69,13 +70,14 @@ class Game {
 
   set(id, x, y, changesState, mask) {
     const old = this.entities.get(id);
+    const kept = old ?? this.removed.get(id);
     const state = changesState || !old ? ++this.serial : old.state;
     this.entities.set(id, {
       x,
       y,
       tile: locate(x, y, old?.tile),
       state,
-      mask: mask === null ? undefined : (mask ?? old?.mask),
+      mask: mask === null ? undefined : (mask ?? kept?.mask),
     });
     this.world.set(id, x, y, encode(state), { mask });
   }
@@ -86,11 +88,15 @@ class Game {
   }
 
   setGlobal(id, mask) {
-    this.entities.set(id, { state: ++this.serial, mask: mask ?? this.entities.get(id)?.mask });
+    this.entities.set(id, {
+      state: ++this.serial,
+      mask: mask ?? (this.entities.get(id) ?? this.removed.get(id))?.mask,
+    });
     this.world.setGlobal(id, encode(this.serial), { mask });
   }
 
   remove(id) {
+    if (this.entities.has(id)) this.removed.set(id, this.entities.get(id));
     this.entities.delete(id);
     this.world.remove(id);
   }
@@ -188,6 +194,7 @@ class Game {
       expect(client.events).toEqual(client.owed);
     }
     this.events = [];
+    this.removed.clear();
   }
 }
 

@@ -1,0 +1,22 @@
+import { expect, it } from 'vitest';
+import { VirtualNet } from '../support/virtual-net.js';
+
+const at = { x: 0, y: 0 };
+const SECRET = Buffer.from('secret');
+
+function start() {
+  const net = new VirtualNet({ tileSize: 10 }, {}, ['a']);
+  net.run(3);
+  return net;
+}
+
+it('keeps the mask of an entity that is removed and set within a tick', () => {
+  const net = start();
+  net.origin.addViewer('v', { at });
+  const client = net.connect('a', 'v');
+  net.run(3, () => net.world.set('spy', 0, 0, SECRET, { mask: 1 }));
+  net.world.remove('spy');
+  net.world.set('spy', 0, 0, SECRET);
+  net.run(3);
+  expect(client.entities.size).toBe(0);
+});
