@@ -1,5 +1,6 @@
 import type { Outlook } from '../world/assembler.js';
 import type { Cell, Cells } from '../world/cells.js';
+import { isShown } from '../world/entity.js';
 import type { Stage } from '../world/stage.js';
 import { Needs } from './needs.js';
 import type { RecordWriter } from './records.js';
@@ -92,7 +93,11 @@ export class Briefing {
 
   #follow(booking: Booking, done: number): void {
     const { seat, claim, firstTick, outlook: before } = booking;
-    const { id, isPaused, lostThrough } = seat;
+    const { id, isPaused } = seat;
+    const withheld = before
+      ? undefined
+      : seat.recent.findLast(({ mask }) => !isShown(mask, seat.mask));
+    const lostThrough = Math.max(seat.lostThrough, withheld?.tick ?? 0);
     const outlook = seat.outlook as Outlook;
     if (outlook === before && isPaused === booking.isPaused) return;
 
@@ -112,10 +117,12 @@ export class Briefing {
     booking.isPaused = isPaused;
   }
 
-  #replay({ recent }: RemoteSeat, after: number): void {
+  #replay({ recent, mask }: RemoteSeat, after: number): void {
     const { tick } = this.#stage.scene;
     this.#replays.write(
-      recent.filter((event) => event.tick > after && event.tick < tick),
+      recent.filter(
+        (event) => event.tick > after && event.tick < tick && isShown(event.mask, mask),
+      ),
       tick,
     );
   }

@@ -221,7 +221,10 @@ it('brings every view back after faults, with each event once and in order, or s
         [...game.clients.values()].forEach(({ direct, relayed }, i) => {
           expect(settled[i]).toEqual([...direct.entities.keys()].sort());
           expect(relayed.entities).toEqual(direct.entities);
-          if (replayMs > 300) expect(relayed.losses).toBe(0);
+          const hasNewMask = script.some(
+            ([name, id, vantage]) => name === 'look' && id === VIEWERS[i] && vantage.mask,
+          );
+          if (replayMs > 300 && !hasNewMask) expect(relayed.losses).toBe(0);
           const owed = direct.events.filter(
             (event) => relayed.losses === 0 || relayed.events.includes(event),
           );

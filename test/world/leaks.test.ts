@@ -20,3 +20,14 @@ it('keeps the mask of an entity that is removed and set within a tick', () => {
   net.run(3);
   expect(client.entities.size).toBe(0);
 });
+
+it('replays nothing under a mask bit that the viewer has lost', () => {
+  const net = start();
+  const viewer = net.origin.addViewer('v', { at, mask: 1 });
+  net.run(3, () => net.world.emitAt(0, 0, SECRET, { mask: 1 }));
+  viewer.update({ mask: 0 });
+  net.run(100);
+  const client = net.connect('a', 'v');
+  net.run(3);
+  expect(client.events).toEqual([]);
+});
