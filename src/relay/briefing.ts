@@ -6,8 +6,13 @@ import { Needs } from './needs.js';
 import type { RecordWriter } from './records.js';
 import { RemoteSeat } from './remote-seat.js';
 import { Replays } from './replay.js';
-import type { Status } from './status.js';
 import { farthestDue, isNew } from './topics.js';
+
+/** A client's request, with the last tick that the relay had heard when it passed that on. */
+export interface Claim {
+  readonly claim: number;
+  readonly heard: number;
+}
 
 /** A viewer whose client is connected to the relay, and what the relay has been told of it. */
 interface Booking {
@@ -40,7 +45,7 @@ export class Briefing {
   }
 
   /** `done` is the last tick that the relay is known to have completed. */
-  write(claims: Status['claims'], done: number, isKeyframe: boolean): Uint8Array[] {
+  write(claims: ReadonlyMap<string, Claim>, done: number, isKeyframe: boolean): Uint8Array[] {
     const { tick } = this.#stage.scene;
     this.#replays.begin(isKeyframe ? tick : done);
     if (isKeyframe) this.#startOver(done);
@@ -72,14 +77,14 @@ export class Briefing {
     return seat instanceof RemoteSeat && seat.home === this.#relay ? seat : undefined;
   }
 
-  #answer(id: string, claim: number): void {
+  #answer(id: string, { claim, heard }: Claim): void {
     const booking = this.#bookings.get(id);
     if (booking?.claim === claim) return;
     if (booking) this.#cancel(id, booking.claim);
     if (claim === 0) return;
     const seat = this.#seatOf(id);
     const firstTick = this.#stage.scene.tick;
-    if (seat)
+    if (seat && seat.reusedAt <= heard)
       this.#bookings.set(id, { seat, claim, firstTick, outlook: undefined, isPaused: false });
     else this.#records.unseat(id, claim);
   }

@@ -1,4 +1,5 @@
 import { EventEmitter } from 'eventemitter3';
+import { LRUMap } from 'mnemonist';
 import { ArborcastError, show } from '../errors.js';
 import { type NodeId, toId } from '../network/values.js';
 import { checkOptions, checkValue, rule } from '../options.js';
@@ -59,6 +60,7 @@ export class Origin extends EventEmitter<OriginEvents> {
   readonly #intoLocal: RelayLink;
   readonly #timeoutMs: number;
   readonly #window: ReplayWindow;
+  readonly #removed = new LRUMap<string, true>(4096);
   readonly #up = new Set<string>();
   #outgoing: Outgoing = { published: [], direct: [] };
   #linkBytes = 0;
@@ -124,7 +126,11 @@ export class Origin extends EventEmitter<OriginEvents> {
     const home = this.#placement.choose(pings);
     const seat = stage.seat(new RemoteSeat(id, vantage, stage.cells, stage.scene.tick));
     seat.pings = pings && { ...pings };
-    seat.onRemove = () => this.#placement.settle(seat, undefined);
+    if (this.#removed.has(id)) seat.reusedAt = stage.scene.tick;
+    seat.onRemove = () => {
+      this.#removed.set(id, true);
+      this.#placement.settle(seat, undefined);
+    };
     this.#placement.settle(seat, home);
     return seat;
   }

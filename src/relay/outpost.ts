@@ -1,5 +1,5 @@
 import { Traffic } from '../world/stage.js';
-import type { Briefing } from './briefing.js';
+import type { Briefing, Claim } from './briefing.js';
 import type { Status } from './status.js';
 
 /** How a relay is fed: over a link that loses nothing, through a broker that may, or within the origin's process. */
@@ -34,7 +34,7 @@ export class Outpost {
   #keyframe = 0;
   #patience = 1;
   #hasFailed = false;
-  readonly #claims = new Map<string, number>();
+  readonly #claims = new Map<string, Claim>();
   /** Whether it has spoken since it was last sent a tick. */
   #hasAnswered = false;
   /** The ticks that it has not completed, with the times at which they were sent. */
@@ -86,7 +86,8 @@ export class Outpost {
     if (this.isSteady) this.failedMs = undefined;
     if (status.peers && JSON.stringify(status.peers) !== JSON.stringify(this.peers))
       this.peers = status.peers;
-    for (const [viewer, claim] of status.claims) this.#claims.set(viewer, claim);
+    for (const [viewer, claim] of status.claims)
+      if (this.#claims.get(viewer)?.claim !== claim) this.#claims.set(viewer, { claim, heard });
     // A link must drain first, or a slow relay would be sent one keyframe after another.
     this.#hasAnswered = this.medium === 'broker' || heard >= this.#undrained;
     while (this.#pending[0]?.tick <= done) this.#pending.shift();

@@ -12,6 +12,8 @@ export class RemoteSeat extends Seat {
   /** Its recent events, oldest first, and the last tick whose events may be missing from them. */
   readonly recent: GameEvent[] = [];
   lostThrough: number;
+  /** If its id was another viewer's before: its first tick. A relay that has not heard it may mean the other. */
+  reusedAt = 0;
   #recentBytes = 0;
 
   constructor(id: string, vantage: Vantage, cells: Cells, firstTick: number) {

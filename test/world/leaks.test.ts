@@ -31,3 +31,14 @@ it('replays nothing under a mask bit that the viewer has lost', () => {
   net.run(3);
   expect(client.events).toEqual([]);
 });
+
+it('closes a connection whose viewer is replaced while it waits for the origin', () => {
+  const net = start();
+  net.origin.addViewer('slot3', { at });
+  net.run(3, () => net.world.set('spy', 0, 0, SECRET, { mask: 1 }));
+  const client = net.connect('a', 'slot3');
+  net.world.removeViewer('slot3');
+  net.origin.addViewer('slot3', { at, mask: 1 });
+  net.run(3);
+  expect([client.entities.size, client.closed]).toEqual([0, ['refused']]);
+});
