@@ -12,6 +12,7 @@ const CORE = [
   ['groups'],
   ['filter'],
   ['world'],
+  ['fanout'],
   ['relay'],
 ];
 const ROWS = [...CORE, ['formats', 'sim', 'adapters'], ['cli']];

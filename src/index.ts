@@ -1,22 +1,23 @@
 export { ArborcastError, type ErrorCode } from './errors.js';
+export { type FanoutOptions, TreeFanout, type Update } from './fanout/fanout.js';
 export {
   DynFilter,
   type FilterOptions,
   type SavedSpending,
   type Shortfall,
 } from './filter/dynfilter.js';
-export { type FanoutOptions, TreeFanout, type Update } from './filter/fanout.js';
 export type { Tier } from './filter/tiers.js';
 export { VerdunGroups, type VerdunOptions } from './filter/verdun.js';
 export { AoiManager, type AoiOptions } from './groups/aoi.js';
 export type { Change } from './groups/group.js';
 export { GroupManager } from './groups/manager.js';
 export type { GroupOptions } from './groups/options.js';
+export type { NodeId } from './ids.js';
 export { InterestGrid, type SubscriptionChange } from './interest/grid.js';
 export type { GridOptions } from './interest/tiling.js';
 export type { WeightAttributes } from './network/graphology.js';
 export { Network } from './network/network.js';
-export type { Link, LinkInput, NodeId } from './network/values.js';
+export type { Link, LinkInput } from './network/values.js';
 export { bestConnected } from './reducers/pool.js';
 export { type ReducerName, reducers } from './reducers/reduce.js';
 export { Reducer, type ReducerOptions, type Reduction } from './reducers/reducer.js';

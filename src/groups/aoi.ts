@@ -1,7 +1,7 @@
 import { ArborcastError, show } from '../errors.js';
+import { type NodeId, toId } from '../ids.js';
 import { InterestGrid } from '../interest/grid.js';
 import { GRID_RULES, type GridOptions, type Tile, tileName } from '../interest/tiling.js';
-import { type NodeId, toId } from '../network/values.js';
 import { BOOLEAN, checkOptions } from '../options.js';
 import type { Change } from './group.js';
 import { GroupManager } from './manager.js';

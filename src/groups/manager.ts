@@ -1,6 +1,7 @@
 import { ArborcastError, show } from '../errors.js';
+import { type NodeId, toId } from '../ids.js';
 import { checkNetwork, type Network } from '../network/network.js';
-import { type Link, type LinkInput, type NodeId, toId } from '../network/values.js';
+import type { Link, LinkInput } from '../network/values.js';
 import { BOOLEAN, checkOptions } from '../options.js';
 import type { Tree } from '../trees/tree.js';
 import { type Change, Group, type Next } from './group.js';

@@ -1,5 +1,5 @@
+import { ID, type NodeId, toId } from '../ids.js';
 import type { Network } from '../network/network.js';
-import { ID, type NodeId, toId } from '../network/values.js';
 import { checkOptions, LIST, oneOf, orFunction, type Rules, required } from '../options.js';
 import { type ReducerName, reducers, TUNING_RULES, type Tuning } from '../reducers/reduce.js';
 import { CONSTRAINT_RULES, type Constraints } from '../trees/options.js';

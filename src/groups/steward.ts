@@ -1,6 +1,6 @@
 import { LRUMap } from 'mnemonist';
+import { toId } from '../ids.js';
 import { ints } from '../network/arrays.js';
-import { toId } from '../network/values.js';
 import { toTree } from '../trees/finish.js';
 import { maxDegreeOf } from '../trees/options.js';
 import type { Problem } from '../trees/problem.js';

@@ -1,4 +1,4 @@
-import { type NodeId, toId } from '../network/values.js';
+import { type NodeId, toId } from '../ids.js';
 import { type GridOptions, type Tile, Tiling, tileName } from './tiling.js';
 
 /** The tiles that a player has begun and ceased to subscribe to, by name. */

@@ -1,6 +1,7 @@
+import { toId } from '../ids.js';
 import { Adjacency } from './adjacency.js';
 import { range } from './arrays.js';
-import { checkSize, isWeight, type Link, toId, weightError } from './values.js';
+import { checkSize, isWeight, type Link, weightError } from './values.js';
 
 /** How a record runs between the lower-numbered and the higher-numbered of its nodes. */
 const BOTH_WAYS = 0;

@@ -1,21 +1,14 @@
 import { UndirectedGraph } from 'graphology';
 import type { AbstractGraph } from 'graphology-types';
 import { ArborcastError, show } from '../errors.js';
+import { type NodeId, toId } from '../ids.js';
 import { checkOptions, checkValue, LIST, rule } from '../options.js';
 import { Adjacency } from './adjacency.js';
 import { keepArrays } from './arrays.js';
 import { NetworkDraft } from './draft.js';
 import { Graph } from './graph.js';
 import { checkGraphologyId, draftFromGraph, type WeightAttributes } from './graphology.js';
-import {
-  checkSize,
-  isWeight,
-  type Link,
-  type LinkInput,
-  type NodeId,
-  toId,
-  weightError,
-} from './values.js';
+import { checkSize, isWeight, type Link, type LinkInput, weightError } from './values.js';
 
 export interface Ends<Id = string> {
   readonly source: Id;

@@ -1,8 +1,4 @@
 import { ArborcastError, show } from '../errors.js';
-import { rule } from '../options.js';
-
-/** A node's name. A number stands for its string. */
-export type NodeId = string | number;
 
 export interface Link {
   readonly delay: number;
@@ -19,17 +15,6 @@ const MAX_NODES = 2_000_000;
 const MAX_LINKS = 10_000_000;
 /** Small enough that no sum of weights overflows. */
 const MAX_WEIGHT = 1e100;
-
-export const ID = rule(
-  'a string or a number',
-  (value) => typeof value === 'string' || Number.isFinite(value),
-);
-
-export function toId(value: unknown): string {
-  if (typeof value === 'string') return value;
-  if (ID.accepts(value)) return String(value);
-  throw new ArborcastError('INVALID_ID', `A node id must be ${ID.expected}, not ${show(value)}.`);
-}
 
 export function isWeight(value: unknown): value is number {
   return typeof value === 'number' && value >= 0 && value <= MAX_WEIGHT;

@@ -1,6 +1,6 @@
+import { ID, type NodeId } from '../ids.js';
 import { NetworkDraft } from '../network/draft.js';
 import { checkNetwork, Network } from '../network/network.js';
-import { ID, type NodeId } from '../network/values.js';
 import { checkOptions, checkValue, LIST, oneOf, type Rules, required, rule } from '../options.js';
 import { CONSTRAINT_RULES, type Constraints, type Group } from '../trees/options.js';
 import { problemOf, withStretch } from '../trees/request.js';

@@ -1,5 +1,5 @@
 import { ArborcastError, show } from '../errors.js';
-import { type NodeId, toId } from '../network/values.js';
+import { type NodeId, toId } from '../ids.js';
 import { checkOptions, FUNCTION, type Rules, required } from '../options.js';
 import { encodeId } from '../world/scene.js';
 import { MAX_NAME_LENGTH } from './messages.js';

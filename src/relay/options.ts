@@ -1,5 +1,5 @@
+import { ID, type NodeId } from '../ids.js';
 import type { Network } from '../network/network.js';
-import { ID, type NodeId } from '../network/values.js';
 import { NOT_NEGATIVE, orFunction, POSITIVE, type Rules, rule } from '../options.js';
 import { CONSTRAINT_RULES, type Constraints, DEGREE } from '../trees/options.js';
 import { CAPACITY } from './placement.js';

@@ -1,9 +1,9 @@
 import { EventEmitter } from 'eventemitter3';
 import { LRUMap } from 'mnemonist';
 import { ArborcastError, show } from '../errors.js';
-import { type NodeId, toId } from '../network/values.js';
+import { type NodeId, toId } from '../ids.js';
+import { report } from '../listeners.js';
 import { checkOptions, checkValue, rule } from '../options.js';
-import { report } from '../world/listeners.js';
 import { encodeId } from '../world/scene.js';
 import type { Traffic } from '../world/stage.js';
 import { VANTAGE_RULES, type Vantage, type Viewer } from '../world/viewer.js';

@@ -1,8 +1,8 @@
 import { EventEmitter } from 'eventemitter3';
 import { show } from '../errors.js';
-import { ID, type NodeId, toId } from '../network/values.js';
+import { ID, type NodeId, toId } from '../ids.js';
+import { callAll, report } from '../listeners.js';
 import { checkOptions } from '../options.js';
-import { callAll, report } from '../world/listeners.js';
 import { unreadable } from '../world/reader.js';
 import { Traffic } from '../world/stage.js';
 import { type Client, Clients } from './clients.js';

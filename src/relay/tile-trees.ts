@@ -1,5 +1,5 @@
 import { ArborcastError, show } from '../errors.js';
-import { type Hops, Route } from '../filter/route.js';
+import { type Hops, Route } from '../fanout/route.js';
 import { GroupManager } from '../groups/manager.js';
 import type { GroupOptions } from '../groups/options.js';
 import { checkNetwork, Network } from '../network/network.js';

@@ -1,4 +1,4 @@
-import type { TreeFanout } from '../filter/fanout.js';
+import type { TreeFanout } from '../fanout/fanout.js';
 
 /** What a publisher's message says, as far as the simulation cares. */
 export interface Sighting {

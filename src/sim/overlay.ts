@@ -1,7 +1,8 @@
+import { type NodeId, toId } from '../ids.js';
 import { NetworkDraft } from '../network/draft.js';
 import { checkNetwork, Network } from '../network/network.js';
 import { Search } from '../network/search.js';
-import { checkSize, type NodeId, toId } from '../network/values.js';
+import { checkSize } from '../network/values.js';
 import { checkOptions, LIST, NOT_NEGATIVE } from '../options.js';
 
 export interface OverlayOptions {

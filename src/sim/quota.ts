@@ -1,5 +1,5 @@
+import { TreeFanout } from '../fanout/fanout.js';
 import { DynFilter, type Shortfall } from '../filter/dynfilter.js';
-import { TreeFanout } from '../filter/fanout.js';
 import { Tiers } from '../filter/tiers.js';
 import { AoiManager } from '../groups/aoi.js';
 import { GroupManager } from '../groups/manager.js';

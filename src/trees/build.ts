@@ -1,6 +1,6 @@
 import type { AbstractGraph } from 'graphology-types';
+import { ID } from '../ids.js';
 import { Network } from '../network/network.js';
-import { ID } from '../network/values.js';
 import { checkOptions, LIST, oneOf, type Rules, required } from '../options.js';
 import { toTree } from './finish.js';
 import { CONSTRAINT_RULES, type Constraints, type Group } from './options.js';

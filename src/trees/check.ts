@@ -1,7 +1,7 @@
 import type { AbstractGraph } from 'graphology-types';
 import { show } from '../errors.js';
+import { type NodeId, toId } from '../ids.js';
 import { Network } from '../network/network.js';
-import { type NodeId, toId } from '../network/values.js';
 import { checkOptions, checkValue, rule } from '../options.js';
 import { TREE_RULES, type TreeOptions } from './build.js';
 

@@ -1,5 +1,5 @@
 import { show } from '../errors.js';
-import { ID, type NodeId } from '../network/values.js';
+import { ID, type NodeId } from '../ids.js';
 import { checkValue, INTEGER, LIST, numeric, oneOf, orFunction, type Rules } from '../options.js';
 
 export const OBJECTIVES = ['cost', 'delay', 'diameter'] as const;

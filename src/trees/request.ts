@@ -1,9 +1,9 @@
 // From a caller's ids and options to a problem in numbers.
 import { ArborcastError, show } from '../errors.js';
+import type { NodeId } from '../ids.js';
 import { flags, ints } from '../network/arrays.js';
 import type { Graph } from '../network/graph.js';
 import type { Network } from '../network/network.js';
-import type { NodeId } from '../network/values.js';
 import type { Constraints, Group } from './options.js';
 import { Problem } from './problem.js';
 

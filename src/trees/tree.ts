@@ -1,9 +1,9 @@
 import { DirectedGraph } from 'graphology';
 import { ArborcastError, show } from '../errors.js';
+import { type NodeId, toId } from '../ids.js';
 import { floats, ints } from '../network/arrays.js';
 import { checkGraphologyId } from '../network/graphology.js';
 import { lenient } from '../network/tolerance.js';
-import { type NodeId, toId } from '../network/values.js';
 
 export type Edge = readonly [parent: string, child: string];
 

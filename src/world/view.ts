@@ -1,7 +1,7 @@
 import { EventEmitter } from 'eventemitter3';
 import { ArborcastError } from '../errors.js';
+import { callAll } from '../listeners.js';
 import { type Frame, type FrameRecord, readFrame } from './frame.js';
-import { callAll } from './listeners.js';
 import { unreadable } from './reader.js';
 import { ENTER, EVENT, type History, LEAVE, UPDATE } from './wire.js';
 

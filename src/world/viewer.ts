@@ -1,6 +1,6 @@
 import { ArborcastError } from '../errors.js';
+import { ID, type NodeId, toId } from '../ids.js';
 import type { Tile } from '../interest/tiling.js';
-import { ID, type NodeId, toId } from '../network/values.js';
 import { checkOptions, FUNCTION, numeric, type Rules, required, rule } from '../options.js';
 import type { Assembled, Assembler, Outlook } from './assembler.js';
 import type { Cell, Cells } from './cells.js';

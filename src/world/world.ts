@@ -6,11 +6,11 @@ import {
   type SavedSpending,
   type Shortfall,
 } from '../filter/dynfilter.js';
-import { type NodeId, toId } from '../network/values.js';
+import { type NodeId, toId } from '../ids.js';
+import { callAll, report } from '../listeners.js';
 import { checkOptions, checkValue, FINITE, type Rules, rule } from '../options.js';
 import type { Cells } from './cells.js';
 import type { Entity, Mask } from './entity.js';
-import { callAll, report } from './listeners.js';
 import { Meter } from './meter.js';
 import { checkPayload, type Scene } from './scene.js';
 import { STAGE_RULES, Stage, type StageOptions, Traffic } from './stage.js';

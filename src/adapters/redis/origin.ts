@@ -1,7 +1,7 @@
 import type { Redis } from 'ioredis';
+import { report } from '../../listeners.js';
 import { checkValue, rule } from '../../options.js';
 import { Origin } from '../../relay/origin.js';
-import { report } from '../../world/listeners.js';
 import { type Attachment, Connection, Names, type RedisOptions } from './connection.js';
 import { Roster } from './roster.js';
 import { Spending } from './spending.js';

@@ -1,10 +1,10 @@
 import { randomInt } from 'node:crypto';
 import type { Redis } from 'ioredis';
-import type { NodeId } from '../../network/values.js';
+import type { NodeId } from '../../ids.js';
+import { report } from '../../listeners.js';
 import { checkValue, rule } from '../../options.js';
 import { type RelayLink, relayName } from '../../relay/links.js';
 import { Relay } from '../../relay/relay.js';
-import { report } from '../../world/listeners.js';
 import { Writer } from '../../world/writer.js';
 import { type Attachment, Connection, Names, type RedisOptions } from './connection.js';
 

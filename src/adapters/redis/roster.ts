@@ -1,8 +1,8 @@
 import { ArborcastError } from '../../errors.js';
+import { report } from '../../listeners.js';
 import type { RelayLink } from '../../relay/links.js';
 import type { Origin } from '../../relay/origin.js';
 import { readStatus } from '../../relay/status.js';
-import { report } from '../../world/listeners.js';
 import { Reader } from '../../world/reader.js';
 
 /** A relay speaks four times a second. After the first time an older one may have its id, and after the second it is forgotten. */

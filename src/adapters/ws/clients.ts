@@ -1,4 +1,4 @@
-import { type NodeId, toId } from '../../network/values.js';
+import { type NodeId, toId } from '../../ids.js';
 import { checkOptions, checkValue, POSITIVE, type Rules, rule } from '../../options.js';
 import type { Client } from '../../relay/clients.js';
 import { Origin } from '../../relay/origin.js';

@@ -1,4 +1,4 @@
-import type { NodeId } from '../../network/values.js';
+import type { NodeId } from '../../ids.js';
 import { checkOptions, checkValue, rule } from '../../options.js';
 import { Origin } from '../../relay/origin.js';
 import { Relay } from '../../relay/relay.js';

@@ -1,4 +1,4 @@
-import { show } from '../errors.js';
+import { show } from './errors.js';
 
 /** Tells the listeners for `error`, or the console if there are none. */
 export function report(

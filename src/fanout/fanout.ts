@@ -1,7 +1,10 @@
 import { ArborcastError, show } from '../errors.js';
+import { Cadence } from '../filter/cadence.js';
+import { DynFilter } from '../filter/dynfilter.js';
+import { TIERS, type TierOption, Tiers } from '../filter/tiers.js';
 import { AoiManager, EVERYONE } from '../groups/aoi.js';
+import { type NodeId, toId } from '../ids.js';
 import { parseTileName, type Tile } from '../interest/tiling.js';
-import { type NodeId, toId } from '../network/values.js';
 import {
   checkOptions,
   checkValue,
@@ -11,10 +14,7 @@ import {
   type Rules,
   rule,
 } from '../options.js';
-import { Cadence } from './cadence.js';
-import { DynFilter } from './dynfilter.js';
 import { type Hops, Route } from './route.js';
-import { TIERS, type TierOption, Tiers } from './tiers.js';
 
 export interface FanoutOptions {
   /** The quota. Default: none. */
