@@ -4,6 +4,7 @@ import { auto } from './auto.js';
 import { hasData } from './data.js';
 import { forwarding } from './forwarding.js';
 import { groups } from './groups.js';
+import { growth } from './growth.js';
 import { cityGroups } from './instances.js';
 import { sweepMs } from './measure.js';
 import { peers } from './peers.js';
@@ -22,6 +23,7 @@ const SECTIONS = new Map<string, (sweepMs: number) => Promise<void>>(
     groups,
     forwarding,
     world,
+    growth,
     sockets,
     relays,
     scale,

@@ -26,6 +26,35 @@ export function medianMs(run: () => unknown, time = 50, beforeEach?: () => void)
   return result.latency.p50;
 }
 
+export function onceMs(run: () => unknown): number {
+  const start = performance.now();
+  run();
+  return performance.now() - start;
+}
+
+/** A game loop. `tick` is timed; `prepare` runs before each tick and is not. */
+export interface Ticker {
+  tick(): void;
+  prepare?(): void;
+}
+
+/**
+ * The median time of a tick of each, after a third of `ticks` to warm up. They take turns of ten ticks,
+ * so that the machine's noise falls on all alike.
+ */
+export function alternatingMs(tickers: readonly Ticker[], ticks: number): number[] {
+  const times = tickers.map((): number[] => []);
+  while (times[0].length < ticks) {
+    for (const [i, ticker] of tickers.entries()) {
+      for (let turn = 0; turn < 10; turn++) {
+        ticker.prepare?.();
+        times[i].push(onceMs(ticker.tick));
+      }
+    }
+  }
+  return times.map((all) => median(all.slice(ticks / 3)));
+}
+
 /** The unit of speed: one Dijkstra over a complete network, written as tightly as we know how. */
 export function sweepMs(network: Network): number {
   const ids = network.nodes();

@@ -1,18 +1,35 @@
 import { World } from 'arborcast';
 import { Crowd } from 'arborcast/sim';
-import { medianMs, report, usedBytes } from './measure.js';
+import { alternatingMs, medianMs, onceMs, report, usedBytes } from './measure.js';
+import { released } from './released.js';
 
 const STATE_BYTES = 16;
 
 /** `set` and `flush` without sockets, beside the bare copying of as many bytes in as many pieces. */
 export async function world(sweepMs: number): Promise<void> {
+  const { World: Released } = await released();
   const rows = [2000, 20_000].map((players) => {
-    const { tick, move, copy } = game(players);
-    const ms = medianMs(tick, 1500, move);
-    return [String(players), ms / sweepMs, ms / medianMs(copy, 1500)];
+    // Where the heap puts a game sways its speed, so each is started both before and after the other.
+    const games = [World, Released, Released, World].map((Kind) => game(Kind, players));
+    const [firstMs, releasedFirstMs] = games.map(({ tick }) => onceMs(tick));
+    const [a, b, c, d] = alternatingMs(games, players > 2000 ? 90 : 900);
+    const [ms, releasedMs] = [(a + d) / 2, (b + c) / 2];
+    return [
+      String(players),
+      ms / sweepMs,
+      ms / medianMs(games[0].copy, 1500),
+      ms / releasedMs,
+      firstMs / releasedFirstMs,
+    ];
   });
   report('World: a tick of moving players, 2.2 to a tile, range 2, 16-byte states', [
-    ['players', 'sweeps', 'multiple of bare copying'],
+    [
+      'players',
+      'sweeps',
+      'multiple of bare copying',
+      'of version 0.1',
+      'first tick, of version 0.1',
+    ],
     ...rows,
   ]);
   report('World: entities and viewers that come and go', [
@@ -21,10 +38,10 @@ export async function world(sweepMs: number): Promise<void> {
   ]);
 }
 
-function game(players: number) {
+function game(Kind: typeof World, players: number) {
   const side = Math.round(30 * Math.sqrt(players / 2000));
   const crowd = new Crowd({ players, side, speed: 0.2, movement: 'walk' });
-  const subject = new World({ tileSize: 1, range: 2 });
+  const subject = new Kind({ tileSize: 1, range: 2 });
   const ids = Array.from({ length: players }, (_, i) => `player${i}`);
   const sizes = new Int32Array(players);
   const keep: Uint8Array[] = [];
@@ -60,7 +77,7 @@ function game(players: number) {
       at += sizes[i];
     }
   };
-  return { tick, copy, move: () => crowd.step(0.05) };
+  return { tick, copy, prepare: () => crowd.step(0.05) };
 }
 
 function churn(): number {

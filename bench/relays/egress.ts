@@ -7,7 +7,7 @@ import { attach, attachLink } from 'arborcast/ws';
 import { WebSocket } from 'ws';
 import { Door } from '../../examples/relays/door.js';
 import { spawnRelay } from '../../examples/relays/spawn.js';
-import { Reader } from '../../src/world/reader.js';
+import { Reader } from '../../src/wire/reader.js';
 import { median, report } from '../measure.js';
 import { gridOf, PLAYERS, RELAYS, TICK_MS, TIMED_TICKS, WARM_TICKS, Walkers } from './game.js';
 
@@ -107,6 +107,6 @@ async function measure(side: number, relays: readonly string[]) {
 
 function tickOf(frame: Buffer): number {
   const reader = new Reader(frame, 'frame');
-  reader.number();
-  return reader.number();
+  reader.varint();
+  return reader.varint();
 }

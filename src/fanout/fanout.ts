@@ -1,6 +1,6 @@
 import { ArborcastError, show } from '../errors.js';
-import { Cadence } from '../filter/cadence.js';
 import { DynFilter } from '../filter/dynfilter.js';
+import { type Costs, type Publisher, ThinningScheduler } from '../filter/scheduler.js';
 import { TIERS, type TierOption, Tiers } from '../filter/tiers.js';
 import { AoiManager, EVERYONE } from '../groups/aoi.js';
 import { type NodeId, toId } from '../ids.js';
@@ -53,9 +53,8 @@ interface Message<Payload> {
   bytes: number;
 }
 
-interface State<Payload> extends Message<Payload> {
+interface State<Payload> extends Message<Payload>, Publisher {
   readonly publisher: string;
-  readonly cadence: Cadence;
   /** It is kept until it has reached every tier, so that it cannot overtake a newer one. */
   isRemoved: boolean;
 }
@@ -80,14 +79,12 @@ export class TreeFanout<Payload = unknown> {
   readonly #tiers: Tiers;
   readonly #isBilled: (id: string, root: string) => boolean;
   readonly #states = new Map<string, State<Payload>>();
-  /** The states that some tier still lacks. */
-  readonly #unsettled = new Set<State<Payload>>();
+  readonly #scheduler: ThinningScheduler<State<Payload>>;
   #events: Message<Payload>[] = [];
   readonly #routes = new Map<string, TileRoutes>();
   /** Where the players who have changed tile were at the last flush. */
   readonly #movedFrom = new Map<string, Tile | undefined>();
   #tick = 0;
-  #serial = 0;
 
   constructor(aoi: AoiManager, options: FanoutOptions = {}) {
     checkValue(
@@ -97,10 +94,17 @@ export class TreeFanout<Payload = unknown> {
     );
     checkOptions('TreeFanout', options, RULES);
     const { tiling } = aoi.grid;
-    const { billed } = options;
+    const { filter, billed } = options;
     this.#aoi = aoi;
-    this.#filter = options.filter;
+    this.#filter = filter;
     this.#tiers = new Tiers(options.tiers, tiling.range);
+    const costs: Costs<State<Payload>> = {
+      tileOf: ({ tile }) => tile,
+      subscribersOf: ({ tile }) => this.#route(tile, 0).subscriberCount,
+      bytesOf: ({ tile, bytes }, nearest, farthest) =>
+        bytes * this.#hops(tile, nearest, farthest).billedEdges,
+    };
+    this.#scheduler = new ThinningScheduler(this.#tiers, filter && { filter, costs });
     this.#isBilled = (id, root) =>
       billed ? billed(id) : id === root || aoi.groups.settings.pool.has(id);
     if (this.#tiers.isUnlimited && !aoi.hasGlobalGroup) {
@@ -125,7 +129,10 @@ export class TreeFanout<Payload = unknown> {
         tile,
         payload,
         bytes,
-        cadence: new Cadence(this.#tiers, this.#serial++),
+        pace: this.#scheduler.createPace(),
+        sentTier: -1,
+        sentTierBefore: -1,
+        isPending: false,
         isRemoved: false,
       };
       this.#states.set(id, state);
@@ -134,8 +141,7 @@ export class TreeFanout<Payload = unknown> {
     state.payload = payload;
     state.bytes = bytes;
     state.isRemoved = false;
-    state.cadence.publish(this.#tick);
-    this.#unsettled.add(state);
+    this.#scheduler.publish(state);
   }
 
   /** Queues an event, which is never thinned. */
@@ -147,15 +153,15 @@ export class TreeFanout<Payload = unknown> {
   /** Forgets a publisher. Its last state still arrives. */
   remove(publisher: NodeId): void {
     const state = this.#states.get(toId(publisher));
-    if (state?.cadence.isSettled) this.#states.delete(state.publisher);
-    else if (state) state.isRemoved = true;
+    if (state?.isPending) state.isRemoved = true;
+    else if (state) this.#states.delete(state.publisher);
   }
 
   /** Ends the tick: returns its updates, states before events, and charges them to the quota. */
   flush(nowMs: number): Update<Payload>[] {
     checkValue('The time', nowMs, FINITE);
     const filter = this.#filter;
-    const tick = this.#tick++;
+    this.#tick++;
     const { last } = this.#tiers;
     const updates: Update<Payload>[] = [];
     const send = (
@@ -169,39 +175,23 @@ export class TreeFanout<Payload = unknown> {
     };
 
     this.#forgetStaleRoutes();
-    for (const state of this.#movedFrom.size > 0 ? this.#unsettled : []) {
-      const { served } = state.cadence;
-      if (served >= 0) send(state, served, this.#toPromoted(state.tile, served));
+    for (const state of this.#movedFrom.size > 0 ? this.#scheduler.pending : []) {
+      const { tile, sentTier } = state;
+      if (sentTier >= 0) send(state, sentTier, this.#toPromoted(tile, sentTier));
     }
     this.#movedFrom.clear();
-    const turns = [...this.#unsettled].filter(({ cadence }) => cadence.hasTurn(tick));
     const events = this.#events.map((event) => ({
       ...event,
       hops: this.#hops(event.tile, 0, last),
     }));
     this.#events = [];
-    if (filter) {
-      const offerFixed = ({
-        tile,
-        bytes,
-        hops,
-      }: Pick<Update<Payload>, 'tile' | 'bytes' | 'hops'>): void =>
-        filter.offer(tile, bytes * hops.billedEdges, 0, this.#route(tile, 0).subscriberCount);
-      for (const update of updates) offerFixed(update);
-      for (const state of turns) this.#offer(filter, state);
-      for (const event of events) offerFixed(event);
-      filter.decide(nowMs);
-    }
+    for (const { tile, bytes, hops } of [...updates, ...events])
+      filter?.offer(tile, bytes * hops.billedEdges, 0, this.#route(tile, 0).subscriberCount);
 
-    for (const state of turns) {
-      const { cadence, tile } = state;
-      const nearest = cadence.served + 1;
-      cadence.takeTurn(tick, filter?.ratio(tile) ?? 0);
-      if (cadence.served >= nearest)
-        send(state, cadence.served, this.#hops(tile, nearest, cadence.served));
-      if (!cadence.isSettled) continue;
-      this.#unsettled.delete(state);
-      if (state.isRemoved) this.#states.delete(state.publisher);
+    for (const state of this.#scheduler.run(nowMs)) {
+      const { tile, sentTier, sentTierBefore } = state;
+      send(state, sentTier, this.#hops(tile, sentTierBefore + 1, sentTier));
+      if (state.isRemoved && !state.isPending) this.#states.delete(state.publisher);
     }
     for (const event of events) send(event, last, event.hops);
 
@@ -235,27 +225,15 @@ export class TreeFanout<Payload = unknown> {
     );
   }
 
-  /** What each further tier adds to the bill, times its share, may be thinned. */
-  #offer(filter: DynFilter, { tile, bytes, cadence }: State<Payload>): void {
-    const nearest = cadence.served + 1;
-    const { shares, last } = this.#tiers;
-    const fixed = nearest === 0 ? this.#hops(tile, 0, 0).billedEdges : 0;
-    let thinnable = 0;
-    for (let tier = Math.max(1, nearest), inner = fixed; tier <= last; tier++) {
-      const edges = this.#hops(tile, nearest, tier).billedEdges;
-      thinnable += shares[tier] * Math.max(0, edges - inner);
-      inner = edges;
-    }
-    filter.offer(tile, bytes * fixed, bytes * thinnable, this.#route(tile, 0).subscriberCount);
-  }
-
   /** Those who have moved into a tier that already got a tile's state, from one that did not. */
-  #toPromoted(name: string, served: number): Hops {
-    const route = this.#route(name, served);
+  #toPromoted(name: string, sentTier: number): Hops {
+    const route = this.#route(name, sentTier);
     const { tile } = this.#routes.get(name) as TileRoutes;
     const wasBeyond = (id: string): boolean =>
-      this.#movedFrom.has(id) && this.#tierOf(this.#movedFrom.get(id), tile) > served;
-    return route.to(route.subscribers.slice(0, served + 1).flatMap((ids) => ids.filter(wasBeyond)));
+      this.#movedFrom.has(id) && this.#tierOf(this.#movedFrom.get(id), tile) > sentTier;
+    return route.to(
+      route.subscribers.slice(0, sentTier + 1).flatMap((ids) => ids.filter(wasBeyond)),
+    );
   }
 
   #tierOf(viewer: Tile | undefined, { column, row }: Tile): number {

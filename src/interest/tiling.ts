@@ -24,9 +24,13 @@ export interface GridOptions {
   readonly torus?: boolean | undefined;
 }
 
-const MAX_RANGE = 50;
-/** Tiles each way from the origin. Two such numbers pair up within the 53 bits of a double. */
+/** In tiles. */
+export const MAX_RANGE = 50;
+/** Tiles each way from the origin. */
 const MAX_TILES = 2 ** 24;
+
+/** Along each side of a tile. */
+export const SUBTILES = 16;
 
 export const GRID_RULES: Rules<GridOptions> = {
   tileSize: required(POSITIVE),
@@ -42,6 +46,9 @@ export interface Tile {
   readonly row: number;
 }
 
+/** The first and the last of some columns or rows. */
+export type Interval = readonly [first: number, last: number];
+
 /** A tile's name, such as `3,-2`. */
 export function tileName(column: number, row: number): string {
   return `${column},${row}`;
@@ -53,18 +60,6 @@ export function parseTileName(name: string): Tile | undefined {
   return Number.isInteger(column) && Number.isInteger(row) && name === tileName(column, row)
     ? { column, row }
     : undefined;
-}
-
-/** 0, −1, 1, −2, … become 0, 1, 2, 3, … */
-export function fold(integer: number): number {
-  return integer < 0 ? -2 * integer - 1 : 2 * integer;
-}
-
-/** A number of its own for each tile, and a small one near the origin. */
-export function tileKey(column: number, row: number): number {
-  const a = fold(column);
-  const b = fold(row);
-  return a < b ? b * b + a : a * a + a + b;
 }
 
 /** The geometry of a grid of square tiles. It has no state. */
@@ -101,6 +96,17 @@ export class Tiling {
     return column === current?.column && row === current.row ? current : { column, row };
   }
 
+  /** A coordinate in whole sixteenths of a tile. */
+  toSubtiles(coordinate: number): number {
+    return Math.floor((coordinate / this.#size) * SUBTILES) | 0;
+  }
+
+  /** The tile of a position in sixteenths of a tile, without hysteresis. */
+  tileUnder(subtileX: number, subtileY: number): Tile {
+    const scale = this.#size / SUBTILES;
+    return this.locate((subtileX + 0.5) * scale, (subtileY + 0.5) * scale);
+  }
+
   /** The number of king's moves between two tiles. */
   distance(from: Tile, column: number, row: number): number {
     const across = Math.abs(from.column - column);
@@ -108,6 +114,24 @@ export class Tiling {
     return this.#torus
       ? Math.max(Math.min(across, this.#columns - across), Math.min(down, this.#rows - down))
       : Math.max(across, down);
+  }
+
+  /** The columns within `range` of one, as one or, on a torus, two ascending intervals. */
+  columnsAround(column: number, range: number): Interval[] {
+    return this.#intervals(column, range, this.#columns);
+  }
+
+  /** The rows within `range` of one, as one or, on a torus, two ascending intervals. */
+  rowsAround(row: number, range: number): Interval[] {
+    return this.#intervals(row, range, this.#rows);
+  }
+
+  /** The tiles other than its own on which hysteresis could hold something at a position. */
+  tilesThatMayHold(x: number, y: number, own: Tile): Tile[] {
+    const columns = this.#indicesThatMayHold(x, this.#columns, own.column);
+    const rows = this.#indicesThatMayHold(y, this.#rows, own.row);
+    if (columns.length + rows.length === 2) return [];
+    return rows.flatMap((row) => columns.map((column) => ({ column, row }))).slice(1);
   }
 
   /** Visits each tile within range of `centre` once, except those within range of `except`. */
@@ -122,6 +146,29 @@ export class Tiling {
         if (!except || this.distance(except, column, row) > this.range) visit(column, row);
       }
     }
+  }
+
+  #intervals(centre: number, range: number, count: number): Interval[] {
+    if (!this.#torus) return [[centre - range, centre + range]];
+    if (2 * range + 1 >= count) return [[0, count - 1]];
+    const [first, last] = [wrap(centre - range, count), wrap(centre + range, count)];
+    return first <= last
+      ? [[first, last]]
+      : [
+          [0, last],
+          [first, count - 1],
+        ];
+  }
+
+  /** Along one axis: `own`, and then those of its neighbours that reach the coordinate. */
+  #indicesThatMayHold(coordinate: number, count: number, own: number): number[] {
+    const indices = [own];
+    for (let step = -1; step <= 1; step += 2) {
+      const index = this.#torus ? wrap(own + step, count) : own + step;
+      if (!indices.includes(index) && this.#along(coordinate, count, index) === index)
+        indices.push(index);
+    }
+    return indices;
   }
 
   #span(centre: number, count: number): number[] {

@@ -1,57 +1,38 @@
 import { ArborcastError, show } from '../errors.js';
-import { type NodeId, toId } from '../ids.js';
-import { checkOptions, FUNCTION, type Rules, required } from '../options.js';
-import { encodeId } from '../world/scene.js';
-import { MAX_NAME_LENGTH } from './messages.js';
+import { encodeName, type NodeId, toId } from '../ids.js';
+import { type CloseReason, type Endpoint, notifyClosed } from '../replication/connection.js';
+import { MAX_RELAY_NAME_LENGTH } from '../wire/limits.js';
+import type { RelayLink } from './transport.js';
 
-/** Why the library has ended a connection. */
-export type CloseReason = 'replaced' | 'overflow' | 'refused' | 'invalid' | 'failed';
+/** With `survivesFaults`, garbage and a `send` that throws are reported, but do not close the link. */
+type Peer = Endpoint & { readonly survivesFaults?: boolean | undefined };
 
-/** The far end of a reliable, ordered connection that the game has opened and authenticated. */
-export interface Endpoint {
-  /** The bytes never change, and must not be changed. */
-  readonly send: (bytes: Uint8Array) => void;
-  /** Called when the library is done with the connection, which should then be closed. */
-  readonly onClose?: ((reason: CloseReason) => void) | undefined;
-}
-
-export const ENDPOINT_RULES: Rules<Endpoint> = { send: required(FUNCTION), onClose: FUNCTION };
-
-/** A connection between two of the origin and its relays. */
-export interface RelayLink {
-  /** Takes each message that arrives. One that cannot be read closes the link. */
-  receive(message: Uint8Array | ArrayBuffer): void;
-  /** To be called when the connection has ended. */
-  close(): void;
-}
-
-interface Owner<Message> {
+interface LinkOwner<Message> {
   /** Throws for a message that is damaged, and changes nothing. */
   read(data: Uint8Array | ArrayBuffer, from: string): Message;
   handle(message: Message, from: string): void;
-  /** The link to a node has opened, closed or been replaced. */
-  onChange(id: string): void;
+  onClose(id: string): void;
   onError(error: unknown, id: string): void;
 }
 
 export function relayName(id: NodeId): string {
   const name = toId(id);
-  if (name.length > MAX_NAME_LENGTH) {
+  if (name.length > MAX_RELAY_NAME_LENGTH) {
     throw new ArborcastError(
       'INVALID_ID',
-      `The name ${show(name)} has ${name.length} characters, and a relay's may have ${MAX_NAME_LENGTH}.`,
+      `The name ${show(name)} has ${name.length} characters, and a relay's may have ${MAX_RELAY_NAME_LENGTH}.`,
     );
   }
-  encodeId(name);
+  encodeName('The name', name, Infinity);
   return name;
 }
 
 /** A node's links, at most one to each neighbour. A fault on one closes only that one. */
 export class Links<Message> {
-  readonly #owner: Owner<Message>;
-  readonly #endpoints = new Map<string, Endpoint>();
+  readonly #owner: LinkOwner<Message>;
+  readonly #endpoints = new Map<string, Peer>();
 
-  constructor(owner: Owner<Message>) {
+  constructor(owner: LinkOwner<Message>) {
     this.#owner = owner;
   }
 
@@ -63,14 +44,16 @@ export class Links<Message> {
     return this.#endpoints.has(id);
   }
 
-  /** An older link to the same node is closed, since the end that reconnects is often first to notice. */
-  open(id: string, options: Endpoint): RelayLink {
-    checkOptions('link', options, ENDPOINT_RULES);
-    const endpoint = { ...options };
+  /**
+   * An older link to the same node is closed, since the end that reconnects is often first to notice.
+   * `onOpen` runs once the new link can send, and before the older one's owner is told.
+   */
+  open(id: string, { send, onClose, survivesFaults }: Peer, onOpen: () => void): RelayLink {
+    const endpoint = { send, onClose, survivesFaults };
     const older = this.#endpoints.get(id);
     this.#endpoints.set(id, endpoint);
-    older?.onClose?.('replaced');
-    this.#owner.onChange(id);
+    onOpen();
+    if (older) this.#notifyClosed(id, older, 'replaced');
     return {
       receive: (data) => {
         if (this.#endpoints.get(id) !== endpoint) return;
@@ -83,7 +66,7 @@ export class Links<Message> {
         }
         this.#owner.handle(message, id);
       },
-      close: () => this.#remove(id, endpoint),
+      close: () => void this.#remove(id, endpoint),
     };
   }
 
@@ -93,19 +76,24 @@ export class Links<Message> {
     try {
       endpoint?.send(message);
     } catch (error) {
-      this.#fail(id, endpoint as Endpoint, 'failed', error);
+      this.#fail(id, endpoint as Peer, 'failed', error);
     }
   }
 
-  #fail(id: string, endpoint: Endpoint, reason: CloseReason, error: unknown): void {
-    this.#remove(id, endpoint);
-    endpoint.onClose?.(reason);
+  #fail(id: string, endpoint: Peer, reason: CloseReason, error: unknown): void {
+    if (!endpoint.survivesFaults && this.#remove(id, endpoint))
+      this.#notifyClosed(id, endpoint, reason);
     this.#owner.onError(error, id);
   }
 
-  #remove(id: string, endpoint: Endpoint): void {
-    if (this.#endpoints.get(id) !== endpoint) return;
+  #notifyClosed(id: string, endpoint: Peer, reason: CloseReason): void {
+    notifyClosed(endpoint.onClose, reason, (error) => this.#owner.onError(error, id));
+  }
+
+  #remove(id: string, endpoint: Peer): boolean {
+    if (this.#endpoints.get(id) !== endpoint) return false;
     this.#endpoints.delete(id);
-    this.#owner.onChange(id);
+    this.#owner.onClose(id);
+    return true;
   }
 }

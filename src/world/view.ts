@@ -1,118 +1,114 @@
 import { EventEmitter } from 'eventemitter3';
 import { ArborcastError } from '../errors.js';
 import { callAll } from '../listeners.js';
-import { type Frame, type FrameRecord, readFrame } from './frame.js';
-import { unreadable } from './reader.js';
-import { ENTER, EVENT, type History, LEAVE, UPDATE } from './wire.js';
+import { type EventHistory, type Frame, readFrame } from '../wire/frames.js';
+import { unreadable } from '../wire/reader.js';
 
 export interface ViewEvents {
+  /** Some events may have been missed for good. The entities are right regardless. */
+  lost: [];
   enter: [id: string, state: Uint8Array];
   update: [id: string, state: Uint8Array];
-  leave: [id: string];
   event: [bytes: Uint8Array];
-  /** After an outage behind a relay: some events may have been missed for good. The entities are right. */
-  lost: [];
+  leave: [id: string];
 }
+
+type Call = () => void;
 
 /** What one client sees of a `World`, kept up to date from its frames. */
 export class View extends EventEmitter<ViewEvents> {
   /** The latest state of each entity in view. */
   readonly entities = new Map<string, Uint8Array>();
+  /** By handle. */
   #ids = new Map<number, string>();
-  #tick = Number.NaN;
-  #epoch: number | undefined;
-  #lastEvent: Uint8Array | undefined;
+  /** The tick of the last frame. The view has had its viewer's events up to that one. */
+  #tick = 0;
+  /** From the last snapshot. */
+  #history: EventHistory | undefined;
 
   /**
-   * Applies a frame whole, and then tells the listeners. A frame that is damaged, or that does not
-   * follow the last one, is an error and changes nothing.
+   * Applies a frame, and tells the listeners of its enters, updates, events and leaves, in that order. A
+   * frame that is damaged, or that does not follow the last one, is an error and changes nothing.
    */
   receive(bytes: Uint8Array | ArrayBuffer): void {
     const frame = readFrame(bytes);
-    if (frame.gap > 0 && frame.tick - frame.gap !== this.#tick) {
+    if (!frame.history && (frame.tick - frame.gap !== this.#tick || !this.#history)) {
       throw new ArborcastError(
         'MISSED_FRAME',
-        `The frame of tick ${frame.tick} does not follow the last one. Frames need a reliable, ordered transport.`,
+        'This frame does not follow the last one. Frames need a reliable, ordered transport.',
       );
     }
-    this.#check(frame);
-    callAll(this.#apply(frame));
+    this.#checkEntities(frame);
+    const { isLost, hadThrough } = this.#resume(frame);
+    const leaving = this.#leaving(frame);
+    const calls: Call[] = isLost ? [() => this.emit('lost')] : [];
+    this.#applyStates(frame, calls);
+    for (const event of frame.events)
+      if (event.tick > hadThrough) calls.push(() => this.emit('event', event.bytes));
+    // What leaves stays in `entities` until the events, which may be about it, have been heard.
+    calls.push(() => {
+      for (const id of leaving) this.entities.delete(id);
+    });
+    for (const id of leaving) calls.push(() => this.emit('leave', id));
+    this.#tick = frame.tick;
+    this.#history = frame.history ?? this.#history;
+    callAll(calls);
   }
 
-  #check({ gap, records }: Frame): void {
-    const handles = new Set<number>();
-    const entered = new Set<string>();
-    for (const { kind, subject, id } of records) {
-      if (kind === EVENT) continue;
-      const isKnown = gap > 0 && this.#ids.has(subject);
-      const isTaken = kind === ENTER && (entered.has(id) || (gap > 0 && this.entities.has(id)));
-      if (isKnown === (kind === ENTER) || isTaken || handles.has(subject)) {
-        throw unreadable('frame', 'it does not fit the entities in view');
-      }
-      handles.add(subject);
-      if (kind === ENTER) entered.add(id);
-    }
+  #checkEntities({ history, enters, updates, leaves }: Frame): void {
+    const isKnown = (handle: number): boolean => !history && this.#ids.has(handle);
+    const handlesOf = (records: { handle: number }[]): number[] =>
+      records.map(({ handle }) => handle);
+    const fits =
+      enters.every(({ handle, id }) => !isKnown(handle) && (history || !this.entities.has(id))) &&
+      updates.every(({ handle }) => isKnown(handle)) &&
+      leaves.every(isKnown) &&
+      [handlesOf(enters), enters.map(({ id }) => id), handlesOf(updates), leaves].every(isDistinct);
+    if (!fits) throw unreadable('frame', 'it does not fit the entities in view');
   }
 
-  #apply(frame: Frame): (() => void)[] {
-    const { tick, gap, history, records } = frame;
-    const { entities } = this;
-    const news: (() => void)[] = [];
-    const drop = (id: string): void => {
-      entities.delete(id);
-      news.push(() => this.emit('leave', id));
+  /** Which of a frame's events have been heard before, and whether any are missing. */
+  #resume({ history, events }: Frame): { isLost: boolean; hadThrough: number } {
+    const last = this.#history;
+    const tick = this.#tick;
+    if (!history) return { isLost: false, hadThrough: tick };
+    const { epoch, firstTick, lostThrough, sentThrough } = history;
+    if (epoch === last?.epoch && firstTick === last.firstTick)
+      return { isLost: lostThrough > tick, hadThrough: tick };
+
+    // This view is new to the viewer. What was sent to another is skipped, though it may never have arrived.
+    const hasGap = last !== undefined && (epoch !== last.epoch || firstTick !== tick + 1);
+    const skipsEvents = events[0]?.tick <= sentThrough;
+    return { isLost: hasGap || skipsEvents || lostThrough > 0, hadThrough: sentThrough };
+  }
+
+  /** Whatever a snapshot does not name has left. */
+  #leaving({ history, enters, leaves }: Frame): string[] {
+    if (!history) return leaves.map((handle) => this.#ids.get(handle) as string);
+    const present = new Set(enters.map(({ id }) => id));
+    return [...this.entities.keys()].filter((id) => !present.has(id));
+  }
+
+  #applyStates({ history, enters, updates, leaves }: Frame, calls: Call[]): void {
+    const updateCalls: Call[] = [];
+    const put = (id: string, state: Uint8Array): void => {
+      const old = this.entities.get(id);
+      if (old?.length === state.length && old.every((byte, i) => byte === state[i])) return;
+      this.entities.set(id, state);
+      if (old) updateCalls.push(() => this.emit('update', id, state));
+      else calls.push(() => this.emit('enter', id, state));
     };
-    const put = (id: string, { payload }: FrameRecord): void => {
-      const old = entities.get(id);
-      if (isSame(old, payload)) return;
-      entities.set(id, payload);
-      news.push(() => this.emit(old ? 'update' : 'enter', id, payload));
-    };
-
-    if (history && this.#hasLost(history, frame)) news.push(() => this.emit('lost'));
-    if (gap === 0) {
-      const present = new Set(records.filter(({ kind }) => kind === ENTER).map(({ id }) => id));
-      for (const id of entities.keys()) if (!present.has(id)) drop(id);
-      this.#ids = new Map();
+    if (history) this.#ids = new Map();
+    for (const { handle, id, state } of enters) {
+      this.#ids.set(handle, id);
+      put(id, state);
     }
-    for (const record of records) {
-      const { kind, subject } = record;
-      if (kind === ENTER) this.#ids.set(subject, record.id);
-      if (kind === ENTER || kind === UPDATE) put(this.#ids.get(subject) as string, record);
-      else if (kind === LEAVE) {
-        drop(this.#ids.get(subject) as string);
-        this.#ids.delete(subject);
-      } else if (!this.#hasHad(tick, record)) news.push(() => this.emit('event', record.payload));
-    }
-    const event = records.at(-1);
-    if (event?.kind === EVENT && !this.#hasHad(tick, event))
-      this.#lastEvent = event.payload.slice();
-    this.#tick = tick;
-    return news;
-  }
-
-  /** An event from an earlier tick is sent again when it is not known whether its frame arrived. */
-  #hasHad(tick: number, { subject: age }: FrameRecord): boolean {
-    return age > 0 && tick - age <= this.#tick && this.#tick < tick;
-  }
-
-  /** Forgets its last tick if that was another origin's. */
-  #hasLost({ epoch, lostThrough }: History, { tick, records }: Frame): boolean {
-    const hasRestarted = epoch !== (this.#epoch ?? epoch) || this.#tick >= tick;
-    this.#epoch = epoch;
-    if (hasRestarted) this.#tick = Number.NaN;
-    // Two starts may share an epoch, but then what is sent again is not what came before.
-    const repeat = records.findLast(
-      (record) => record.kind === EVENT && this.#hasHad(tick, record),
-    );
-    return (
-      hasRestarted ||
-      this.#tick < lostThrough ||
-      (!!repeat && !isSame(this.#lastEvent, repeat.payload))
-    );
+    for (const { handle, state } of updates) put(this.#ids.get(handle) as string, state);
+    for (const handle of leaves) this.#ids.delete(handle);
+    for (const call of updateCalls) calls.push(call);
   }
 }
 
-function isSame(a: Uint8Array | undefined, b: Uint8Array): boolean {
-  return a?.length === b.length && a.every((byte, i) => byte === b[i]);
+function isDistinct(values: readonly unknown[]): boolean {
+  return new Set(values).size === values.length;
 }

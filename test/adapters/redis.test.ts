@@ -35,7 +35,7 @@ async function startRelay(client, { origin }, id, x, options) {
   );
   origin.addViewer(id, { at: { x, y: 0 }, pings: { [id]: 1 } });
   const witness = new Witness();
-  relay.connect(id, { send: (frame) => witness.receive(frame) });
+  witness.client = relay.connect(id, { send: (frame) => witness.receive(frame) });
   return witness;
 }
 
@@ -46,10 +46,11 @@ const goesOn = async (game, witness) => {
 };
 
 describeRedis('on Redis', () => {
-  it('subscribes each relay to just the tiles and tiers that its viewers see', async () => {
+  it('subscribes each relay to just the occupied tiles and tiers that its viewers see', async () => {
     const { client } = await startRedis();
     const game = await startOrigin(client, { columns: 9, rows: 1 });
     const witness = await startRelay(client, game, 'a:*', 0);
+    for (const x of [15, 75, 85]) game.world.set(x, x, 0, Buffer.from('prop'));
     const tiles = async () =>
       (await client.pubsub('CHANNELS', 'arborcast:tile:*,*')).map((name) => name.slice(15)).sort();
     await until(async () => expect(await tiles()).toEqual(['0,0:0', '0,0:1', '1,0:1']));
@@ -59,13 +60,13 @@ describeRedis('on Redis', () => {
     const heard = new Set();
     await spy.on('pmessage', (_, channel) => heard.add(channel)).psubscribe('arborcast:[rt]*');
     await until(() =>
-      expect([...heard].sort()).toEqual(['arborcast:relay:a%3A*', 'arborcast:tile:0,0:1']),
+      expect([...heard].sort()).toEqual(['arborcast:relay:a%3A%2A', 'arborcast:tile:0,0:1']),
     );
     await goesOn(game, witness);
 
     game.world.viewer('a:*').update({ at: { x: 85, y: 0 } });
     await until(async () => expect(await tiles()).toEqual(['7,0:1', '8,0:0', '8,0:1']));
-    expect([witness.entities.size, game.errors]).toEqual([0, []]);
+    expect([witness.entities.size, game.errors]).toEqual([2, []]);
   });
 
   it('loses no event to a restart of Redis, or to garbage on its channels', async () => {
@@ -77,7 +78,7 @@ describeRedis('on Redis', () => {
     await server.start();
     await goesOn(game, witness);
     for (const channel of ['origin', 'relay:a', 'tile:0,0:1'])
-      await client.publish(`arborcast:${channel}`, '\x01a\x02no');
+      await client.publish(`arborcast:${channel}`, '\x02a\x02no');
     await goesOn(game, witness);
     expect(game.origin.stats().relays).toHaveLength(1);
   });
@@ -85,11 +86,12 @@ describeRedis('on Redis', () => {
   it('hears only the newer of two relays with one id, and says so', async () => {
     const { client } = await startRedis();
     const game = await startOrigin(client);
-    await goesOn(game, await startRelay(client, game, 'a', 0));
+    const witness = await startRelay(client, game, 'a', 0);
+    await goesOn(game, witness);
     const twin = new Relay();
     const attachment = await attachRelay(twin, 'a', client);
     onTestFinished(() => attachment.close());
-    const witness = new Witness();
+    witness.client.close();
     twin.connect('a', { send: (frame) => witness.receive(frame) });
     const before = game.origin.stats().relays[0].bytes;
     await goesOn(game, witness);

@@ -4,7 +4,17 @@ import { expect, it, onTestFinished } from 'vitest';
 import { WebSocket, WebSocketServer } from 'ws';
 import { attach } from '../../src/adapters/ws/index.js';
 import { View, World } from '../../src/index.js';
-import { runGame, until } from '../support/live.js';
+import { expectError } from '../support/errors.js';
+import { isUnbroken, runGame, until } from '../support/live.js';
+
+function newClient() {
+  const client = { view: new View(), states: [], events: [], losses: 0 };
+  const read = (bytes) => Number(Buffer.from(bytes).toString());
+  client.view.on('update', (_, state) => client.states.push(read(state)));
+  client.view.on('event', (bytes) => client.events.push(read(bytes)));
+  client.view.on('lost', () => client.losses++);
+  return client;
+}
 
 /** A game on loopback. */
 async function serve(worldOptions, attachOptions) {
@@ -19,15 +29,20 @@ async function serve(worldOptions, attachOptions) {
     for (const socket of server.clients) socket.terminate();
     server.close();
   });
-  game.connect = async (id) => {
-    const socket = new WebSocket(`ws://127.0.0.1:${server.address().port}/${id}`);
-    const client = { socket, states: [], events: [], closed: once(socket, 'close') };
-    const read = (bytes) => Number(Buffer.from(bytes).toString());
-    const view = new View().on('update', (_, state) => client.states.push(read(state)));
-    view.on('event', (bytes) => client.events.push(read(bytes)));
-    socket.on('message', (frame) => view.receive(frame));
-    await until(() => expect(client.states.length).toBeGreaterThan(0));
+  /** With the client of an earlier socket, its view is kept. */
+  game.connect = async (id, client = newClient(), socketOptions = {}) => {
+    const socket = new WebSocket(`ws://127.0.0.1:${server.address().port}/${id}`, socketOptions);
+    const count = client.states.length;
+    client.socket?.removeAllListeners('message');
+    Object.assign(client, { socket, closed: once(socket, 'close') });
+    socket.on('message', (frame) => client.view.receive(frame));
+    await until(() => expect(client.states.length).toBeGreaterThan(count));
     return client;
+  };
+  game.goesOn = async ({ events }, ticks) => {
+    const { tick } = game;
+    await until(() => expect(events.at(-1)).toBeGreaterThan(tick + ticks));
+    expect(isUnbroken(events)).toBe(true);
   };
   return game;
 }
@@ -100,4 +115,87 @@ it('lets a new connection take over an id, survives garbage, and cleans up', asy
   await until(() => expect(fresh.states.length).toBeGreaterThan(count + 5));
   fresh.socket.close();
   await until(() => expect(game.world.stats().viewers).toBe(0));
+});
+
+it('gives a new socket every event that a hung one has lost, and tells of a loss after a close', async () => {
+  const game = await serve();
+  const client = await game.connect('a');
+  client.socket.pause();
+  await sleep(500);
+  await game.connect('a', client);
+  await game.goesOn(client, 5);
+  expect(client.losses).toBe(0);
+
+  client.socket.close();
+  await until(() => expect(game.world.stats().viewers).toBe(0));
+  await sleep(50);
+  expect((await game.connect('a', client)).losses).toBe(1);
+});
+
+it('keeps a viewer that the game has added through its sockets, and closes the socket with it', async () => {
+  const game = await serve();
+  game.world.addViewer('/a');
+  const client = await game.connect('a');
+  client.socket.close();
+  await client.closed;
+  await sleep(100);
+  await game.connect('a', client);
+  await game.goesOn(client, 5);
+  game.world.removeViewer('/a');
+  expect([client.losses, (await client.closed)[0]]).toEqual([0, 4003]);
+});
+
+it('does not pass a mask on to the socket that takes over, nor close one whose viewer the game removes', async () => {
+  const options = { mask: 1 };
+  const game = await serve({}, options);
+  game.world.setGlobal('secret', Buffer.from('1'), { mask: 1 });
+  expect((await game.connect('a')).view.entities.has('secret')).toBe(true);
+  delete options.mask;
+  const { view, socket } = await game.connect('a');
+  game.world.removeViewer('/a');
+  await sleep(50);
+  expect([view.entities.has('secret'), socket.readyState]).toEqual([false, WebSocket.OPEN]);
+});
+
+it.each([[() => undefined], [(count) => `game ${count}`]])(
+  "carries on when a peer answers only the latest ping, which is the game's own",
+  async (payloadOf) => {
+    const game = await serve({}, { maxStallMs: 300 });
+    const client = await game.connect('a', undefined, { autoPong: false });
+    const [socket] = game.server.clients;
+    let [latest, count] = ['', 0];
+    client.socket.on('ping', (data) => {
+      latest = String(data).match(/^\d+$/) ? latest : data;
+    });
+    const timers = [
+      setInterval(() => socket.ping(payloadOf(count++)), 5),
+      setInterval(() => client.socket.pong(latest), 30),
+    ];
+    onTestFinished(() => timers.forEach(clearInterval));
+    await game.goesOn(client, 100);
+  },
+);
+
+it("does not blame a client for the server's own pause", async () => {
+  const game = await serve({ maxQueuedBytes: 200 }, { maxStallMs: 200 });
+  const client = await game.connect('a');
+  const block = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+  block(500);
+  for (let tick = 0; tick < 50; tick++) {
+    game.step();
+    block(10);
+  }
+  await game.goesOn(client, 20);
+});
+
+it('refuses a socket that is connecting or of another kind, before anything changes', async () => {
+  const { world, server } = await serve();
+  const connecting = new WebSocket(`ws://127.0.0.1:${server.address().port}/b`).on(
+    'error',
+    () => {},
+  );
+  const ofBun = { readyState: 1, send() {}, ping() {}, close() {}, terminate() {} };
+  expectError(() => attach(world, 'a', connecting), 'INVALID_OPTION', /wait for its 'open' event/);
+  expectError(() => attach(world, 'a', ofBun), 'INVALID_OPTION', /call connect or link yourself/);
+  expect(world.stats().viewers).toBe(0);
 });

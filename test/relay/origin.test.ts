@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { MAX_MESSAGE_BYTES, Network, Origin, Relay, World } from '../../src/index.js';
-import { MessageWriter, readMessage } from '../../src/relay/messages.js';
 import { Crowd } from '../../src/sim/index.js';
+import { MessageWriter, readMessage } from '../../src/wire/messages.js';
 import { expectError } from '../support/errors.js';
-import { lineOf, VirtualNet, Witness } from '../support/virtual-net.js';
+import { bytes, ticksFrom } from '../support/hosts.js';
+import { lineOf, VirtualNet } from '../support/virtual-net.js';
 
 const RELAYS = ['a', 'b', 'c'];
-const bytes = (text) => Buffer.from(String(text));
 
 /** Three relays in a chain, with one viewer at each of `homes`, named after it. */
 function chain({ world = {}, origin = {}, homes = RELAYS } = {}) {
@@ -31,9 +31,6 @@ function chain({ world = {}, origin = {}, homes = RELAYS } = {}) {
   net.carried = (link) => Buffer.concat(net.sent.get(link) ?? []).toString('latin1');
   return { net, clients };
 }
-
-const ticksFrom = (first, last) =>
-  Array.from({ length: last - first + 1 }, (_, i) => String(first + i));
 
 describe('who gets what', () => {
   it('sends a tile once down the chain, and nothing to a relay that does not need it', () => {
@@ -209,20 +206,34 @@ describe('outages', () => {
     expect([clients.a.losses, clients.a.events]).toEqual([1, ticksFrom(7, 42)]);
   });
 
-  it('tells it even if the new origin has the same clock, and so the same epoch', () => {
-    const witness = new Witness();
-    for (const [run, connectsAt] of [
-      ['old', 1],
-      ['new', 30],
-    ]) {
-      const net = new VirtualNet({ tileSize: 10 }, {}, []);
-      net.origin.addViewer('v');
-      net.run(connectsAt + 9, (tick) => {
-        net.world.emitGlobal(bytes(`${run} ${tick}`));
-        if (tick === connectsAt) net.connect('origin', 'v', witness);
-      });
+  it.each([
+    ['by their links', ['a'], true],
+    ["by the game's clock", RELAYS, false],
+  ])("moves nobody for the origin's own pause, with relays timed %s", (_, relays, hasClock) => {
+    const net = new VirtualNet({ tileSize: 10 }, {}, []);
+    if (hasClock) net.clock = () => net.now;
+    for (const id of relays) net.startRelay(id);
+    net.run(3);
+    net.origin.addViewer('v', { at: { x: 0, y: 0 } });
+    const client = net.connect(net.origin.assign('v'), 'v');
+    net.run(3);
+    const log = [];
+    for (const name of ['down', 'move']) net.origin.on(name, (id) => log.push([name, id]));
+    for (let tick = 1; tick <= 100; tick++) {
+      net.world.emitGlobal(bytes(tick));
+      net.world.flush(net.now + 50 * tick);
     }
-    expect([witness.losses, witness.events.at(-1)]).toEqual([1, 'new 39']);
+    net.wait(50);
+    expect([log, client.events]).toEqual([[], ticksFrom(1, 100)]);
+  });
+
+  it('moves the viewers in the end when every relay stays silent', () => {
+    const { net } = chain();
+    const moves = [];
+    net.origin.on('move', (_, home) => moves.push(home));
+    for (const id of RELAYS) net.stall('origin', id);
+    net.run(20 * 15);
+    expect(moves).toEqual(['origin', 'origin', 'origin']);
   });
 
   it.each([
@@ -309,7 +320,7 @@ describe('outages', () => {
     expect(net.origin.stats().relays[0].bytes).toBe(net.node('a').stats().bytes);
   });
 
-  it("goes on serving the origin's own clients after a listener throws or an adapter comes late", () => {
+  it("goes on serving the origin's own clients after a listener throws", () => {
     const { net, clients } = chain({ homes: ['origin'] });
     net.origin.addViewer('faulty');
     net.origin.connect('faulty', { send: () => JSON.parse('{') });
@@ -317,7 +328,6 @@ describe('outages', () => {
       throw error;
     });
     expect(() => net.play(1)).toThrow(SyntaxError);
-    net.origin.salt(0.5);
     net.play(5);
     expect(clients.origin).toMatchObject({ events: ticksFrom(7, 12), losses: 0 });
   });
@@ -328,7 +338,7 @@ describe('outages', () => {
     net.play(15);
     net.world.viewer('a').resume();
     net.play(1);
-    expect(clients.a).toMatchObject({ closed: [], losses: 1, events: ticksFrom(19, 22) });
+    expect(clients.a).toMatchObject({ closed: [], losses: 1, events: ticksFrom(11, 22) });
   });
 
   it('ends a client that stalls past its queue, and replays to it when it returns', () => {
@@ -366,9 +376,9 @@ describe('messages', () => {
 
   it.each([
     ['a', 'origin', Uint8Array.of(9, 9), /version 9/],
-    ['origin', 'a', bytes('\x01garbage'), /cannot be read/],
+    ['origin', 'a', bytes('\x02garbage'), /cannot be read/],
     ['a', 'b', new Uint8Array(MAX_MESSAGE_BYTES + 1), /limit is 1048576/],
-    ['a', 'b', Uint8Array.of(1, 1, 99, 1, 0), /takes "origin" for its origin/],
+    ['a', 'b', Uint8Array.of(2, 1, 99, 1, 0), /takes "origin" for its origin/],
   ])('closes only the link from %s to %s on garbage', (from, to, garbage, message) => {
     const { net, clients } = chain();
     const wire = net.wire(from, to);
@@ -381,16 +391,26 @@ describe('messages', () => {
     expect(clients.c.events).toEqual(ticksFrom(7, 46));
   });
 
-  it.each([
-    ['a', 'origin', [1, 255, 255, 255, 255, 15, 0, 0, 0, 255, 255, 255, 127, 0, 0, 0]],
-    ['origin', 'a', [1, 128, 128, 128, 128, 16, 1, 1, 0]],
-    ['origin', 'a', [1, 128, 128, 128, 128, 16, 1, 3]],
-  ])('shrugs off a message of another epoch from %s to %s', (from, to, message) => {
+  it('charges nothing for a status of another epoch', () => {
     const { net, clients } = chain();
-    net.wire(from, to).ends[to].receive(Uint8Array.from(message));
+    const status = [2, 255, 255, 255, 255, 15, 0, 0, 0, 255, 255, 255, 127, 0, 0, 0];
+    net.wire('a', 'origin').ends.origin.receive(Uint8Array.from(status));
     net.play(40);
     for (const { events } of Object.values(clients)) expect(events).toEqual(ticksFrom(7, 46));
     expect(net.world.stats().bytes).toBeLessThan(1e6);
+  });
+
+  it.each([
+    ['manifest', [1, 0]],
+    ['start', [3]],
+  ])('takes a %s of another epoch for a restart, and then finds back to its origin', (_, part) => {
+    const { net, clients } = chain();
+    net.wire('origin', 'a').ends.a.receive(Uint8Array.of(2, 128, 128, 128, 128, 16, 1, ...part));
+    net.play(20);
+    net.connect('a', 'a', clients.a);
+    net.play(20);
+    expect(clients.a.closed).toEqual(['refused']);
+    for (const { events } of Object.values(clients)) expect(events).toEqual(ticksFrom(7, 46));
   });
 
   it('reports a relay that takes another node for its origin, and an onClose that throws', () => {
@@ -442,7 +462,7 @@ describe('messages', () => {
     const message = net.sent.get('origin>a').at(-1);
     // The version, an epoch, tick 8; a packet for a and b with one update; the manifest.
     expect(Buffer.from(message).toString('hex')).toMatch(
-      /^01(?:..){1,4}08000003000162010304010801010001$/,
+      /^02(?:..){4}08000003000162010304010801010001$/,
     );
     expect(readMessage(message).manifest.runs).toEqual([[0, 1]]);
   });

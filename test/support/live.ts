@@ -8,13 +8,14 @@ export const describeRedis = describe.skipIf(!hasRedis && !process.env.CI);
 
 /** Ticks a world in real time until the test ends. Its one entity holds the tick, and so does an event in each. */
 export function runGame(world, clock = () => performance.now()) {
-  const game = { world, tick: 0, stop: () => clearInterval(loop) };
-  const loop = setInterval(() => {
+  const step = () => {
     const bytes = Buffer.from(String(++game.tick));
     world.set('e', 0, 0, bytes);
     world.emitAt(0, 0, bytes);
     world.flush(clock());
-  }, 10);
+  };
+  const loop = setInterval(step, 10);
+  const game = { world, tick: 0, step, stop: () => clearInterval(loop) };
   onTestFinished(game.stop);
   return game;
 }

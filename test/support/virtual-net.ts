@@ -9,6 +9,8 @@ export class Witness {
   events = [];
   /** By tick: what its listeners heard. */
   byTick = new Map();
+  /** All that its listeners heard, in order. */
+  log = [];
   losses = 0;
   closed = [];
   #heard = [];
@@ -18,6 +20,8 @@ export class Witness {
     for (const name of ['enter', 'update', 'leave'])
       this.view.on(name, (id, state) => this.#heard.push(`${name} ${id} ${state && text(state)}`));
     this.view.on('event', (bytes) => this.events.push(text(bytes)));
+    for (const name of ['enter', 'update', 'event', 'leave'])
+      this.view.on(name, (...args) => this.log.push([name, ...args.map(text)].join(' ')));
     this.view.on('lost', () => this.losses++);
   }
 
@@ -112,6 +116,7 @@ export class VirtualNet {
       };
       wire.ends[from] = this.node(from).link(to, {
         send,
+        clock: this.clock,
         onClose: (reason) => wire.closed.push(reason),
       });
     }
@@ -142,7 +147,7 @@ export class VirtualNet {
     witness.home = home;
     witness.client = node.connect(id, {
       send: (frame) =>
-        witness.receive(frame, node === this.origin ? this.ticks : node.stats().tick),
+        witness.receive(frame, node instanceof Relay ? node.stats().tick : this.ticks),
       onClose: (reason) => {
         witness.closed.push(reason);
         witness.home = undefined;

@@ -6,6 +6,8 @@ import { View, World } from '../../src/index.js';
 import { Random } from '../../src/random.js';
 import { Crowd } from '../../src/sim/index.js';
 import { errorOf, expectError } from '../support/errors.js';
+import { ticksFrom } from '../support/hosts.js';
+import { Witness } from '../support/virtual-net.js';
 
 function watched(options, viewerOptions = { at: { x: 0, y: 0 } }) {
   const world = new World({ tileSize: 10, ...options });
@@ -30,8 +32,10 @@ function twoFrames() {
 
 it('writes the frames that the wire format shows', () => {
   expect(twoFrames().map((frame) => Buffer.from(frame).toString('hex'))).toEqual([
-    '010100' + '050261620107' + '09016300' + '030109' + '00',
-    '010302' + '0a' + '040108' + '00',
+    expect.stringMatching(
+      new RegExp(['^020100(..){4}010000', '050261620107', '09016300', '030109', '00$'].join('')),
+    ),
+    '020302' + '0a' + '040108' + '00',
   ]);
 });
 
@@ -43,6 +47,21 @@ describe('World', () => {
       world.flush(x);
     }
     expect(frames).toHaveLength(1);
+  });
+
+  it('brings a paused viewer to the present, and a viewer whose send has thrown too', () => {
+    const world = new World({ tileSize: 10 }).on('error', () => {});
+    const witness = new Witness();
+    const send = (frame) => (world.stats().frames === 4 ? JSON.parse('{') : witness.receive(frame));
+    const viewer = world.addViewer('v', { at: { x: 0, y: 0 }, send });
+    world.addViewer('remover', { send: () => world.removeViewer('removed') });
+    world.addViewer('removed', { send: () => witness.log.push('a frame for a removed viewer') });
+    for (let tick = 1; tick <= 600; tick++) {
+      viewer[tick > 5 && tick < 600 ? 'pause' : 'resume']();
+      world.emitAt(0, 0, Buffer.from(`${tick}`));
+      world.flush(50 * tick);
+    }
+    expect(witness.log).toEqual(ticksFrom(1, 600).map((tick) => `event ${tick}`));
   });
 
   it('copies states and events, and never changes a frame', () => {
@@ -198,7 +217,11 @@ describe('View', () => {
     view.receive(Buffer.from(second));
     expectError(() => view.receive(second), 'MISSED_FRAME', /does not follow/);
     expectError(() => view.receive(new Blob([first])), 'INVALID_FRAME', /binaryType/);
-    expectError(() => view.receive(Uint8Array.of(2, 1, 0, 0)), 'INVALID_FRAME', /version 2/);
+    expectError(
+      () => view.receive(Uint8Array.of(1, 1, 0, 0)),
+      'INVALID_FRAME',
+      /version 1 .* version 2/,
+    );
     expect(view.entities).toEqual(new Map([['ab', Uint8Array.of(8)]]));
   });
 

@@ -1,3 +1,3 @@
-export type { Attachment, RedisOptions } from './connection.js';
+export type { Attachment, RedisOptions } from './broker.js';
 export { attachOrigin } from './origin.js';
 export { attachRelay } from './relay.js';

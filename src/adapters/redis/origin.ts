@@ -1,15 +1,11 @@
 import type { Redis } from 'ioredis';
+import { Origin } from '../../index.js';
 import { report } from '../../listeners.js';
 import { checkValue, rule } from '../../options.js';
-import { Origin } from '../../relay/origin.js';
-import { type Attachment, Connection, Names, type RedisOptions } from './connection.js';
-import { Roster } from './roster.js';
+import { type Attachment, RedisBroker, type RedisOptions } from './broker.js';
 import { Spending } from './spending.js';
 
-const ORIGIN = rule(
-  'an Origin that is not on Redis yet',
-  (value) => value instanceof Origin && !value.publisher,
-);
+const ORIGIN = rule('an Origin', (value) => value instanceof Origin);
 
 /**
  * Feeds the relays that announce themselves on a Redis server, and keeps the budget's spending there.
@@ -21,30 +17,16 @@ export async function attachOrigin(
   options: RedisOptions = {},
 ): Promise<Attachment> {
   checkValue('The first argument', origin, ORIGIN);
-  const names = new Names(options);
-  const connection = new Connection(redis, (error) => report(origin, error, 'Redis'));
-  const { meter } = origin.world;
-  const spending = meter && new Spending(meter, connection, names.budget);
-  const roster = new Roster(origin, (id, message) => connection.publish(names.relay(id), message));
-  // Before any relay can be heard, since the first link fixes the epoch.
-  origin.salt(Math.random());
-  await connection.open(
-    names.origin,
-    (message) => roster.receive(message),
-    () => spending?.load(),
-    () => roster.sweep(),
-  );
-  origin.publisher = (published) => {
-    for (const [{ group, tier }, message] of published)
-      connection.publish(names.topic(group, tier), message);
-    spending?.note();
-  };
+  const broker = new RedisBroker(redis, options, (error) => report(origin, error, 'Redis'));
+  const spending = origin.world.saveBudget() && new Spending(origin.world, broker);
+  const link = origin.useBroker(broker);
+  await broker.open(link, { prepare: () => spending?.load() });
+  broker.onTick = () => spending?.note();
   return {
     async close() {
-      origin.publisher = undefined;
-      await spending?.save().catch(connection.fail);
-      connection.close();
-      roster.close();
+      link.close();
+      await spending?.save().catch(broker.fail);
+      broker.close();
     },
   };
 }

@@ -1,32 +1,31 @@
 import { ArborcastError, show } from '../../errors.js';
-import { DynFilter, type SavedSpending } from '../../filter/dynfilter.js';
-import type { Meter } from '../../world/meter.js';
-import type { Connection } from './connection.js';
+import { DynFilter, type SavedSpending, type World } from '../../index.js';
+import type { RedisBroker } from './broker.js';
 
 /** A crash forgets at most this much of the spending. */
 const SAVE_MS = 200;
 
 /** Keeps a budget's spending under a key. Its times are epoch times there, whatever clock the game uses. */
 export class Spending {
-  readonly #meter: Meter;
-  readonly #connection: Connection;
+  readonly #world: World;
+  readonly #broker: RedisBroker;
   readonly #key: string;
   #latest: SavedSpending | undefined;
   #savedAt = -Infinity;
 
-  constructor(meter: Meter, connection: Connection, key: string) {
-    this.#meter = meter;
-    this.#connection = connection;
-    this.#key = key;
+  constructor(world: World, broker: RedisBroker) {
+    this.#world = world;
+    this.#broker = broker;
+    this.#key = `${broker.prefix}budget`;
   }
 
   async load(): Promise<void> {
-    const json = await this.#connection.commands.get(this.#key);
+    const json = await this.#broker.commands.get(this.#key);
     if (json === null) return;
     let saved: SavedSpending;
     try {
       saved = JSON.parse(json);
-      new DynFilter({ bytes: 1 }).restore(saved);
+      new DynFilter({ bytes: 1, saved });
     } catch (cause) {
       const reason = (cause as Error).message;
       throw new ArborcastError(
@@ -35,20 +34,20 @@ export class Spending {
         { cause },
       );
     }
-    this.#meter.resume = (nowMs) => shift(saved, nowMs - Date.now());
+    this.#world.restoreBudget((nowMs) => shift(saved, nowMs - Date.now()));
   }
 
   /** To be called in each tick. */
   note(): void {
-    const saved = this.#meter.filter.save();
+    const saved = this.#world.saveBudget() as SavedSpending;
     this.#latest = shift(saved, Date.now() - (saved.timeMs ?? 0));
-    if (performance.now() - this.#savedAt >= SAVE_MS) this.save().catch(this.#connection.fail);
+    if (performance.now() - this.#savedAt >= SAVE_MS) this.save().catch(this.#broker.fail);
   }
 
   async save(): Promise<void> {
-    if (!this.#latest || !this.#connection.isReady) return;
+    if (!this.#latest || !this.#broker.isReady) return;
     this.#savedAt = performance.now();
-    await this.#connection.commands.set(this.#key, JSON.stringify(this.#latest));
+    await this.#broker.commands.set(this.#key, JSON.stringify(this.#latest));
   }
 }
 

@@ -1,34 +1,39 @@
-import { type NodeId, toId } from '../../ids.js';
-import { checkOptions, checkValue, POSITIVE, type Rules, rule } from '../../options.js';
-import type { Client } from '../../relay/clients.js';
-import { Origin } from '../../relay/origin.js';
-import { Relay } from '../../relay/relay.js';
-import { VANTAGE_RULES, type Vantage, type Viewer } from '../../world/viewer.js';
-import { World } from '../../world/world.js';
-import { close, OPEN, onEnd, Probe, SOCKET, type Socket, TIMER_MS } from './socket.js';
-
-export interface PacingOptions {
-  /** How often the client must acknowledge, and how long it may take. Default: 1,000. */
-  readonly ackMs?: number | undefined;
-  /** How long it may stall before it is closed. Default: 30,000. */
-  readonly maxStallMs?: number | undefined;
-}
+import { ArborcastError, show } from '../../errors.js';
+import { toId } from '../../ids.js';
+import {
+  type CloseReason,
+  type NodeId,
+  Origin,
+  Relay,
+  type Vantage,
+  type Viewer,
+  World,
+} from '../../index.js';
+import { checkOptions, checkValue, rule } from '../../options.js';
+import { PACING_RULES, type PacingOptions, pacedSend } from './pacing.js';
+import { checkIsOpen, close, onEnd, type Socket } from './socket.js';
 
 export interface AttachOptions extends Vantage, PacingOptions {}
 
-const PACING_RULES: Rules<PacingOptions> = { ackMs: POSITIVE, maxStallMs: TIMER_MS };
+type Host = World | Origin | Relay;
+
 const HOST = rule('a World, an Origin or a Relay', (value) =>
   [World, Origin, Relay].some((kind) => value instanceof kind),
 );
+const OPTIONS = rule('an object', (value) => typeof value === 'object' && value !== null);
 
 /** The viewer of a socket that has closed before it was attached. */
-const GONE: Viewer = { update() {}, pause() {}, resume() {}, isStalled: true };
+const GONE: Viewer = { canConnect: false, update() {}, pause() {}, resume() {} };
 
+/** The latest socket of each viewer in a world. */
 const sockets = new WeakMap<Viewer, Socket>();
+/** The viewers that `attach` has added, which end with their sockets. */
+const added = new WeakSet<Viewer>();
 
 /**
- * Makes a viewer of a socket that the game has accepted and authenticated, until the socket closes. An
- * older socket with the same id is closed, since a client that reconnects is often first to notice.
+ * Serves a viewer through a socket that the game has accepted and authenticated. If the world has no viewer
+ * with the id, one is added, and removed when its socket closes. An older socket with the same id is closed,
+ * since a client that reconnects is often first to notice; the new one takes over its events and its position.
  */
 export function attach(
   world: World,
@@ -44,87 +49,82 @@ export function attach(
   options?: PacingOptions,
 ): void;
 export function attach(
-  host: World | Origin | Relay,
+  host: Host,
   viewer: NodeId,
   socket: Socket,
   options: AttachOptions = {},
 ): Viewer | undefined {
   checkValue('The first argument', host, HOST);
-  checkValue('The socket', socket, SOCKET);
+  checkValue('The options', options, OPTIONS);
   const id = toId(viewer);
-  if (host instanceof World) return attachViewer(host, id, socket, options);
+  // The close event of a socket that is not open may be gone already, and it must not push a live one out.
+  const isOpen = checkIsOpen(socket);
+  if (host instanceof World) {
+    const { ackMs, maxStallMs, ...vantage } = options;
+    checkOptions('attach', { ackMs, maxStallMs }, PACING_RULES);
+    return isOpen ? attachToWorld(host, id, socket, vantage, options) : GONE;
+  }
   checkOptions<PacingOptions>('attach behind an origin', options, PACING_RULES);
-  if (socket.readyState !== OPEN) return undefined;
-  if (host instanceof Origin) host.salt(Math.random());
-  const client = host.connect(id, {
-    send: (frame) => send(frame),
-    onClose: (reason) => close(socket, reason),
-  });
-  const send = pace(socket, options, client, () => client.close());
+  if (isOpen) serve(host, id, socket, options, { onClose: (reason) => close(socket, reason) });
   return undefined;
 }
 
-function attachViewer(world: World, id: string, socket: Socket, options: AttachOptions): Viewer {
-  checkOptions('attach', options, { ...VANTAGE_RULES, ...PACING_RULES });
-  const { follow, at, mask } = options;
-  // Its close event may be gone already, and it must not push a live socket out.
-  if (socket.readyState !== OPEN) return GONE;
-  const older = world.viewer(id);
-  const olderSocket = older && sockets.get(older);
-  if (older && olderSocket) {
-    // A bad vantage throws here, while nothing is lost yet.
-    older.update({ follow, at, mask });
-    if (olderSocket === socket) return older;
-    close(olderSocket, 'replaced');
-    world.removeViewer(id);
+function attachToWorld(
+  world: World,
+  id: string,
+  socket: Socket,
+  vantage: Vantage,
+  pacing: PacingOptions,
+): Viewer {
+  const known = world.viewer(id);
+  if (known && !known.canConnect) {
+    throw new ArborcastError(
+      'INVALID_ID',
+      `There is already a viewer ${show(id)}, with a send of its own. Remove it first.`,
+    );
   }
+  const isSameSocket = known && sockets.get(known) === socket;
+  // A bad vantage throws here, while nothing is lost yet. An overflow ends the connection, which closes the socket.
+  const viewer = known ?? world.addViewer(id, { ...vantage, onOverflow: () => {} });
+  if (known) known.update(added.has(known) && !isSameSocket ? withDefaults(vantage) : vantage);
+  else added.add(viewer);
+  if (isSameSocket) return viewer;
 
-  const onOverflow = (): void => close(socket, 'overflow');
-  const viewer = world.addViewer(id, {
-    follow,
-    at,
-    mask,
-    send: (frame) => send(frame),
-    onOverflow,
-  });
-  const send = pace(socket, options, viewer, () => {
-    if (world.viewer(id) === viewer) world.removeViewer(id);
+  serve(world, id, socket, pacing, {
+    // A game that removes a viewer which `attach` added may have another use for its socket.
+    onClose: (reason) => {
+      if (reason !== 'refused' || !added.has(viewer)) close(socket, reason);
+    },
+    onEnd: () => {
+      const isCurrent = world.viewer(id) === viewer && sockets.get(viewer) === socket;
+      if (isCurrent && added.has(viewer)) world.removeViewer(id);
+    },
   });
   sockets.set(viewer, socket);
   return viewer;
 }
 
-/** Returns a `send` that stalls the client while an acknowledgement is overdue. */
-function pace(
+/** A socket that takes over a viewer does not inherit what the last one was allowed to see. */
+function withDefaults(vantage: Vantage): Vantage {
+  return { ...vantage, mask: vantage.mask ?? 0 };
+}
+
+/** `onClose` hears that the library has ended the connection, and `onEnd` that the socket has. */
+function serve(
+  host: Host,
+  id: string,
   socket: Socket,
-  { ackMs = 1000, maxStallMs = 30_000 }: PacingOptions,
-  client: Pick<Client, 'isStalled'>,
-  detach: () => void,
-): (frame: Uint8Array) => void {
-  let askedAt = performance.now() - ackMs;
-  let stall: NodeJS.Timeout | undefined;
-  const probe = new Probe(socket, () => {
-    clearTimeout(stall);
-    stall = undefined;
-    client.isStalled = false;
-  });
-  onEnd(socket, () => {
-    clearTimeout(stall);
-    detach();
-  });
-  // Pings ride along with frames: a timer for each socket would wake the process far more often.
-  return (frame) => {
-    socket.send(frame);
-    const now = performance.now();
-    if (now - askedAt < ackMs) return;
-    if (probe.ask()) {
-      askedAt = now;
-      return;
-    }
-    client.isStalled = true;
-    stall ??= setTimeout(() => {
-      detach();
-      close(socket, 'stalled');
-    }, maxStallMs).unref();
+  pacing: PacingOptions,
+  listeners: { onClose(reason: CloseReason): void; onEnd?(): void },
+): void {
+  const client = host.connect(id, { send: (frame) => send(frame), onClose: listeners.onClose });
+  const end = (): void => {
+    client.close();
+    listeners.onEnd?.();
   };
+  const send = pacedSend(socket, pacing, client, () => {
+    end();
+    close(socket, 'stalled');
+  });
+  onEnd(socket, end);
 }

@@ -1,3 +1,4 @@
-export { type AttachOptions, attach, type PacingOptions } from './clients.js';
+export { type AttachOptions, attach } from './clients.js';
 export { attachLink, type LinkOptions } from './links.js';
+export type { PacingOptions } from './pacing.js';
 export type { Socket } from './socket.js';

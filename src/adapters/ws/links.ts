@@ -1,8 +1,8 @@
-import type { NodeId } from '../../ids.js';
+import { type NodeId, Origin, Relay } from '../../index.js';
 import { checkOptions, checkValue, rule } from '../../options.js';
-import { Origin } from '../../relay/origin.js';
-import { Relay } from '../../relay/relay.js';
-import { close, OPEN, onEnd, Probe, SOCKET, type Socket, TIMER_MS } from './socket.js';
+import { listeningMs, startClock } from '../clock.js';
+import { Pinger } from './pinger.js';
+import { checkIsOpen, close, onEnd, type Socket, TIMER_MS } from './socket.js';
 
 export interface LinkOptions {
   /** How long the far end may leave a ping unanswered before the socket is ended. Default: 3,000. */
@@ -27,33 +27,29 @@ export function attachLink(
   options: LinkOptions = {},
 ): void {
   checkValue('The first argument', node, NODE);
-  checkValue('The socket', socket, SOCKET);
   checkOptions('attachLink', options, { maxStallMs: TIMER_MS });
-  checkValue(
-    'The socket',
-    socket,
-    rule("open: wait for its 'open' event", () => socket.readyState >= OPEN),
-  );
-  if (socket.readyState !== OPEN) return;
+  if (!checkIsOpen(socket)) return;
   const { maxStallMs = 3000 } = options;
-  if (node instanceof Origin) node.salt(Math.random());
   const link = node.link(other, {
     send: (message) => socket.send(message),
     onClose: (reason) => close(socket, reason),
+    clock: listeningMs,
   });
 
-  let missed = 0;
-  const probe = new Probe(socket, () => {
-    missed = 0;
+  const stopClock = startClock();
+  let missedBeats = 0;
+  const pinger = new Pinger(socket, () => {
+    missedBeats = 0;
   });
-  const beat = setInterval(() => {
-    if (!probe.ask() && ++missed >= BEATS) socket.terminate();
+  const timer = setInterval(() => {
+    if (!pinger.ask() && ++missedBeats >= BEATS) socket.terminate();
     // The origin's end may have begun to listen late, after an authentication that took time.
-    else if (node instanceof Relay && String(other) === node.origin) node.greet();
+    else if (node instanceof Relay && String(other) === node.origin) node.sendStatus();
   }, maxStallMs / BEATS).unref();
   socket.on('message', (message) => link.receive(message));
   onEnd(socket, () => {
-    clearInterval(beat);
+    clearInterval(timer);
+    stopClock();
     link.close();
   });
 }

@@ -1,6 +1,6 @@
-import { randomInt } from 'node:crypto';
-import { rule, wholeBetween } from '../../options.js';
-import type { CloseReason } from '../../relay/links.js';
+import { ArborcastError } from '../../errors.js';
+import type { CloseReason } from '../../index.js';
+import { checkValue, FUNCTION, rule, wholeBetween } from '../../options.js';
 
 /** The part of a socket of the `ws` package that is needed here. */
 export interface Socket {
@@ -13,12 +13,17 @@ export interface Socket {
   on(event: 'close' | 'error', listener: () => void): unknown;
 }
 
-export const OPEN = 1;
-export const SOCKET = rule(
-  'a socket of the ws package',
-  (value) => typeof (value as Socket)?.ping === 'function',
-);
 export const TIMER_MS = wholeBetween(1, 2 ** 31 - 1);
+
+const [CONNECTING, OPEN] = [0, 1];
+const SOCKET = rule(
+  'a socket of the ws package (for any other kind, call connect or link yourself)',
+  (value) => {
+    const socket = value as Partial<Socket> | undefined;
+    const methods = [socket?.send, socket?.ping, socket?.close, socket?.terminate, socket?.on];
+    return typeof socket?.readyState === 'number' && methods.every(FUNCTION.accepts);
+  },
+);
 
 const CLOSINGS = {
   replaced: [4000, 'Another connection has taken this id.'],
@@ -29,6 +34,18 @@ const CLOSINGS = {
   failed: [4005, 'A message could not be sent.'],
 } as const;
 
+/** False for a socket that has closed. Throws for one that is not open yet, or of another kind. */
+export function checkIsOpen(socket: Socket): boolean {
+  checkValue('The socket', socket, SOCKET);
+  if (socket.readyState === CONNECTING) {
+    throw new ArborcastError(
+      'INVALID_OPTION',
+      "The socket must be open: wait for its 'open' event.",
+    );
+  }
+  return socket.readyState === OPEN;
+}
+
 export function close(socket: Socket, reason: CloseReason | 'stalled'): void {
   const [code, text] = CLOSINGS[reason];
   socket.close(code, text);
@@ -38,31 +55,4 @@ export function onEnd(socket: Socket, listener: () => void): void {
   socket.on('close', listener);
   // Without a listener, garbage from one socket would end the process.
   socket.on('error', listener);
-}
-
-/**
- * Asks the far end to acknowledge. A socket's `bufferedAmount` stays 0 while megabytes wait in the
- * kernel, so only a ping, which queues behind the messages, shows that they are being read.
- */
-export class Probe {
-  readonly #socket: Socket;
-  #awaited: Buffer | undefined;
-
-  constructor(socket: Socket, onAnswer: () => void) {
-    this.#socket = socket;
-    socket.on('pong', (data) => {
-      if (!this.#awaited?.equals(data)) return;
-      this.#awaited = undefined;
-      onAnswer();
-    });
-  }
-
-  /** Says whether it could, which it cannot while the last ping is unanswered. */
-  ask(): boolean {
-    if (this.#awaited) return false;
-    // Unpredictable, so that nobody can acknowledge what they have not read.
-    this.#awaited = Buffer.from(String(randomInt(1e6)));
-    this.#socket.ping(this.#awaited);
-    return true;
-  }
 }

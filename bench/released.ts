@@ -1,0 +1,29 @@
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { buildSync } from 'esbuild';
+
+/** Version 0.1.0, which the benchmark runs beside the present code. */
+const COMMIT = '3bfa41a';
+
+let loaded: Promise<typeof import('arborcast')> | undefined;
+
+/** Builds it from the project's git history, inside node_modules so that it finds its dependencies. */
+export function released(): Promise<typeof import('arborcast')> {
+  if (loaded) return loaded;
+  const project = fileURLToPath(new URL('..', import.meta.url));
+  const folder = join(project, 'node_modules', '.cache', `arborcast-${COMMIT}`);
+  mkdirSync(folder, { recursive: true });
+  const archive = execFileSync('git', ['archive', COMMIT, 'src', 'package.json'], {
+    cwd: project,
+    maxBuffer: 2 ** 26,
+  });
+  execFileSync('tar', ['-x', '-C', folder], { input: archive });
+  const entryPoints = readdirSync(join(folder, 'src'), { recursive: true, encoding: 'utf8' })
+    .filter((file) => file.endsWith('.ts'))
+    .map((file) => join(folder, 'src', file));
+  buildSync({ entryPoints, outdir: join(folder, 'dist'), target: 'es2023', tsconfigRaw: {} });
+  loaded = import(pathToFileURL(join(folder, 'dist', 'index.js')).href);
+  return loaded;
+}

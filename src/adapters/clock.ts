@@ -1,0 +1,34 @@
+const BEAT_MS = 25;
+/** A longer time between two beats means that this process was paused or busy. */
+const MAX_STEP_MS = 2 * BEAT_MS;
+
+let listenedMs = 0;
+let lastBeatMs = 0;
+let timer: NodeJS.Timeout | undefined;
+let users = 0;
+
+/**
+ * The time in which this process could read its sockets. It stands still while the process is paused or
+ * its event loop is blocked, so a peer that is timed by it is never blamed for that.
+ */
+export function listeningMs(): number {
+  return listenedMs + Math.min(MAX_STEP_MS, performance.now() - lastBeatMs);
+}
+
+/** Keeps `listeningMs` running until the returned function is called. */
+export function startClock(): () => void {
+  if (users++ === 0) {
+    beat();
+    timer = setInterval(beat, BEAT_MS).unref();
+  }
+  let isStopped = false;
+  return () => {
+    if (!isStopped && --users === 0) clearInterval(timer);
+    isStopped = true;
+  };
+}
+
+function beat(): void {
+  listenedMs = listeningMs();
+  lastBeatMs = performance.now();
+}

@@ -1,0 +1,71 @@
+import { type Audience, admits, EVERYWHERE, type Place } from './audience.js';
+import type { Tiling } from './tiling.js';
+import type { Topic } from './topics.js';
+
+/** The rings round a viewer in which update rates fall, numbered outwards from 0. */
+export interface Rings {
+  readonly last: number;
+  /** Whether the last ring has no end. */
+  readonly isUnlimited: boolean;
+  /** The ring at a distance in tiles, up to the grid's range. */
+  at(distance: number): number;
+}
+
+/** What decides what a viewer sees. */
+export interface Sight {
+  /** The viewer's id. */
+  readonly viewer: string;
+  /** Undefined while it has no position. */
+  readonly place: Place | undefined;
+  readonly mask: number;
+  readonly channels: ReadonlySet<string>;
+}
+
+/** The rules of who sees what. Each answer is a tier, where 0 is the full rate, or infinity for "not at all". */
+export class Relevance {
+  readonly #tiling: Tiling;
+  readonly #rings: Rings;
+
+  constructor(tiling: Tiling, rings: Rings) {
+    this.#tiling = tiling;
+    this.#rings = rings;
+  }
+
+  /** The best of the ways in which a viewer belongs to an audience. */
+  tierOf(sight: Sight, audience: Audience): number {
+    if (audience.owner !== undefined && audience.owner === sight.viewer) return 0;
+    if (!admits(audience.mask, sight.mask)) return Infinity;
+    return isInChannel(sight, audience) ? 0 : this.tierBetween(sight.place, audience.place);
+  }
+
+  /** The tier in which a viewer subscribes to a topic that can have members. */
+  tierOfTopic(sight: Sight, { kind, place, name }: Topic<unknown>): number {
+    if (kind === 'tile') return this.tierBetween(sight.place, place);
+    if (kind === 'channel') return sight.channels.has(name as string) ? 0 : Infinity;
+    return kind === 'global' || (kind === 'viewer' && name === sight.viewer) ? 0 : Infinity;
+  }
+
+  /** By place alone. A range beyond the grid's extends the last tier that has a range. */
+  tierBetween(from: Place | undefined, to: Audience['place']): number {
+    if (typeof to !== 'object') return to === EVERYWHERE ? 0 : Infinity;
+    if (from === undefined || from.space !== to.space) return Infinity;
+    const rings = this.#rings;
+    const distance = this.#tiling.distance(from, to.column, to.row);
+    if (distance > from.range && distance > to.range)
+      return rings.isUnlimited ? rings.last : Infinity;
+    return rings.at(Math.min(distance, this.#tiling.range));
+  }
+}
+
+/** Whether a viewer would belong to an audience if it stood near enough. */
+export function isPermitted(sight: Sight, audience: Audience): boolean {
+  const { place, mask, owner } = audience;
+  if (owner === sight.viewer) return true;
+  const isInSpace = place === EVERYWHERE || (!!place && place.space === sight.place?.space);
+  return admits(mask, sight.mask) && (isInSpace || isInChannel(sight, audience));
+}
+
+function isInChannel(sight: Sight, { channels }: Audience): boolean {
+  for (let i = 0; i < channels.length; i++) if (sight.channels.has(channels[i])) return true;
+  return false;
+}

@@ -1,0 +1,109 @@
+import type { TickChanges } from '../../replication/entity-store.js';
+import type { Replicator } from '../../replication/replicator.js';
+import { addTraffic, noTraffic } from '../../replication/traffic.js';
+import { MessageWriter } from '../../wire/messages.js';
+import { RecordWriter } from '../../wire/records.js';
+import type { Status, Traffic } from '../../wire/status.js';
+import type { Clock } from '../transport.js';
+import { dispatch, type Outgoing } from './dispatch.js';
+import { RelayFeed } from './relay-feed.js';
+import type { RemoteViewer, RemoteViewers } from './remote-viewers.js';
+import { SilenceTimer } from './silence-timer.js';
+import { encodeTopics } from './topic-records.js';
+import type { TopicTrees } from './topic-trees.js';
+
+/** A relay that has been offline for this long is forgotten, since its name may never come back. */
+const FORGET_MS = 600_000;
+
+/** The relays of an origin, and the messages that each tick makes for them. */
+export class Fleet {
+  readonly feeds = new Map<string, RelayFeed>();
+  /** What the origin has sent to them, overhead included. */
+  sentBytes = 0;
+  readonly #replicator: Replicator;
+  readonly #viewers: RemoteViewers;
+  readonly #trees: TopicTrees | undefined;
+  readonly #timeoutMs: number;
+  readonly #records: RecordWriter;
+  readonly #timer = new SilenceTimer();
+  /** What the origin and the relays have sent since the last tick was charged. */
+  #uncharged = noTraffic();
+
+  constructor(
+    replicator: Replicator,
+    viewers: RemoteViewers,
+    trees: TopicTrees | undefined,
+    timeoutMs: number,
+  ) {
+    this.#replicator = replicator;
+    this.#viewers = viewers;
+    this.#trees = trees;
+    this.#timeoutMs = timeoutMs;
+    this.#records = new RecordWriter(replicator.settings.tiers.last);
+  }
+
+  onLinkOpened(id: string, isBrokered: boolean, clock: Clock | undefined): void {
+    const feed =
+      this.feeds.get(id) ??
+      new RelayFeed(id, this.#timeoutMs, this.#viewers, this.#replicator, this.#records);
+    this.feeds.set(id, feed);
+    feed.onLinkOpened(isBrokered, clock);
+  }
+
+  onStatus(id: string, status: Status, size: number): void {
+    addTraffic(this.#uncharged, (this.feeds.get(id) as RelayFeed).onStatus(status));
+    this.#uncharged.bytes += size + this.#replicator.settings.overhead;
+    this.#timer.onStatus();
+  }
+
+  /**
+   * If a viewer has the id of a removed one and its relay has not been told of that removal: the message that
+   * tells it. It cannot wait for the next tick, or the viewer's own client might be refused.
+   */
+  removalNotice({ home, minRemovals }: RemoteViewer): Uint8Array | undefined {
+    const feed = this.feeds.get(home as string);
+    if (!feed?.progress.isFed || feed.removalsAnnounced >= minRemovals) return undefined;
+    const { removals } = this.#viewers;
+    feed.removalsAnnounced = removals;
+    const [message] = new MessageWriter({ epoch: this.#replicator.epoch, tick: 0 })
+      .removals(removals)
+      .finish();
+    this.#count(message);
+    return message;
+  }
+
+  /** The tick's messages, and what is to be charged for it. */
+  encode(changes: TickChanges): Outgoing & { readonly traffic: Traffic } {
+    const { tick, elapsedMs } = changes;
+    const all = [...this.feeds.values()];
+    const stepMs = this.#timer.step(elapsedMs, all.filter(({ progress }) => progress.isFed).length);
+    this.#records.clear();
+    for (const feed of all) feed.beginTick(tick, stepMs);
+    const fed = all.filter(({ delivery }) => delivery !== 'nothing');
+    this.#trees?.update(fed);
+    const topics = encodeTopics(changes, this.#replicator, this.#records, (topic, tier) =>
+      fed.some(({ subscriptions }) => subscriptions.nearestTier(topic) <= tier),
+    );
+    const header = { epoch: this.#replicator.epoch, tick };
+    const outgoing = dispatch(header, this.#viewers.removals, topics, fed, this.#trees);
+    for (const [, message] of [...outgoing.published, ...outgoing.direct]) this.#count(message);
+    for (const feed of all) this.#endTick(feed);
+    const traffic = this.#uncharged;
+    this.#uncharged = noTraffic();
+    return { ...outgoing, traffic };
+  }
+
+  #count({ length }: Uint8Array): void {
+    const bytes = length + this.#replicator.settings.overhead;
+    this.sentBytes += bytes;
+    this.#uncharged.bytes += bytes;
+  }
+
+  #endTick(feed: RelayFeed): void {
+    feed.endTick();
+    const { state, msInState } = feed.progress;
+    if (state !== 'offline' || msInState <= FORGET_MS || this.#viewers.at(feed.id).size > 0) return;
+    feed.grants.clear();
+    this.feeds.delete(feed.id);
+  }
+}

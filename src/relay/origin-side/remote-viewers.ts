@@ -1,0 +1,66 @@
+import type { ViewerSession } from '../../replication/viewer-session.js';
+
+/** A player's delay to each relay that it can reach, and perhaps to the origin. */
+export type Pings = Readonly<Record<string, number>>;
+
+/** A viewer that an origin gives a home. */
+export interface RemoteViewer {
+  readonly session: ViewerSession;
+  /** The node that may serve it; undefined once it has been removed. */
+  home: string | undefined;
+  pings: Pings | undefined;
+  /**
+   * The count of removals just after the last viewer with this id was removed. A client that connected
+   * to a relay which had not heard of that many may be that viewer's, and so is refused.
+   */
+  readonly minRemovals: number;
+}
+
+const MAX_REMEMBERED_IDS = 10_000;
+
+/** An origin's viewers, by id and by home. */
+export class RemoteViewers {
+  readonly byId = new Map<string, RemoteViewer>();
+  /** How many have been removed so far. */
+  removals = 0;
+  readonly #byHome = new Map<string, Set<RemoteViewer>>();
+  /** The ids of removed viewers, oldest first, each with the count after its removal. */
+  readonly #removedIds = new Map<string, number>();
+  /** The same count for the last id that had to be forgotten. */
+  #forgottenRemovals = 0;
+
+  add(session: ViewerSession, home: string, pings: Pings | undefined): RemoteViewer {
+    const minRemovals = this.#removedIds.get(session.id) ?? this.#forgottenRemovals;
+    const viewer: RemoteViewer = { session, home: undefined, pings, minRemovals };
+    this.#removedIds.delete(session.id);
+    this.byId.set(session.id, viewer);
+    this.setHome(viewer, home);
+    return viewer;
+  }
+
+  remove(id: string): void {
+    const viewer = this.byId.get(id);
+    if (!viewer) return;
+    this.setHome(viewer, undefined);
+    this.byId.delete(id);
+    this.#removedIds.set(id, ++this.removals);
+    if (this.#removedIds.size <= 2 * MAX_REMEMBERED_IDS) return;
+    for (const [oldId, removals] of [...this.#removedIds].slice(0, MAX_REMEMBERED_IDS)) {
+      this.#removedIds.delete(oldId);
+      this.#forgottenRemovals = removals;
+    }
+  }
+
+  setHome(viewer: RemoteViewer, home: string | undefined): void {
+    const old = viewer.home;
+    if (old !== undefined && this.#byHome.get(old)?.delete(viewer) && this.at(old).size === 0)
+      this.#byHome.delete(old);
+    if (home !== undefined)
+      this.#byHome.set(home, (this.#byHome.get(home) ?? new Set()).add(viewer));
+    viewer.home = home;
+  }
+
+  at(home: string): ReadonlySet<RemoteViewer> {
+    return this.#byHome.get(home) ?? new Set();
+  }
+}

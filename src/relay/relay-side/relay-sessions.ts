@@ -1,0 +1,96 @@
+import type { Replicator } from '../../replication/replicator.js';
+import { ViewerSession } from '../../replication/viewer-session.js';
+import type { GameEvent, Grant, ViewerState } from '../../wire/records.js';
+import type { CompleteTick } from './inbox.js';
+import type { RelayClients } from './relay-clients.js';
+
+const NO_CHANNELS: ReadonlySet<string> = new Set();
+
+/** Keeps a relay's viewer sessions as the origin's records say. */
+export class RelaySessions {
+  readonly #replicator: Replicator;
+  readonly #clients: RelayClients;
+  #lastTick = 0;
+
+  constructor(replicator: Replicator, clients: RelayClients) {
+    this.#replicator = replicator;
+    this.#clients = clients;
+  }
+
+  /** What the game must be told goes into `notices`. */
+  apply({ tick, isKeyframe, records }: CompleteTick, notices: (() => void)[]): void {
+    const pastEvents: GameEvent[] = [];
+    /** The sessions that this tick grants, each with the events to be replayed and the last tick that it has. */
+    const granted = new Map<ViewerSession, { replay: GameEvent[]; hadThrough: number }>();
+    let replay: GameEvent[] = [];
+    for (const record of records) {
+      if (record.kind === 'grant') {
+        replay = [];
+        const older = this.#clients.grants.get(record.viewer)?.session;
+        const session = this.#grant(record);
+        granted.set(session, { replay, hadThrough: session === older ? this.#lastTick : 0 });
+      } else if (record.kind === 'past event') pastEvents.push(record.event);
+      else if (record.kind === 'replay') {
+        for (const index of record.indices)
+          if (index < pastEvents.length) replay.push(pastEvents[index]);
+      } else if (record.kind === 'viewer') this.#update(record);
+      else if (record.kind === 'revoke') this.#revoke(record.viewer, record.connectionId, notices);
+    }
+    for (const [session, { replay, hadThrough }] of granted)
+      session.backlog.addEvents(replay.filter((event) => event.tick > hadThrough));
+    if (isKeyframe)
+      for (const [id, { session }] of this.#clients.grants)
+        if (!granted.has(session)) this.#remove(id);
+    this.#replicator.subscriptions.settle();
+    this.#lastTick = tick;
+  }
+
+  /** A keyframe grants the connections that it had granted before, and they keep their sessions. */
+  #grant({ viewer, connectionId, firstTick, lostThrough, sentThrough }: Grant): ViewerSession {
+    const older = this.#clients.grants.get(viewer);
+    if (older?.connectionId === connectionId) {
+      const { session } = older;
+      if (session.connection) session.connection.lastFrameTick = 0;
+      session.interestBefore = undefined;
+      // What the session has had from this relay is not lost, even if the origin has dropped it.
+      if (lostThrough > this.#lastTick) session.backlog.lostThrough = lostThrough;
+      return session;
+    }
+    this.#remove(viewer);
+    const session = new ViewerSession(viewer, firstTick, 0);
+    session.backlog.lostThrough = lostThrough;
+    session.sentThrough = sentThrough;
+    const connection = this.#clients.find(viewer, connectionId);
+    if (connection) session.bind(connection);
+    this.#replicator.add(session);
+    this.#replicator.setSight(session, {
+      viewer,
+      place: undefined,
+      mask: 0,
+      channels: NO_CHANNELS,
+    });
+    this.#clients.setGrant(viewer, { session, connectionId });
+    return session;
+  }
+
+  #update({ viewer, place, mask, channels, isPaused }: ViewerState): void {
+    const session = this.#clients.grants.get(viewer)?.session;
+    if (!session) return;
+    session.isPaused = isPaused;
+    const channelSet = channels ? new Set(channels) : (session.interest?.channels ?? NO_CHANNELS);
+    this.#replicator.setSight(session, { viewer, place, mask, channels: channelSet });
+  }
+
+  #revoke(viewer: string, connectionId: number, notices: (() => void)[]): void {
+    if (this.#clients.grants.get(viewer)?.connectionId === connectionId) this.#remove(viewer);
+    const connection = this.#clients.find(viewer, connectionId);
+    if (connection) notices.push(connection.end('refused'));
+  }
+
+  #remove(viewer: string): void {
+    const grant = this.#clients.grants.get(viewer);
+    if (!grant) return;
+    this.#replicator.remove(grant.session);
+    this.#clients.setGrant(viewer, undefined);
+  }
+}

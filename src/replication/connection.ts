@@ -1,0 +1,88 @@
+import { FUNCTION, type Rules, required } from '../options.js';
+
+/** Why the library has ended a connection. */
+export type CloseReason = 'replaced' | 'overflow' | 'refused' | 'invalid' | 'failed';
+
+/** The far end of a reliable, ordered connection that the game has opened and authenticated. */
+export interface Endpoint {
+  /** The bytes never change, and must not be changed. */
+  readonly send: (bytes: Uint8Array) => void;
+  /** Called when the library is done with the connection, which should then be closed. */
+  readonly onClose?: ((reason: CloseReason) => void) | undefined;
+}
+
+export const ENDPOINT_RULES: Rules<Endpoint> = { send: required(FUNCTION), onClose: FUNCTION };
+
+/** A client's connection to a world, an origin or a relay. */
+export interface Client {
+  /** To be called when the connection has ended. */
+  close(): void;
+  /** Set it while the connection is not keeping up: it gets no frames, and then a snapshot with its events. */
+  isStalled: boolean;
+}
+
+/** Calls `onClose`. The library's own work must be done by then, since the game may do anything in it. */
+export function notifyClosed(
+  onClose: Endpoint['onClose'],
+  reason: CloseReason,
+  onError: (error: unknown) => void,
+): void {
+  try {
+    onClose?.(reason);
+  } catch (error) {
+    onError(error);
+  }
+}
+
+/** How a connection tells the world, origin or relay that it belongs to. */
+export interface ConnectionHooks {
+  readonly onError: (error: unknown) => void;
+  readonly onSend?: (frame: Uint8Array) => void;
+  readonly onEnd?: () => void;
+}
+
+/** One connection of a client, with what it has been sent. It serves one viewer, and ends with it. */
+export class Connection implements Client {
+  isStalled = false;
+  isOpen = true;
+  /** The tick of its last frame; 0 if the next must be a snapshot. */
+  lastFrameTick = 0;
+  /** It has been sent the viewer's events up to this tick. */
+  deliveredThrough = 0;
+  /** The last tick that the viewer's earlier connections may have been sent. */
+  earlierSentThrough = 0;
+  /** The frame that has been made for it in this tick, until it is sent. */
+  outgoing: Uint8Array | undefined;
+  readonly send: Endpoint['send'];
+  readonly onError: ConnectionHooks['onError'];
+  readonly #onClose: Endpoint['onClose'];
+  readonly #onEnd: ConnectionHooks['onEnd'];
+
+  constructor({ send, onClose }: Endpoint, { onError, onSend, onEnd }: ConnectionHooks) {
+    this.send = onSend
+      ? (frame) => {
+          onSend(frame);
+          send(frame);
+        }
+      : send;
+    this.onError = onError;
+    this.#onClose = onClose;
+    this.#onEnd = onEnd;
+  }
+
+  readonly close = (): void => {
+    if (!this.isOpen) return;
+    this.isOpen = false;
+    this.outgoing = undefined;
+    this.#onEnd?.();
+  };
+
+  /** Ends it from the library's side. Returns the call that tells the game. */
+  end(reason: CloseReason): () => void {
+    const { isOpen } = this;
+    this.close();
+    return () => {
+      if (isOpen) notifyClosed(this.#onClose, reason, this.onError);
+    };
+  }
+}

@@ -1,0 +1,113 @@
+import { type Audience, NOBODY } from '../interest/audience.js';
+import { Topics } from '../interest/topics.js';
+import type { GameEvent } from '../wire/records.js';
+import type { Entity, EntityTopic } from './entity.js';
+import type { Settings } from './settings.js';
+
+/** An event, with the topics through which its audiences are reached. */
+export interface PostedEvent {
+  readonly event: GameEvent;
+  readonly topics: readonly EntityTopic[];
+}
+
+/** All that has changed in one tick. A world and a relay both produce it. It holds until the store's `endTick`. */
+export interface TickChanges {
+  readonly tick: number;
+  /** The time since the first tick. It never runs backwards. */
+  readonly elapsedMs: number;
+  /** The entities that have the audience that they had, and whose state goes to further tiers than had it. */
+  readonly updates: readonly Entity[];
+  /** The entities that were added or removed, or have another audience. Their states go to all tiers. */
+  readonly transitions: readonly Entity[];
+  /** In order. */
+  readonly events: readonly PostedEvent[];
+}
+
+/** Keeps entities in their topics, and classifies what happens to them into a tick's changes. */
+export class EntityStore {
+  /** The tick that is being gathered. */
+  tick = 1;
+  readonly topics: Topics<Entity>;
+  events: PostedEvent[] = [];
+  #transitions: Entity[] = [];
+
+  constructor({ tiling, tiers }: Settings) {
+    this.topics = new Topics(tiling, tiers.last + 1);
+  }
+
+  /** This also adds a new entity. */
+  setAudience(entity: Entity, audience: Audience): void {
+    this.#beginTransition(entity);
+    this.forget(entity);
+    entity.audience = audience;
+    entity.topics = this.topics.of(audience);
+    for (const topic of entity.topics) topic.members.add(entity);
+  }
+
+  /** It stays in its topics until the tick ends, and its audience says who may get its last state. */
+  remove(entity: Entity): void {
+    this.#beginTransition(entity);
+    entity.isRemoved = true;
+  }
+
+  /** Takes an entity out of its topics without telling anyone, as when no viewer has it. */
+  forget(entity: Entity): void {
+    for (const topic of entity.topics) {
+      topic.members.delete(entity);
+      this.topics.markForSweep(topic);
+    }
+  }
+
+  post(event: GameEvent): void {
+    const { audiences } = event;
+    const topics =
+      audiences.length === 1
+        ? this.topics.of(audiences[0])
+        : audiences.flatMap((audience) => this.topics.of(audience));
+    for (const topic of topics) this.topics.markForSweep(topic);
+    this.events.push({ event, topics });
+  }
+
+  /** `sent` are the entities whose `sentTier` has risen in this tick. */
+  changes(sent: readonly Entity[], elapsedMs: number): TickChanges {
+    return {
+      tick: this.tick,
+      elapsedMs,
+      updates: this.#transitions.length > 0 ? sent.filter(isNotInTransition) : sent,
+      // What has come and gone within the tick was never in any view.
+      transitions: this.#transitions.filter(
+        ({ isRemoved, audienceBefore }) => !isRemoved || audienceBefore !== NOBODY,
+      ),
+      events: this.events,
+    };
+  }
+
+  /** Sets each "before" to its present value, and begins the next tick. */
+  endTick({ updates }: TickChanges): void {
+    for (const entity of updates) entity.sentTierBefore = entity.sentTier;
+    for (const entity of this.#transitions) {
+      const { audience, topics } = entity;
+      entity.sentTierBefore = entity.sentTier;
+      entity.audienceBefore = audience;
+      entity.topicsBefore = topics;
+      entity.isInTransition = false;
+      if (entity.isRemoved) this.forget(entity);
+      entity.sharedSlot = audience.mask === null ? (topics[0]?.slot ?? -1) : -1;
+      entity.hasIndividualUpdates = topics.length > Number(entity.sharedSlot >= 0);
+    }
+    this.#transitions = [];
+    this.events = [];
+    this.topics.sweep();
+    this.tick++;
+  }
+
+  #beginTransition(entity: Entity): void {
+    if (!entity.isInTransition) this.#transitions.push(entity);
+    entity.isInTransition = true;
+    entity.sharedSlot = -1;
+  }
+}
+
+function isNotInTransition(entity: Entity): boolean {
+  return !entity.isInTransition;
+}

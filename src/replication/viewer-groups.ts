@@ -1,0 +1,109 @@
+import type { Interest } from '../interest/viewpoints.js';
+import type { EncodedUpdates } from './encoded-updates.js';
+import type { Entity, EntityTopic } from './entity.js';
+import type { EventBatch } from './event-backlog.js';
+import type { TopicEvents } from './topic-events.js';
+
+export interface AssembledFrame {
+  /** Undefined if there is nothing to tell. */
+  readonly bytes: Uint8Array | undefined;
+  /** The part of it that is updates. */
+  readonly updateBytes: number;
+}
+
+const NO_TOPICS: readonly EntityTopic[] = [];
+
+/** Viewers who are told the same in one tick, so that it is worked out once. */
+export interface ViewerGroup {
+  /** Those of its first viewer. */
+  readonly interest: Interest<Entity>;
+  readonly before: Interest<Entity> | undefined;
+  readonly mask: number;
+  /** Of the viewers' own topics and channels, those that bear on this tick; and likewise of those before. */
+  readonly privateTopics: readonly EntityTopic[];
+  readonly privateTopicsBefore: readonly EntityTopic[];
+  readonly events: EventBatch | undefined;
+  /** The frame for those whose last frame was in the tick before, as most viewers' was. */
+  nextFrame: AssembledFrame | undefined;
+  /** The others' frames differ in their headers and replays, which the key names. */
+  otherFrames: Map<number | string, AssembledFrame> | undefined;
+}
+
+/** Sorts the viewers of one tick into groups. */
+export class ViewerGroups {
+  readonly #updates: EncodedUpdates;
+  readonly #events: TopicEvents;
+  /** The commonest kind of group, found without a key: nothing has moved, and nothing is private. */
+  #byViewpoint: (ViewerGroup | undefined)[] = [];
+  readonly #byKey = new Map<string, ViewerGroup>();
+
+  constructor(updates: EncodedUpdates, events: TopicEvents) {
+    this.#updates = updates;
+    this.#events = events;
+  }
+
+  clear(viewpointCount: number): void {
+    this.#byViewpoint = new Array(viewpointCount);
+    this.#byKey.clear();
+  }
+
+  of(
+    interest: Interest<Entity>,
+    before: Interest<Entity> | undefined,
+    needsSnapshot: boolean,
+  ): ViewerGroup {
+    const isSteady = interest === before && !needsSnapshot;
+    const topics = this.#relevantTopics(interest, isSteady);
+    if (isSteady && topics.length === 0) {
+      const index = interest.viewpointIndex;
+      this.#byViewpoint[index] ??= this.#create(interest, before, topics, topics);
+      if (this.#byViewpoint[index].mask === interest.mask) return this.#byViewpoint[index];
+    }
+    const topicsBefore = isSteady ? topics : this.#relevantTopics(before, false);
+    if (topics[0]?.kind === 'viewer') return this.#create(interest, before, topics, topicsBefore);
+    const key = keyOf(interest, topics) + (isSteady ? '' : ` from ${keyOf(before, topicsBefore)}`);
+    const group = this.#byKey.get(key) ?? this.#create(interest, before, topics, topicsBefore);
+    this.#byKey.set(key, group);
+    return group;
+  }
+
+  /** A steady viewer is told only of changes. Any other may also be told of members that have not changed. */
+  #relevantTopics(
+    interest: Interest<Entity> | undefined,
+    isSteady: boolean,
+  ): readonly EntityTopic[] {
+    const updates = this.#updates.active;
+    const events = this.#events.active;
+    if (!interest || (isSteady && !updates.hasPrivate && !events.hasPrivate)) return NO_TOPICS;
+    let relevant: EntityTopic[] | undefined;
+    for (const topic of interest.privateTopics) {
+      const isActive = updates.has(topic.slot) || events.has(topic.slot);
+      if (!isActive && (isSteady || topic.members.size === 0)) continue;
+      if (relevant) relevant.push(topic);
+      else relevant = [topic];
+    }
+    return relevant ?? NO_TOPICS;
+  }
+
+  #create(
+    interest: Interest<Entity>,
+    before: Interest<Entity> | undefined,
+    topics: readonly EntityTopic[],
+    topicsBefore: readonly EntityTopic[],
+  ): ViewerGroup {
+    return {
+      interest,
+      before,
+      mask: interest.mask,
+      privateTopics: topics,
+      privateTopicsBefore: topicsBefore,
+      events: this.#events.batchFor(interest, before, topics),
+      nextFrame: undefined,
+      otherFrames: undefined,
+    };
+  }
+}
+
+function keyOf(interest: Interest<Entity> | undefined, topics: readonly EntityTopic[]): string {
+  return `${interest?.viewpointIndex} ${interest?.mask} ${topics.map(({ slot }) => slot)}`;
+}

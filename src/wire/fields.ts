@@ -1,0 +1,67 @@
+// The fields that several relay records share. Each reader refuses what is past a limit.
+import { type Audience, EVERYWHERE, NO_CHANNELS, type Place } from '../interest/audience.js';
+import { MAX_RANGE } from '../interest/tiling.js';
+import { MAX_PAYLOAD_BYTES } from './limits.js';
+import type { Reader } from './reader.js';
+import type { Writer } from './writer.js';
+
+/** The first varint of a place. From `TILE` on, it is `TILE + 2 * range`, plus 1 if a space is named. */
+const [NO_PLACE, ANY_PLACE, TILE] = [0, 1, 2];
+/** The bits that say which fields of an audience follow its place. */
+const [HAS_MASK, HAS_OWNER, HAS_CHANNELS] = [1, 2, 4];
+
+export function writePlace(writer: Writer, place: Audience['place']): void {
+  if (typeof place !== 'object') {
+    writer.varint(place ? ANY_PLACE : NO_PLACE);
+    return;
+  }
+  writer.varint(TILE + 2 * place.range + Number(place.space !== undefined));
+  writer.zigzag(place.column);
+  writer.zigzag(place.row);
+  if (place.space !== undefined) writer.text(place.space);
+}
+
+export function readPlace(reader: Reader): Place | typeof EVERYWHERE | undefined {
+  const head = reader.varint();
+  if (head < TILE) return head === ANY_PLACE ? EVERYWHERE : undefined;
+  const range = Math.floor((head - TILE) / 2);
+  if (range > MAX_RANGE) throw reader.error('a range is too large');
+  const column = reader.zigzag();
+  const row = reader.zigzag();
+  return { column, row, space: head % 2 === 1 ? reader.text() : undefined, range };
+}
+
+export function writeAudience(writer: Writer, { place, mask, owner, channels }: Audience): void {
+  writePlace(writer, place);
+  writer.varint(
+    (mask === null ? 0 : HAS_MASK) |
+      (owner === undefined ? 0 : HAS_OWNER) |
+      (channels.length === 0 ? 0 : HAS_CHANNELS),
+  );
+  if (mask !== null) writer.varint(mask >>> 0);
+  if (owner !== undefined) writer.text(owner);
+  if (channels.length > 0) writer.texts(channels);
+}
+
+export function readAudience(reader: Reader): Audience {
+  const place = readPlace(reader);
+  const fields = reader.varint();
+  return {
+    place,
+    mask: fields & HAS_MASK ? reader.varint() | 0 : null,
+    owner: fields & HAS_OWNER ? reader.text() : undefined,
+    channels: fields & HAS_CHANNELS ? readTexts(reader) : NO_CHANNELS,
+  };
+}
+
+export function readTexts(reader: Reader): string[] {
+  return reader.list(() => reader.text());
+}
+
+/** A state, an event or an id, as a view of the data. */
+export function readPayload(reader: Reader): Uint8Array {
+  const bytes = reader.sized();
+  if (bytes.length > MAX_PAYLOAD_BYTES)
+    throw reader.error('a state, an event or an id is too long');
+  return bytes;
+}

@@ -1,0 +1,15 @@
+/** Of frames and of relay messages. docs/wire-format.md specifies both. */
+export const WIRE_VERSION = 2;
+
+/** For a state, for an event, and for an id in UTF-8. */
+export const MAX_PAYLOAD_BYTES = 65_535;
+/** For the name of a channel or a space, in UTF-8. */
+export const MAX_NAME_BYTES = 256;
+export const MAX_VIEWER_CHANNELS = 1000;
+export const MAX_ENTITY_CHANNELS = 256;
+
+/** No message between an origin and its relays is longer, and a longer one is refused. */
+export const MAX_MESSAGE_BYTES = 1_048_576;
+export const MAX_RELAYS = 256;
+/** In characters. */
+export const MAX_RELAY_NAME_LENGTH = 100;

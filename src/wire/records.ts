@@ -1,0 +1,293 @@
+// The records in which an origin tells a relay what has changed. docs/wire-format.md specifies them.
+import type { Audience, Place } from '../interest/audience.js';
+import {
+  readAudience,
+  readPayload,
+  readPlace,
+  readTexts,
+  writeAudience,
+  writePlace,
+} from './fields.js';
+import { Reader } from './reader.js';
+import { Writer } from './writer.js';
+
+/** A record begins with the varint `4 * subject + kind`. The subject is a handle, or one of the list below. */
+const [UPDATE, THINNED_UPDATE, PUT, OTHER] = [0, 1, 2, 3];
+const [GONE, EVENT, GRANT, VIEWER, REVOKE, PAST_EVENT, REPLAY, SUBSCRIPTION, SETTINGS] = [
+  0, 1, 2, 3, 4, 5, 6, 7, 8,
+];
+
+/** A run of records is cut once it is this long, so that it fits a packet even if the longest record ends it. */
+const CHUNK_BYTES = 1 << 17;
+const MAX_INDICES_IN_RECORD = 1 << 14;
+
+/** The farthest tier that had an entity's present state before this tick, and after it; −1 for none. */
+export interface SentTiers {
+  readonly sentTierBefore: number;
+  readonly sentTier: number;
+}
+
+export interface EntityUpdate extends SentTiers {
+  readonly handle: number;
+  readonly state: Uint8Array;
+}
+
+/** All that a relay needs of an entity that it may not know. */
+export interface EntityPut extends EntityUpdate {
+  readonly idBytes: Uint8Array;
+  readonly audience: Audience;
+  /** Whether this is its last tick. */
+  readonly isRemoved: boolean;
+}
+
+export interface GameEvent {
+  readonly tick: number;
+  /** Its place among the events of its tick. */
+  readonly order: number;
+  readonly bytes: Uint8Array;
+  /** It is for whoever belongs to one of these. */
+  readonly audiences: readonly Audience[];
+  /** If given, only for those of them who belonged to this one in the tick before. */
+  readonly audienceBefore: Audience | undefined;
+}
+
+/** Lets one connection at a relay be served as a viewer. */
+export interface Grant {
+  readonly viewer: string;
+  readonly connectionId: number;
+  /** As in a snapshot's `EventHistory`. */
+  readonly firstTick: number;
+  readonly lostThrough: number;
+  readonly sentThrough: number;
+}
+
+/** Where a granted viewer looks from, and what it may see. */
+export interface ViewerState {
+  readonly viewer: string;
+  readonly place: Place | undefined;
+  readonly mask: number;
+  /** Undefined if they are as before. */
+  readonly channels: readonly string[] | undefined;
+  readonly isPaused: boolean;
+}
+
+export type RelayRecord =
+  | ({ kind: 'update' } & EntityUpdate)
+  | ({ kind: 'put' } & EntityPut)
+  /** The entity has left the topic that carries this record. */
+  | { kind: 'gone'; handle: number }
+  | { kind: 'event' | 'past event'; event: GameEvent }
+  | ({ kind: 'grant' } & Grant)
+  | ({ kind: 'viewer' } & ViewerState)
+  | { kind: 'revoke'; viewer: string; connectionId: number }
+  /** For the viewer of the last grant: indices among this tick's past events. */
+  | { kind: 'replay'; indices: number[] }
+  /** A channel of the broker. */
+  | { kind: 'subscription'; channel: string; isWanted: boolean }
+  | { kind: 'settings'; json: string };
+
+/** Writes all the records of one tick, and hands them out in chunks that last until `clear`. */
+export class RecordWriter {
+  readonly #lastTier: number;
+  readonly #writer = new Writer();
+  #chunks: Uint8Array[] = [];
+  #chunkStart = 0;
+
+  constructor(lastTier: number) {
+    this.#lastTier = lastTier;
+  }
+
+  clear(): void {
+    this.#writer.length = this.#chunkStart = 0;
+  }
+
+  /** What has been written since the last call. */
+  take(): Uint8Array[] {
+    this.#cutIfLongerThan(0);
+    const chunks = this.#chunks;
+    this.#chunks = [];
+    return chunks;
+  }
+
+  update(entity: EntityUpdate): void {
+    const isForAllTiers = entity.sentTierBefore < 0 && entity.sentTier === this.#lastTier;
+    const writer = this.#open(entity.handle, isForAllTiers ? UPDATE : THINNED_UPDATE);
+    if (!isForAllTiers) this.#sentTiers(entity);
+    writer.sized(entity.state);
+  }
+
+  put(entity: EntityPut): void {
+    const writer = this.#open(entity.handle, PUT);
+    this.#sentTiers(entity);
+    writer.varint(Number(entity.isRemoved));
+    writer.sized(entity.idBytes);
+    writeAudience(writer, entity.audience);
+    writer.sized(entity.state);
+  }
+
+  gone(handle: number): void {
+    this.#open(GONE, OTHER).varint(handle);
+  }
+
+  event(event: GameEvent): void {
+    this.#open(EVENT, OTHER);
+    this.#eventBody(event);
+  }
+
+  pastEvent(event: GameEvent): void {
+    this.#open(PAST_EVENT, OTHER).varint(event.tick);
+    this.#eventBody(event);
+  }
+
+  grant({ viewer, connectionId, firstTick, lostThrough, sentThrough }: Grant): void {
+    const writer = this.#open(GRANT, OTHER);
+    writer.text(viewer);
+    for (const value of [connectionId, firstTick, lostThrough, sentThrough]) writer.varint(value);
+  }
+
+  viewer({ viewer, place, mask, channels, isPaused }: ViewerState): void {
+    const writer = this.#open(VIEWER, OTHER);
+    writer.text(viewer);
+    writePlace(writer, place);
+    writer.varint(mask >>> 0);
+    writer.varint(Number(isPaused));
+    writer.varint(Number(channels !== undefined));
+    if (channels) writer.texts(channels);
+  }
+
+  revoke(viewer: string, connectionId: number): void {
+    this.#open(REVOKE, OTHER).text(viewer);
+    this.#writer.varint(connectionId);
+  }
+
+  replay(indices: readonly number[]): void {
+    for (let from = 0; from < indices.length; from += MAX_INDICES_IN_RECORD) {
+      const part = indices.slice(from, from + MAX_INDICES_IN_RECORD);
+      this.#open(REPLAY, OTHER).varint(part.length);
+      for (const index of part) this.#writer.varint(index);
+    }
+  }
+
+  subscription(channel: string, isWanted: boolean): void {
+    this.#open(SUBSCRIPTION, OTHER).text(channel);
+    this.#writer.varint(Number(isWanted));
+  }
+
+  settings(json: string): void {
+    this.#open(SETTINGS, OTHER).text(json);
+  }
+
+  #open(subject: number, kind: number): Writer {
+    this.#cutIfLongerThan(CHUNK_BYTES);
+    this.#writer.varint(4 * subject + kind);
+    return this.#writer;
+  }
+
+  #cutIfLongerThan(limit: number): void {
+    const { bytes, length } = this.#writer;
+    if (length - this.#chunkStart <= limit) return;
+    this.#chunks.push(bytes.subarray(this.#chunkStart, length));
+    this.#chunkStart = length;
+  }
+
+  #sentTiers({ sentTierBefore, sentTier }: SentTiers): void {
+    this.#writer.varint(sentTierBefore + 1);
+    this.#writer.varint(sentTier + 1);
+  }
+
+  #eventBody({ order, audiences, audienceBefore, bytes }: GameEvent): void {
+    const writer = this.#writer;
+    writer.varint(order);
+    writer.varint(2 * audiences.length + Number(audienceBefore !== undefined));
+    for (const audience of audiences) writeAudience(writer, audience);
+    if (audienceBefore) writeAudience(writer, audienceBefore);
+    writer.sized(bytes);
+  }
+}
+
+/** States and ids are views of `bytes`. An update for all tiers has an infinite `sentTier`. */
+export function readRecords(bytes: Uint8Array, tick: number): RelayRecord[] {
+  const reader = new Reader(bytes, 'message');
+  const records: RelayRecord[] = [];
+  while (!reader.isAtEnd) {
+    const head = reader.varint();
+    const subject = Math.floor(head / 4);
+    records.push(
+      head % 4 === OTHER ? readOther(reader, subject, tick) : readEntity(reader, subject, head % 4),
+    );
+  }
+  return records;
+}
+
+function readEntity(reader: Reader, handle: number, kind: number): RelayRecord {
+  if (handle === 0) throw reader.error('an entity has no handle');
+  const sentTierBefore = kind === UPDATE ? -1 : reader.varint() - 1;
+  const sentTier = kind === UPDATE ? Infinity : reader.varint() - 1;
+  if (kind !== PUT)
+    return { kind: 'update', handle, sentTierBefore, sentTier, state: readPayload(reader) };
+  return {
+    kind: 'put',
+    handle,
+    sentTierBefore,
+    sentTier,
+    isRemoved: reader.varint() > 0,
+    idBytes: readPayload(reader),
+    audience: readAudience(reader),
+    state: readPayload(reader),
+  };
+}
+
+function readOther(reader: Reader, subject: number, tick: number): RelayRecord {
+  switch (subject) {
+    case GONE:
+      return { kind: 'gone', handle: reader.varint() };
+    case EVENT:
+      return { kind: 'event', event: readEvent(reader, tick) };
+    case PAST_EVENT:
+      return { kind: 'past event', event: readEvent(reader, Math.min(tick, reader.varint())) };
+    case GRANT:
+      return {
+        kind: 'grant',
+        viewer: reader.text(),
+        connectionId: reader.varint(),
+        firstTick: reader.varint(),
+        lostThrough: reader.varint(),
+        sentThrough: reader.varint(),
+      };
+    case VIEWER:
+      return readViewer(reader);
+    case REVOKE:
+      return { kind: 'revoke', viewer: reader.text(), connectionId: reader.varint() };
+    case REPLAY:
+      return { kind: 'replay', indices: reader.list(() => reader.varint()) };
+    case SUBSCRIPTION:
+      return { kind: 'subscription', channel: reader.text(), isWanted: reader.varint() > 0 };
+    case SETTINGS:
+      return { kind: 'settings', json: reader.text() };
+    default:
+      throw reader.error('it holds a record of an unknown kind');
+  }
+}
+
+function readEvent(reader: Reader, tick: number): GameEvent {
+  const order = reader.varint();
+  const head = reader.varint();
+  const audiences: Audience[] = [];
+  while (audiences.length < Math.floor(head / 2)) audiences.push(readAudience(reader));
+  const audienceBefore = head % 2 === 1 ? readAudience(reader) : undefined;
+  return { tick, order, bytes: readPayload(reader).slice(), audiences, audienceBefore };
+}
+
+function readViewer(reader: Reader): RelayRecord {
+  const viewer = reader.text();
+  const place = readPlace(reader);
+  if (typeof place === 'string') throw reader.error('a viewer is everywhere');
+  return {
+    kind: 'viewer',
+    viewer,
+    place,
+    mask: reader.varint() | 0,
+    isPaused: reader.varint() > 0,
+    channels: reader.varint() > 0 ? readTexts(reader) : undefined,
+  };
+}

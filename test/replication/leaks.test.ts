@@ -1,0 +1,102 @@
+import { expect, it } from 'vitest';
+import { AT_ZERO, atEachHome, bytes, HostedGame } from '../support/hosts.js';
+import { Witness } from '../support/virtual-net.js';
+
+const SECRET = bytes('secret');
+const RED = { ...AT_ZERO, mask: 1 };
+
+atEachHome('nothing leaks', (start, home) => {
+  it('keeps the mask of an entity that is removed and set within a tick', () => {
+    const game = start();
+    const client = game.join('v');
+    game.run(1, () => game.world.set('spy', 0, 0, SECRET, { mask: 1 }));
+    game.world.remove('spy');
+    game.world.set('spy', 0, 0, SECRET);
+    game.run(2);
+    expect(client.entities.size).toBe(0);
+  });
+
+  it.each([0, 1, 10])(
+    'closes a connection whose viewer is replaced %d ms after it was made',
+    (ms) => {
+      const game = start();
+      game.addViewer('slot3');
+      game.run(3, () => game.world.set('spy', 0, 0, SECRET, { mask: 1 }));
+      const old = game.connect(home, 'slot3');
+      game.wait(ms);
+      game.world.removeViewer('slot3');
+      game.addViewer('slot3', RED);
+      game.run(3);
+      expect([old.entities.size, old.closed]).toEqual([0, ['refused']]);
+      expect(game.open('slot3').entities.size).toBe(1);
+    },
+  );
+
+  it('takes the client of a reused id before the next tick', () => {
+    const game = start();
+    game.join('slot3');
+    game.world.removeViewer('slot3');
+    game.addViewer('slot3');
+    game.wait(5);
+    game.world.set('e', 0, 0, bytes('here'));
+    const client = game.open('slot3');
+    expect([client.entities.size, client.closed]).toEqual([1, []]);
+  });
+
+  it('replays nothing under a mask bit that the viewer has lost, and says that it is missing', () => {
+    const game = start();
+    const viewer = game.addViewer('v', RED);
+    game.emit(1, { mask: 1 });
+    game.emit(1);
+    viewer.update({ mask: 0 });
+    game.run(100);
+    expect(game.open('v')).toMatchObject({ events: ['2'], losses: 1 });
+  });
+
+  it('gives a last state only to those whom its mask admits', () => {
+    const game = start();
+    const [red, plain] = [game.join('red', RED), game.join('plain')];
+    game.run(1, () => game.world.set('e', 0, 0, bytes('open')));
+    game.world.set('e', 0, 0, SECRET, { mask: 1 });
+    game.world.remove('e');
+    game.run(1);
+    expect([red.log.slice(1), plain.log.slice(1)]).toEqual([
+      ['update e secret', 'leave e'],
+      ['leave e'],
+    ]);
+  });
+});
+
+it.each([
+  ['has a grant', 3],
+  ['still waits for its grant', 0],
+])('closes a connection that %s when a restarted origin reuses its id', (_, ticks) => {
+  const game = new HostedGame('relay');
+  game.addViewer('slot3');
+  const old = game.connect('relay', 'slot3');
+  game.run(ticks);
+  game.startOrigin({ tileSize: 10 }, {});
+  game.wait(10);
+  game.world.flush(0);
+  game.addViewer('slot3', RED);
+  game.run(5, () => game.world.set('spy', 0, 0, SECRET, { mask: 1 }));
+  expect([game.origin.assign('slot3'), old.entities.size, old.closed]).toEqual([
+    'relay',
+    0,
+    ['refused'],
+  ]);
+});
+
+it("refuses an earlier origin's client at a relay that has heard from neither, even if the refusal is lost", () => {
+  const game = new HostedGame('relay');
+  game.addViewer('slot3');
+  game.startRelay('relay');
+  const old = game.connect('relay', 'slot3', new Witness());
+  game.startOrigin({ tileSize: 10 }, {});
+  game.wait(10);
+  game.world.flush(0);
+  game.addViewer('slot3', RED);
+  game.link('origin', 'relay');
+  game.run(5, () => game.world.set('spy', 0, 0, SECRET, { mask: 1 }));
+  expect([old.entities.size, old.closed]).toEqual([0, ['refused']]);
+});

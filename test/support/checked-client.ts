@@ -1,0 +1,70 @@
+import assert from 'node:assert/strict';
+import { View } from '../../src/index.js';
+
+const text = (bytes) => Buffer.from(bytes).toString();
+const tokensIn = (bytes) => Buffer.from(bytes).toString('latin1').match(/<\d+>/g) ?? [];
+const serialOf = (token) => Number(token.slice(1, -1));
+const ORDER = ['lost', 'enter', 'update', 'event', 'leave'];
+
+/** A page with a `View`, which is held to a viewer of the naive world after every frame. */
+export class CheckedClient {
+  view = new View();
+  events = [];
+  losses = 0;
+  hasHadFrame = false;
+  /** The entities as the listeners have heard of them. */
+  #states = new Map();
+  #heard = [];
+
+  constructor() {
+    for (const name of ORDER) this.view.on(name, (...args) => this.#heard.push([name, ...args]));
+  }
+
+  /** `isExact` says that nothing is thinned. `isUnbroken` says that the viewer also had the tick before. */
+  receive(frame, viewer, tick, { isExact, isUnbroken }) {
+    const told = viewer.ticks.get(tick);
+    assert(told, `a frame of tick ${tick}, in which the viewer did not exist`);
+    this.scan(frame, viewer);
+    this.hasHadFrame = true;
+    this.view.receive(frame);
+    const heard = this.#heard.splice(0);
+    const kinds = heard.map(([name]) => ORDER.indexOf(name));
+    assert.deepEqual(kinds, kinds.toSorted());
+    for (const [name, id, state] of heard) {
+      if (name === 'lost') this.losses++;
+      else if (name === 'event') this.#hearEvent(text(id), viewer);
+      else if (name === 'leave') {
+        if (isUnbroken && told.lastStates.has(id))
+          assert.equal(this.#states.get(id), told.lastStates.get(id));
+        assert(this.#states.delete(id));
+      } else {
+        assert.equal(this.#states.has(id), name === 'update');
+        assert(viewer.permitted.has(text(state)), `${id} has the state ${text(state)}`);
+        this.#states.set(id, text(state));
+      }
+    }
+    this.check(told, isExact);
+  }
+
+  /** Looks at every byte of the buffer behind a frame. */
+  scan(frame, viewer) {
+    for (const token of tokensIn(frame.buffer))
+      assert(viewer.permitted.has(token), `${token} has leaked`);
+  }
+
+  check({ inView }, isExact) {
+    assert.deepEqual(
+      new Map([...this.view.entities].map(([id, state]) => [id, text(state)])),
+      this.#states,
+    );
+    assert.deepEqual(new Set(this.#states.keys()), new Set(inView.keys()));
+    for (const [id, { state, isFullRate }] of inView)
+      if (isExact || isFullRate) assert.equal(this.#states.get(id), state, `the state of ${id}`);
+  }
+
+  #hearEvent(token, viewer) {
+    assert(viewer.events.includes(token), `${token} is not for this viewer`);
+    assert(serialOf(token) > serialOf(this.events.at(-1) ?? '<0>'), `${token} is late or doubled`);
+    this.events.push(token);
+  }
+}

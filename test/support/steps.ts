@@ -1,0 +1,107 @@
+// What the model tests draw: a game's calls, as a method's name and its arguments.
+import fc from 'fast-check';
+
+export const ENTITIES = ['a', 'b', 'c', '__proto__', 'é', '\uFEFFe'];
+export const VIEWERS = ['v', 'w', 'x', 'y', 'z', 'ü'];
+export const RELAYS = ['r1', 'r2', 'r3', '__proto__'];
+
+export const step = (weight, name, ...args) => ({
+  weight,
+  arbitrary: fc.tuple(fc.constant(name), ...args),
+});
+export const scripts = (steps) =>
+  fc.array(fc.oneof(...steps), { minLength: 40, maxLength: 160, size: 'max' });
+
+export const viewer = fc.constantFrom(...VIEWERS);
+export const node = fc.constantFrom('origin', ...RELAYS);
+const entity = fc.constantFrom(...ENTITIES);
+const x = fc.integer({ min: -25, max: 25 });
+const y = fc.integer({ min: -12, max: 12 });
+/** An option that is mostly left out. */
+const rarely = (...values) =>
+  fc.constantFrom(...values, ...Array(2 * values.length).fill(undefined));
+const mask = rarely(1, 2, 2 ** 31, -1);
+const visibility = fc.record({ mask: rarely(1, 2, 2 ** 31, -1, null, null) });
+export const vantage = fc.oneof(
+  fc.record({ follow: entity, mask }),
+  fc.record({ at: fc.record({ x, y }), mask }),
+);
+
+export const PLAY = [
+  step(8, 'set', entity, x, y, fc.boolean(), visibility),
+  step(8, 'touch', entity),
+  step(1, 'setGlobal', entity, visibility),
+  step(2, 'remove', entity),
+  step(3, 'emitAt', x, y, fc.record({ mask })),
+  step(2, 'emitWhere', entity),
+  step(1, 'emitGlobal', fc.record({ mask })),
+  step(4, 'look', viewer, vantage),
+  step(1, 'pause', viewer),
+  step(2, 'resume', viewer),
+  step(10, 'tick'),
+];
+
+export const THINNINGS = [
+  { range: 0 },
+  { range: 1 },
+  {
+    tiers: [
+      { range: 1, share: 0.5 },
+      { range: 2, share: 0.25 },
+    ],
+  },
+  { range: 1, tiers: 'verdun-30' },
+];
+
+/** Makes those calls on several worlds alike. Each state and event is a token of its own, such as `<12>`. */
+export class Calls {
+  #serial = 0;
+  /** The last position and state of each entity. */
+  #last = new Map();
+
+  /** `each(call)` runs `call(world, payloadOf)` on every world. */
+  constructor(each) {
+    this.each = each;
+  }
+
+  token() {
+    return `<${++this.#serial}>`;
+  }
+
+  set(id, x, y, changesState, options) {
+    const state = (!changesState && this.#last.get(id)?.state) || this.token();
+    this.#last.set(id, { x, y, state });
+    this.each((world, payloadOf) => world.set(id, x, y, payloadOf(state), options));
+  }
+
+  touch(id) {
+    const last = this.#last.get(id);
+    if (last) this.set(id, last.x, last.y, true);
+  }
+
+  setGlobal(id, options) {
+    this.#withToken((world, payload) => world.setGlobal(id, payload, options));
+  }
+
+  remove(id) {
+    this.each((world) => world.remove(id));
+  }
+
+  emitAt(x, y, options) {
+    this.#withToken((world, payload) => world.emitAt(x, y, payload, options));
+  }
+
+  emitWhere(id) {
+    const last = this.#last.get(id);
+    if (last) this.emitAt(last.x, last.y);
+  }
+
+  emitGlobal(options) {
+    this.#withToken((world, payload) => world.emitGlobal(payload, options));
+  }
+
+  #withToken(call) {
+    const token = this.token();
+    this.each((world, payloadOf) => call(world, payloadOf(token)));
+  }
+}
