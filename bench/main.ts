@@ -13,6 +13,7 @@ import { relays } from './relays/index.js';
 import { scale } from './scale.js';
 import { sockets } from './sockets.js';
 import { speed } from './speed.js';
+import { visibility } from './visibility.js';
 import { world } from './world.js';
 
 const SECTIONS = new Map<string, (sweepMs: number) => Promise<void>>(
@@ -24,6 +25,7 @@ const SECTIONS = new Map<string, (sweepMs: number) => Promise<void>>(
     forwarding,
     world,
     growth,
+    visibility,
     sockets,
     relays,
     scale,

@@ -55,6 +55,15 @@ export function alternatingMs(tickers: readonly Ticker[], ticks: number): number
   return times.map((all) => median(all.slice(ticks / 3)));
 }
 
+/** The same for games that are each started twice, in mirrored order: where the heap puts a game sways its speed. */
+export function mirroredMs(starts: readonly (() => Ticker)[], ticks: number): number[] {
+  const times = alternatingMs(
+    [...starts, ...starts.toReversed()].map((start) => start()),
+    ticks,
+  );
+  return starts.map((_, i) => (times[i] + times[times.length - 1 - i]) / 2);
+}
+
 /** The unit of speed: one Dijkstra over a complete network, written as tightly as we know how. */
 export function sweepMs(network: Network): number {
   const ids = network.nodes();

@@ -1,6 +1,6 @@
 import { World } from 'arborcast';
 import { Crowd } from 'arborcast/sim';
-import { alternatingMs, medianMs, onceMs, report, usedBytes } from './measure.js';
+import { medianMs, mirroredMs, onceMs, report, usedBytes } from './measure.js';
 import { released } from './released.js';
 
 const STATE_BYTES = 16;
@@ -9,15 +9,18 @@ const STATE_BYTES = 16;
 export async function world(sweepMs: number): Promise<void> {
   const { World: Released } = await released();
   const rows = [2000, 20_000].map((players) => {
-    // Where the heap puts a game sways its speed, so each is started both before and after the other.
-    const games = [World, Released, Released, World].map((Kind) => game(Kind, players));
-    const [firstMs, releasedFirstMs] = games.map(({ tick }) => onceMs(tick));
-    const [a, b, c, d] = alternatingMs(games, players > 2000 ? 90 : 900);
-    const [ms, releasedMs] = [(a + d) / 2, (b + c) / 2];
+    const [ours, theirs] = [World, Released].map((Kind) => game(Kind, players));
+    const [firstMs, releasedFirstMs] = [ours, theirs].map(({ tick }) => onceMs(tick));
+    ours.prepare();
+    ours.tick();
+    const [ms, releasedMs] = mirroredMs(
+      [() => game(World, players), () => game(Released, players)],
+      players > 2000 ? 90 : 900,
+    );
     return [
       String(players),
       ms / sweepMs,
-      ms / medianMs(games[0].copy, 1500),
+      ms / medianMs(ours.copy, 1500),
       ms / releasedMs,
       firstMs / releasedFirstMs,
     ];

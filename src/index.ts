@@ -27,6 +27,7 @@ export type { Pings } from './relay/origin-side/remote-viewers.js';
 export { Relay, type RelayOptions, type RelayStats } from './relay/relay-side/relay.js';
 export type { Broker, BrokerLink, Clock, LinkEndpoint, RelayLink } from './relay/transport.js';
 export type { Client, CloseReason, Endpoint } from './replication/connection.js';
+export type { EntityOptions, Visibility } from './replication/entity-options.js';
 export type { Vantage, Viewer } from './replication/game-viewer.js';
 export { buildTree, type TreeOptions } from './trees/build.js';
 export { checkTree } from './trees/check.js';
@@ -36,4 +37,11 @@ export type { Edge, Metrics, Tree, Violation } from './trees/tree.js';
 export { MAX_MESSAGE_BYTES } from './wire/limits.js';
 export type { WorldStats } from './world/stats.js';
 export { View } from './world/view.js';
-export { type ViewerOptions, type Visibility, World, type WorldOptions } from './world/world.js';
+export {
+  type EventOptions,
+  type PlacedEventOptions,
+  type Recipient,
+  type ViewerOptions,
+  World,
+  type WorldOptions,
+} from './world/world.js';

@@ -49,6 +49,10 @@ export function orFunction(plain: Rule): Rule {
   );
 }
 
+export function orNull(plain: Rule): Rule {
+  return rule(`${plain.expected}, or null`, (value) => value === null || plain.accepts(value));
+}
+
 export const FUNCTION = rule('a function', (value) => typeof value === 'function');
 export const CHANCE = numeric('a number from 0 to 1', (n) => n >= 0 && n <= 1);
 export const TEXT = rule('a string', (value) => typeof value === 'string');

@@ -16,15 +16,18 @@ it('a Colyseus client sees a player come, move and go', () => {
   expect([status, stdout]).toEqual([0, 'enter at 50\nupdate at 150\nleave\n']);
 });
 
+/** A block marked `js continued` runs after the page's block marked `js start`. */
+function samplesOf(path) {
+  const blocks = [...readFileSync(path, 'utf8').matchAll(/^```js(?: (\w+))?\n([\s\S]*?)^```/gm)];
+  const start = blocks.find(([, mark]) => mark === 'start')?.[2];
+  return blocks
+    .filter(([, mark]) => mark !== 'start')
+    .map(([, mark, code], i) => [path, i + 1, mark === 'continued' ? start + code : code]);
+}
+
 const samples = ['README.md', ...readdirSync('docs').map((name) => `docs/${name}`)]
   .filter((path) => path.endsWith('.md'))
-  .flatMap((path) =>
-    [...readFileSync(path, 'utf8').matchAll(/^```js\n([\s\S]*?)^```/gm)].map(([, code], i) => [
-      path,
-      i + 1,
-      code,
-    ]),
-  );
+  .flatMap(samplesOf);
 
 it.each(samples)('%s: sample %d prints what its comments say', (_path, _number, code) => {
   const { status, stdout, stderr } = node(['--input-type=module'], code);

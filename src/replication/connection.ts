@@ -1,4 +1,5 @@
 import { FUNCTION, type Rules, required } from '../options.js';
+import type { FrameBuffer } from './frame-buffers.js';
 
 /** Why the library has ended a connection. */
 export type CloseReason = 'replaced' | 'overflow' | 'refused' | 'invalid' | 'failed';
@@ -53,6 +54,8 @@ export class Connection implements Client {
   earlierSentThrough = 0;
   /** The frame that has been made for it in this tick, until it is sent. */
   outgoing: Uint8Array | undefined;
+  /** Made when it first has a frame with private records. */
+  buffer: FrameBuffer | undefined;
   readonly send: Endpoint['send'];
   readonly onError: ConnectionHooks['onError'];
   readonly #onClose: Endpoint['onClose'];

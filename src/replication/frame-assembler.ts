@@ -16,11 +16,11 @@ import { EncodedUpdates } from './encoded-updates.js';
 import type { Entity, EntityTopic } from './entity.js';
 import type { TickChanges } from './entity-store.js';
 import { eventsOf } from './event-backlog.js';
-import { FrameBuffers } from './frame-buffers.js';
+import { type FrameBuffer, SharedFrameBuffers } from './frame-buffers.js';
 import type { Settings } from './settings.js';
 import type { AssembledFrame, ViewerGroup } from './viewer-groups.js';
 
-const NO_FRAME: AssembledFrame = { bytes: undefined, updateBytes: 0 };
+const NO_FRAME: AssembledFrame = { bytes: undefined, updateBytes: 0, changesView: false };
 const NO_EVENTS: readonly GameEvent[] = [];
 
 /** Makes frames: by copying each topic's shared updates, and by a look at each entity where that will not do. */
@@ -31,10 +31,11 @@ export class FrameAssembler {
   readonly #isUnlimited: boolean;
   /** The shared updates, followed by the frame that is being made. */
   readonly #writer = new Writer();
-  readonly #buffers = new FrameBuffers();
+  readonly #buffers = new SharedFrameBuffers();
   #tick = 0;
   #frameCount = 0;
   #updateBytes = 0;
+  #changesView = false;
 
   constructor(settings: Settings, topics: Topics<Entity>) {
     this.updates = new EncodedUpdates(settings, topics);
@@ -49,8 +50,8 @@ export class FrameAssembler {
     this.updates.encode(changes, this.#writer);
   }
 
-  /** What has changed for viewers who are up to date with the last tick, and had their last frame `gap` ticks ago. */
-  changes(group: ViewerGroup, gap: number): AssembledFrame {
+  /** What has changed for viewers who are up to date with the last tick, and had their last frame `gap` ticks ago. `ownBuffer` is for a single viewer. */
+  changes(group: ViewerGroup, gap: number, ownBuffer?: FrameBuffer): AssembledFrame {
     const { interest, before = interest, privateTopics } = group;
     const start = this.#begin(gap, undefined);
     const headerEnd = this.#writer.length;
@@ -63,7 +64,7 @@ export class FrameAssembler {
       this.#writer.length = start;
       return NO_FRAME;
     }
-    return this.#finish(start, group, group.events ? eventsOf(group.events) : NO_EVENTS);
+    return this.#finish(start, group, group.events ? eventsOf(group.events) : NO_EVENTS, ownBuffer);
   }
 
   /** Everything in view, and the events of this tick and earlier ones. */
@@ -81,7 +82,7 @@ export class FrameAssembler {
           writeEnter(this.#writer, entity);
       }
     }
-    return this.#finish(start, group, events);
+    return this.#finish(start, group, events, undefined);
   }
 
   /** The global topic and the tiles that a viewer sees. */
@@ -160,6 +161,7 @@ export class FrameAssembler {
     const isAsBefore = interest === before && !entity.isInTransition;
     const tierBefore = isAsBefore ? tier : this.#relevance.tierOf(before, entity.audienceBefore);
     const isInView = tier < Infinity && !entity.isRemoved;
+    this.#changesView ||= isInView !== tierBefore < Infinity;
     if (tierBefore === Infinity) {
       if (isInView) writeEnter(writer, entity);
       return;
@@ -198,21 +200,34 @@ export class FrameAssembler {
     const start = this.#writer.length;
     this.#frameCount++;
     this.#updateBytes = 0;
+    this.#changesView = history !== undefined;
     writeHeader(this.#writer, { tick: this.#tick, gap, history });
     return start;
   }
 
-  #finish(start: number, group: ViewerGroup, events: readonly GameEvent[]): AssembledFrame {
+  #finish(
+    start: number,
+    group: ViewerGroup,
+    events: readonly GameEvent[],
+    ownBuffer: FrameBuffer | undefined,
+  ): AssembledFrame {
     const writer = this.#writer;
     for (const { tick, bytes } of events) writeEvent(writer, this.#tick - tick, bytes);
     writeEnd(writer);
     const frame = writer.bytes.subarray(start, writer.length);
     writer.length = start;
+    const changesView = this.#changesView;
     const hasReplay = events.length > 0 && events[0].tick < this.#tick;
     const isPrivate = hasReplay || group.privateTopics.length > 0;
+    const buffer = !isPrivate
+      ? this.#buffers.of(group.interest.place, group.mask)
+      : changesView
+        ? undefined
+        : ownBuffer;
     return {
-      bytes: isPrivate ? frame.slice() : this.#buffers.copy(frame, group.interest),
+      bytes: buffer?.copy(frame) ?? frame.slice(),
       updateBytes: this.#updateBytes,
+      changesView,
     };
   }
 }

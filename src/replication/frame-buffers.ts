@@ -1,37 +1,56 @@
-import type { Sight } from '../interest/relevance.js';
+// A buffer of its own for each frame would cost more than all the rest, so frames share buffers. But a game may
+// send `frame.buffer` by mistake, so they share one only with frames that hold nothing secret from their viewers.
+import type { Place } from '../interest/audience.js';
 
-const MAX_BUFFER_BYTES = 1 << 16;
+/** Hands out copies of frames from ever larger blocks. */
+export class FrameBuffer {
+  readonly #maxBlockBytes: number;
+  #block: Uint8Array | undefined;
+  #used = 0;
 
-interface SharedBuffer {
-  readonly bytes: Uint8Array;
-  used: number;
+  constructor(maxBlockBytes: number) {
+    this.#maxBlockBytes = maxBlockBytes;
+  }
+
+  /** The frames to come share no block with those so far. */
+  renew(): void {
+    this.#block = undefined;
+  }
+
+  copy(frame: Uint8Array): Uint8Array {
+    let block = this.#block;
+    if (block === undefined || this.#used + frame.length > block.length) {
+      const size = Math.min(this.#maxBlockBytes, 8 * (block?.length ?? 0));
+      block = this.#block = new Uint8Array(Math.max(size, frame.length));
+      this.#used = 0;
+    }
+    block.set(frame, this.#used);
+    this.#used += frame.length;
+    return block.subarray(this.#used - frame.length, this.#used);
+  }
 }
 
-/**
- * Allocates one tick's frames. A buffer of its own for each would cost more than all the rest, so frames share
- * buffers. They do so only within a space and a mask, so that not even `frame.buffer` holds what those hide.
- */
-export class FrameBuffers {
-  readonly #buffers = new Map<number | string, SharedBuffer>();
+/** For a connection's frames with private records. It must be renewed whenever the set of entities in view changes. */
+export function privateFrameBuffer(): FrameBuffer {
+  return new FrameBuffer(1 << 14);
+}
+
+/** For one tick's frames without private records: a buffer for each space and mask. */
+export class SharedFrameBuffers {
+  readonly #buffers = new Map<number | string, FrameBuffer>();
 
   clear(): void {
     this.#buffers.clear();
   }
 
-  /** A copy of a frame that holds nothing but what its viewer's space and mask admit. */
-  copy(frame: Uint8Array, { place, mask }: Sight): Uint8Array {
-    // A viewer without a place sees nothing of the default space.
-    if (place === undefined) return frame.slice();
-    const key = place.space === undefined ? mask : `${mask} ${place.space}`;
+  of(place: Place | undefined, mask: number): FrameBuffer {
+    const key =
+      place === undefined ? `${mask}` : place.space === undefined ? mask : `${mask} ${place.space}`;
     let buffer = this.#buffers.get(key);
-    if (!buffer || buffer.used + frame.length > buffer.bytes.length) {
-      // They start small, since there may be as many masks as viewers.
-      const size = Math.min(MAX_BUFFER_BYTES, 8 * (buffer?.bytes.length ?? 0));
-      buffer = { bytes: new Uint8Array(Math.max(size, frame.length)), used: 0 };
+    if (buffer === undefined) {
+      buffer = new FrameBuffer(1 << 16);
       this.#buffers.set(key, buffer);
     }
-    buffer.bytes.set(frame, buffer.used);
-    buffer.used += frame.length;
-    return buffer.bytes.subarray(buffer.used - frame.length, buffer.used);
+    return buffer;
   }
 }

@@ -2,29 +2,44 @@ import type { Pace } from '../filter/pace.js';
 import type { Publisher, ThinningScheduler } from '../filter/scheduler.js';
 import { encodeName } from '../ids.js';
 import {
+  type Audience,
   EVERYWHERE,
   isSameAudience,
-  type Mask,
-  NO_CHANNELS,
+  isSamePlace,
   NOBODY,
   type Place,
 } from '../interest/audience.js';
-import type { Tiling } from '../interest/tiling.js';
+import type { Tile, Tiling } from '../interest/tiling.js';
 import { MAX_PAYLOAD_BYTES } from '../wire/limits.js';
 import { Entity } from './entity.js';
+import {
+  DEFAULT_SETTINGS,
+  type EntityOptions,
+  type EntitySettings,
+  withOptions,
+} from './entity-options.js';
 import type { EntityStore } from './entity-store.js';
+import { Hierarchy } from './hierarchy.js';
+
+/** Which of `set`, `setGlobal` and `setPrivate` an entity was last given to. */
+export type EntityKind = 'placed' | 'global' | 'private';
 
 /** An entity with what the game has said of it. Its audience follows from that, once a tick. */
 export class GameEntity extends Entity implements Publisher {
   readonly id: string;
-  readonly pace: Pace;
+  readonly ownPace: Pace;
+  /** Its root's. */
+  pace: Pace;
   isPending = false;
-  isGlobal = false;
-  /** Its last position in sixteenths of a tile, and the tile that hysteresis gives it. It keeps them while it is global. */
+  kind: EntityKind = 'placed';
+  settings = DEFAULT_SETTINGS;
+  /** Its last position in sixteenths of a tile, and the tile that hysteresis gives it. It keeps them through `setGlobal`. */
   subtileX = 0;
   subtileY = 0;
+  tile: Tile | undefined;
+  root: GameEntity | undefined;
+  /** As of the last flush: its root's tile and space, with its own range. */
   place: Place | undefined;
-  mask: Mask = null;
   /** Whether the game has removed it in this tick. Setting it again undoes that. */
   isToBeRemoved = false;
   /** Whether its audience may have changed in this tick. */
@@ -33,7 +48,7 @@ export class GameEntity extends Entity implements Publisher {
   constructor(id: string, idBytes: Uint8Array, handle: number, pace: Pace) {
     super(handle, idBytes);
     this.id = id;
-    this.pace = pace;
+    this.ownPace = this.pace = pace;
   }
 }
 
@@ -43,6 +58,7 @@ export class GameEntities {
   readonly #tiling: Tiling;
   readonly #store: EntityStore;
   readonly #scheduler: ThinningScheduler<GameEntity>;
+  readonly #hierarchy = new Hierarchy<GameEntity>((entity) => this.#parentOf(entity));
   #dirty: GameEntity[] = [];
   #removalCount = 0;
   readonly #freeHandles: number[] = [];
@@ -58,20 +74,30 @@ export class GameEntities {
     return this.byId.size - this.#removalCount;
   }
 
-  /** Without a mask, the entity keeps its own. */
-  set(id: string, x: number, y: number, state: Uint8Array, mask: Mask | undefined): void {
+  set(
+    id: string,
+    x: number,
+    y: number,
+    state: Uint8Array,
+    options: EntityOptions | undefined,
+  ): void {
     const known = this.byId.get(id);
-    const tile = this.#tiling.locate(x, y, known?.place);
-    const entity = this.#put(id, known, state, mask, false);
+    const tile = this.#tiling.locate(x, y, known?.tile);
+    const entity = this.#put(id, known, 'placed', state, options);
     entity.subtileX = this.#tiling.toSubtiles(x);
     entity.subtileY = this.#tiling.toSubtiles(y);
-    if (tile === entity.place) return;
-    entity.place = { column: tile.column, row: tile.row, space: undefined, range: 0 };
+    if (tile === entity.tile) return;
+    entity.tile = tile;
     this.#markDirty(entity);
   }
 
-  setGlobal(id: string, state: Uint8Array, mask: Mask | undefined): void {
-    this.#put(id, this.byId.get(id), state, mask, true);
+  setWithoutPosition(
+    id: string,
+    kind: 'global' | 'private',
+    state: Uint8Array,
+    options: EntityOptions | undefined,
+  ): void {
+    this.#put(id, this.byId.get(id), kind, state, options);
   }
 
   remove(id: string): void {
@@ -84,23 +110,18 @@ export class GameEntities {
 
   /** Gives the store the tick's new audiences and removals. */
   commit(): void {
-    for (const entity of this.#dirty) {
-      const place = entity.isGlobal ? EVERYWHERE : entity.place;
-      const audience = {
-        place,
-        mask: entity.mask,
-        owner: undefined,
-        channels: NO_CHANNELS,
-      } as const;
-      if (entity.audience === NOBODY || !isSameAudience(audience, entity.audience))
-        this.#store.setAudience(entity, audience);
-      if (entity.isToBeRemoved) {
-        this.#store.remove(entity);
-        this.byId.delete(entity.id);
-        this.#freeHandles.push(entity.handle);
-      }
-      if (entity.isInTransition) this.#scheduler.expedite(entity);
-      entity.isDirty = false;
+    const dirty = this.#dirty;
+    // The list grows as it is read, until it has all descendants.
+    for (const entity of dirty) {
+      entity.root = undefined;
+      for (const child of this.#hierarchy.childrenOf(entity)) this.#markDirty(child);
+    }
+    for (const entity of dirty) this.#settle(entity, this.#hierarchy.rootOf(entity));
+    for (const entity of dirty) {
+      if (!entity.isRemoved) continue;
+      this.byId.delete(entity.id);
+      this.#hierarchy.move(entity, entity.settings.parent, undefined);
+      this.#freeHandles.push(entity.handle);
     }
     this.#dirty = [];
     this.#removalCount = 0;
@@ -109,26 +130,34 @@ export class GameEntities {
   #put(
     id: string,
     known: GameEntity | undefined,
+    kind: EntityKind,
     state: Uint8Array,
-    mask: Mask | undefined,
-    isGlobal: boolean,
+    options: EntityOptions | undefined,
   ): GameEntity {
+    const settings =
+      options === undefined
+        ? undefined
+        : withOptions(known?.settings ?? DEFAULT_SETTINGS, options, kind === 'placed');
     const entity = known ?? this.#create(id);
     if (entity.assign(state) || !known) {
       this.#scheduler.publish(entity);
       // What has no position has no distance to be thinned by.
-      if (isGlobal) this.#scheduler.expedite(entity);
+      if (kind !== 'placed') this.#scheduler.expedite(entity);
     }
     if (entity.isToBeRemoved) {
       entity.isToBeRemoved = false;
       this.#removalCount--;
     }
-    if (!known || isGlobal !== entity.isGlobal || (mask !== undefined && mask !== entity.mask)) {
-      entity.isGlobal = isGlobal;
-      if (mask !== undefined) entity.mask = mask;
-      this.#markDirty(entity);
-    }
+    if (kind !== entity.kind || (settings !== undefined && settings !== entity.settings))
+      this.#configure(entity, kind, settings ?? entity.settings);
     return entity;
+  }
+
+  #configure(entity: GameEntity, kind: EntityKind, settings: EntitySettings): void {
+    this.#hierarchy.move(entity, entity.settings.parent, settings.parent);
+    entity.kind = kind;
+    entity.settings = settings;
+    this.#markDirty(entity);
   }
 
   #create(id: string): GameEntity {
@@ -136,11 +165,44 @@ export class GameEntities {
     const handle = this.#freeHandles.pop() ?? ++this.#handleCount;
     const entity = new GameEntity(id, idBytes, handle, this.#scheduler.createPace());
     this.byId.set(id, entity);
+    this.#markDirty(entity);
     return entity;
   }
 
   #markDirty(entity: GameEntity): void {
     if (!entity.isDirty) this.#dirty.push(entity);
     entity.isDirty = true;
+  }
+
+  /** A parent counts if both have a position. One that is being removed still counts for a child that goes with it. */
+  #parentOf({ kind, settings, isToBeRemoved }: GameEntity): GameEntity | undefined {
+    const parent =
+      kind === 'placed' && settings.parent !== undefined
+        ? this.byId.get(settings.parent)
+        : undefined;
+    return parent?.kind === 'placed' && (isToBeRemoved || !parent.isToBeRemoved)
+      ? parent
+      : undefined;
+  }
+
+  #settle(entity: GameEntity, root: GameEntity): void {
+    const { mask, owner, channels, range } = entity.settings;
+    const { tile } = root;
+    const place = tile && { column: tile.column, row: tile.row, space: root.settings.space, range };
+    if (!isSamePlace(place, entity.place)) entity.place = place;
+    entity.pace = root.ownPace;
+    entity.isDirty = false;
+
+    const { kind } = entity;
+    const audience: Audience = {
+      place: kind === 'placed' ? entity.place : kind === 'global' ? EVERYWHERE : undefined,
+      mask,
+      owner,
+      channels,
+    };
+    if (entity.audience === NOBODY || !isSameAudience(audience, entity.audience))
+      this.#store.setAudience(entity, audience);
+    if (entity.isToBeRemoved) this.#store.remove(entity);
+    if (entity.isInTransition) this.#scheduler.expedite(entity);
   }
 }

@@ -3,74 +3,105 @@ import {
   EVERYWHERE,
   type Mask,
   NO_CHANNELS,
+  NOBODY,
   type Place,
+  type Space,
 } from '../interest/audience.js';
 import { type Tiling, tileName } from '../interest/tiling.js';
+import type { GameEvent } from '../wire/records.js';
 import type { EntityTopic } from './entity.js';
 import type { EntityStore } from './entity-store.js';
 import type { GameEntity } from './game-entities.js';
 
-type Target =
-  | {
-      readonly kind: 'position';
-      readonly x: number;
-      readonly y: number;
-      readonly place: Place;
-      readonly mask: Mask;
-    }
-  | { readonly kind: 'audience'; readonly audience: Audience };
+/** Says at the flush who gets an event. */
+type Recipients = () => Pick<GameEvent, 'audiences' | 'audienceBefore'>;
 
 /** The events that the game has emitted in this tick. Who gets each is settled at the flush, as for entities. */
 export class GameEvents {
   readonly #tiling: Tiling;
   readonly #store: EntityStore;
-  #queue: { readonly target: Target; readonly bytes: Uint8Array }[] = [];
-  /** For this tick, by topic: the names of the tiles on which its members would be without hysteresis. */
+  readonly #entities: ReadonlyMap<string, GameEntity>;
+  readonly #viewers: ReadonlyMap<string, unknown>;
+  #queue: { readonly bytes: Uint8Array; readonly recipients: Recipients }[] = [];
+  /** For this tick, by topic: the names of the other tiles that its members stand on. */
   readonly #tilesUnderMembers = new Map<EntityTopic, Set<string>>();
 
-  constructor(tiling: Tiling, store: EntityStore) {
+  constructor(
+    tiling: Tiling,
+    store: EntityStore,
+    entities: ReadonlyMap<string, GameEntity>,
+    viewers: ReadonlyMap<string, unknown>,
+  ) {
     this.#tiling = tiling;
     this.#store = store;
+    this.#entities = entities;
+    this.#viewers = viewers;
   }
 
-  emitAt(x: number, y: number, bytes: Uint8Array, mask: Mask): void {
+  emitAt(x: number, y: number, space: Space, bytes: Uint8Array, mask: Mask): void {
     const { column, row } = this.#tiling.locate(x, y);
-    const place = { column, row, space: undefined, range: 0 };
-    this.#add({ kind: 'position', x, y, place, mask }, bytes);
+    const own = { column, row, space, range: 0 };
+    this.#add(bytes, () => to(this.#placesOf(x, y, own).map((place) => audienceAt(place, mask))));
   }
 
   emitGlobal(bytes: Uint8Array, mask: Mask): void {
-    this.#add({ kind: 'audience', audience: audienceAt(EVERYWHERE, mask) }, bytes);
+    this.#add(bytes, () => to([audienceAt(EVERYWHERE, mask)]));
+  }
+
+  /** It is for those who have the entity in this tick's frame. Of one that is removed, that is those who had it. */
+  emitFrom(id: string, bytes: Uint8Array): void {
+    const known = this.#entities.get(id);
+    this.#add(bytes, () => {
+      const entity = known ?? this.#entities.get(id);
+      return to(
+        [entity?.audience ?? NOBODY],
+        entity?.isRemoved ? entity.audienceBefore : undefined,
+      );
+    });
+  }
+
+  /** It is for the viewer that has the id now, and not for one that takes the id over before the flush. */
+  emitToViewer(id: string, bytes: Uint8Array): void {
+    const known = this.#viewers.get(id);
+    this.#add(bytes, () =>
+      to([known && known !== this.#viewers.get(id) ? NOBODY : { ...NOBODY, owner: id }]),
+    );
+  }
+
+  emitToChannel(channels: readonly string[], bytes: Uint8Array, mask: Mask): void {
+    this.#add(bytes, () => to([{ ...NOBODY, mask, channels }]));
   }
 
   /** Hands the events to the store, which must have this tick's audiences of the entities by now. */
   commit(): void {
     const store = this.#store;
-    for (const { target, bytes } of this.#queue) {
-      const audiences =
-        target.kind === 'audience'
-          ? [target.audience]
-          : this.#placesOf(target).map((place) => audienceAt(place, target.mask));
-      const order = store.events.length;
-      store.post({ tick: store.tick, order, bytes, audiences, audienceBefore: undefined });
+    for (const { bytes, recipients } of this.#queue) {
+      const { audiences, audienceBefore } = recipients();
+      store.post({
+        tick: store.tick,
+        order: store.events.length,
+        bytes,
+        audiences,
+        audienceBefore,
+      });
     }
     this.#queue = [];
     this.#tilesUnderMembers.clear();
   }
 
-  #add(target: Target, bytes: Uint8Array): void {
-    this.#queue.push({ target, bytes: new Uint8Array(bytes) });
+  #add(bytes: Uint8Array, recipients: Recipients): void {
+    this.#queue.push({ bytes: new Uint8Array(bytes), recipients });
   }
 
   /**
    * Hysteresis keeps an entity on its old tile for a while after it has crossed a border. An event
    * where such an entity stands belongs to that tile too, so that whoever has the entity gets it.
    */
-  #placesOf({ x, y, place }: { x: number; y: number; place: Place }): Place[] {
-    const places = [place];
-    for (const { column, row } of this.#tiling.tilesThatMayHold(x, y, place)) {
-      const other = { column, row, space: place.space, range: 0 };
-      const name = tileName(place.column, place.row);
+  #placesOf(x: number, y: number, own: Place): Place[] {
+    const places = [own];
+    for (const { column, row } of this.#tiling.tilesThatMayHold(x, y, own)) {
+      const other = { column, row, space: own.space, range: 0 };
+      const name = tileName(own.column, own.row);
       if (this.#store.topics.tiles.onTile(other).some((topic) => this.#tilesUnder(topic).has(name)))
         places.push(other);
     }
@@ -90,6 +121,10 @@ export class GameEvents {
     }
     return names;
   }
+}
+
+function to(audiences: readonly Audience[], audienceBefore?: Audience): ReturnType<Recipients> {
+  return { audiences, audienceBefore };
 }
 
 function audienceAt(place: Audience['place'], mask: Mask): Audience {

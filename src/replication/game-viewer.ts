@@ -1,9 +1,11 @@
 import { ArborcastError } from '../errors.js';
 import { ID, type NodeId, toId } from '../ids.js';
-import type { Place } from '../interest/audience.js';
+import type { Space } from '../interest/audience.js';
 import type { Sight } from '../interest/relevance.js';
 import type { Tile, Tiling } from '../interest/tiling.js';
-import { checkOptions, numeric, type Rules, rule } from '../options.js';
+import { checkOptions, LIST, orNull, type Rules, rule } from '../options.js';
+import { MAX_VIEWER_CHANNELS } from '../wire/limits.js';
+import { MASK, RANGE, toChannels, toSpace } from './entity-options.js';
 import type { GameEntity } from './game-entities.js';
 import type { ViewerSession } from './viewer-session.js';
 
@@ -15,6 +17,12 @@ export interface Vantage {
   readonly at?: { readonly x: number; readonly y: number } | undefined;
   /** It sees what has no mask, and what shares a bit with this one. Default: 0. */
   readonly mask?: number | undefined;
+  /** The channels that it belongs to. */
+  readonly channels?: Iterable<NodeId> | null | undefined;
+  /** Its instance or floor. Default, and with `null`: that of the entity that it follows. */
+  readonly space?: NodeId | null | undefined;
+  /** How many tiles it sees in each direction. Default, and with `null`: the world's range. */
+  readonly range?: number | null | undefined;
 }
 
 /** A viewer in a world. */
@@ -29,16 +37,17 @@ export interface Viewer {
   resume(): void;
 }
 
-export const MASK = numeric(
-  'a 32-bit whole number',
-  (mask) => Number.isInteger(mask) && mask >= -(2 ** 31) && mask < 2 ** 32,
-);
-
 export const VANTAGE_RULES: Rules<Vantage> = {
   follow: ID,
   at: rule('{ x, y }', (value) => typeof value === 'object' && value !== null),
   mask: MASK,
+  channels: orNull(LIST),
+  space: orNull(ID),
+  range: orNull(RANGE),
 };
+
+/** A fixed point has no space of its own. */
+type TileInSpace = Tile & { readonly space?: Space };
 
 const NO_CHANNELS: ReadonlySet<string> = new Set();
 
@@ -47,12 +56,15 @@ export class GameViewer implements Viewer {
   readonly session: ViewerSession;
   readonly canConnect: boolean;
   readonly #tiling: Tiling;
-  #point: Tile | undefined;
+  #point: TileInSpace | undefined;
   #followedId: string | undefined;
   #followed: GameEntity | undefined;
   /** Its point or the place of its entity, as of the last tick in which it had either. */
-  #tile: Tile | Place | undefined;
+  #tile: TileInSpace | undefined;
   #mask = 0;
+  #channels = NO_CHANNELS;
+  #space: Space;
+  #range: number | null = null;
   #isDirty = true;
 
   constructor(session: ViewerSession, tiling: Tiling, canConnect: boolean) {
@@ -63,17 +75,27 @@ export class GameViewer implements Viewer {
 
   update(vantage: Vantage): void {
     checkOptions('A viewer', vantage, VANTAGE_RULES);
-    const { follow, at, mask = this.#mask } = vantage;
+    const { follow, at, mask = this.#mask, range = this.#range } = vantage;
     if (follow !== undefined && at) {
       throw new ArborcastError('INVALID_OPTION', 'A viewer takes either follow or at, not both.');
     }
+    const channels =
+      vantage.channels === undefined ? this.#channels : this.#channelSet(vantage.channels);
+    const space = vantage.space === undefined ? this.#space : toSpace(vantage.space);
     if (follow !== undefined || at) {
       this.#point = at && this.#tiling.locate(at.x, at.y, this.#point);
       this.#followedId = follow === undefined ? undefined : toId(follow);
       this.#followed = undefined;
     }
-    this.#isDirty ||= (mask | 0) !== this.#mask;
+    this.#isDirty ||=
+      (mask | 0) !== this.#mask ||
+      channels !== this.#channels ||
+      space !== this.#space ||
+      range !== this.#range;
     this.#mask = mask | 0;
+    this.#channels = channels;
+    this.#space = space;
+    this.#range = range;
   }
 
   pause(): void {
@@ -95,9 +117,18 @@ export class GameViewer implements Viewer {
     const place = tile && {
       column: tile.column,
       row: tile.row,
-      space: undefined,
-      range: this.#tiling.range,
+      space: this.#space ?? tile.space,
+      range: this.#range ?? this.#tiling.range,
     };
-    return { viewer: this.session.id, place, mask: this.#mask, channels: NO_CHANNELS };
+    return { viewer: this.session.id, place, mask: this.#mask, channels: this.#channels };
+  }
+
+  /** The present set, if it has just these. */
+  #channelSet(values: Iterable<NodeId> | null): ReadonlySet<string> {
+    const names = toChannels(values, 'A viewer', MAX_VIEWER_CHANNELS);
+    const present = this.#channels;
+    return names.length === present.size && names.every((name) => present.has(name))
+      ? present
+      : new Set(names);
   }
 }

@@ -38,8 +38,8 @@ export class Pipeline {
       filter && meter && { filter, costs: meter },
     );
     this.entities = new GameEntities(settings.tiling, store, this.#scheduler);
-    this.events = new GameEvents(settings.tiling, store);
     this.viewers = new GameViewers(store, this.replicator);
+    this.events = new GameEvents(settings.tiling, store, this.entities.byId, this.viewers.byId);
   }
 
   /** Runs one tick. Returns the calls that tell the game what has happened in it. */

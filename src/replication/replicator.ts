@@ -7,6 +7,7 @@ import type { Connection } from './connection.js';
 import type { Entity } from './entity.js';
 import type { TickChanges } from './entity-store.js';
 import { FrameAssembler } from './frame-assembler.js';
+import { privateFrameBuffer } from './frame-buffers.js';
 import type { Settings } from './settings.js';
 import { TopicEvents } from './topic-events.js';
 import { noTraffic } from './traffic.js';
@@ -92,10 +93,12 @@ export class Replicator implements Sender {
       const group = this.#groups.of(interest, before, needsSnapshot);
       if (group.events) session.backlog.add(group.events);
       if (!connection) continue;
-      const { bytes, updateBytes } = needsSnapshot
+      if (interest !== before) connection.buffer?.renew();
+      const { bytes, updateBytes, changesView } = needsSnapshot
         ? this.#snapshot(group, session, connection)
         : this.#changes(group, connection);
       if (bytes === undefined) continue;
+      if (changesView) connection.buffer?.renew();
       connection.outgoing = bytes;
       traffic.bytes += bytes.length + this.settings.overhead;
       traffic.updateBytes += updateBytes;
@@ -140,8 +143,12 @@ export class Replicator implements Sender {
     return false;
   }
 
-  #changes(group: ViewerGroup, { lastFrameTick }: Connection): AssembledFrame {
-    const gap = this.#tick - lastFrameTick;
+  #changes(group: ViewerGroup, connection: Connection): AssembledFrame {
+    const gap = this.#tick - connection.lastFrameTick;
+    if (group.isSingle) {
+      connection.buffer ??= privateFrameBuffer();
+      return this.#assembler.changes(group, gap, connection.buffer);
+    }
     if (gap > 1)
       return (
         group.otherFrames?.get(gap) ?? keepFrame(group, gap, this.#assembler.changes(group, gap))

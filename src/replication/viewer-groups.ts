@@ -9,6 +9,8 @@ export interface AssembledFrame {
   readonly bytes: Uint8Array | undefined;
   /** The part of it that is updates. */
   readonly updateBytes: number;
+  /** Whether it has an enter or a leave. */
+  readonly changesView: boolean;
 }
 
 const NO_TOPICS: readonly EntityTopic[] = [];
@@ -22,6 +24,8 @@ export interface ViewerGroup {
   /** Of the viewers' own topics and channels, those that bear on this tick; and likewise of those before. */
   readonly privateTopics: readonly EntityTopic[];
   readonly privateTopicsBefore: readonly EntityTopic[];
+  /** Whether it is known to have only one viewer. */
+  readonly isSingle: boolean;
   readonly events: EventBatch | undefined;
   /** The frame for those whose last frame was in the tick before, as most viewers' was. */
   nextFrame: AssembledFrame | undefined;
@@ -60,7 +64,8 @@ export class ViewerGroups {
       if (this.#byViewpoint[index].mask === interest.mask) return this.#byViewpoint[index];
     }
     const topicsBefore = isSteady ? topics : this.#relevantTopics(before, false);
-    if (topics[0]?.kind === 'viewer') return this.#create(interest, before, topics, topicsBefore);
+    if (topics.some(hasFewSubscribers))
+      return this.#create(interest, before, topics, topicsBefore, true);
     const key = keyOf(interest, topics) + (isSteady ? '' : ` from ${keyOf(before, topicsBefore)}`);
     const group = this.#byKey.get(key) ?? this.#create(interest, before, topics, topicsBefore);
     this.#byKey.set(key, group);
@@ -90,6 +95,7 @@ export class ViewerGroups {
     before: Interest<Entity> | undefined,
     topics: readonly EntityTopic[],
     topicsBefore: readonly EntityTopic[],
+    isSingle = false,
   ): ViewerGroup {
     return {
       interest,
@@ -97,11 +103,17 @@ export class ViewerGroups {
       mask: interest.mask,
       privateTopics: topics,
       privateTopicsBefore: topicsBefore,
+      isSingle,
       events: this.#events.batchFor(interest, before, topics),
       nextFrame: undefined,
       otherFrames: undefined,
     };
   }
+}
+
+/** Those who share such a topic are too few to be worth a search. */
+function hasFewSubscribers({ holders }: EntityTopic): boolean {
+  return holders <= 16;
 }
 
 function keyOf(interest: Interest<Entity> | undefined, topics: readonly EntityTopic[]): string {

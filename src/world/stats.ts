@@ -1,6 +1,18 @@
 import type { DynFilter, Shortfall } from '../filter/dynfilter.js';
 import type { Pipeline } from '../replication/pipeline.js';
 
+export interface TileStats {
+  readonly column: number;
+  readonly row: number;
+  /** Only outside the default space. */
+  readonly space?: string;
+  readonly entities: number;
+  /** How many viewers have some of those in range. */
+  readonly viewers: number;
+  /** The share of its distant updates that is dropped. */
+  readonly ratio: number;
+}
+
 export interface WorldStats {
   /** Since the start, overhead included. */
   readonly bytes: number;
@@ -10,34 +22,37 @@ export interface WorldStats {
   readonly budget:
     | { readonly quota: number; readonly used: number; readonly shortfall: Shortfall | undefined }
     | undefined;
-  /** The tiles with entities at the last flush: how many viewers see each, and the share of its distant updates that is dropped. */
-  readonly tiles: readonly {
-    column: number;
-    row: number;
-    entities: number;
-    viewers: number;
-    ratio: number;
-  }[];
+  /** The tiles with entities at the last flush. */
+  readonly tiles: readonly TileStats[];
 }
 
 export function statsOf(pipeline: Pipeline, filter: DynFilter | undefined): WorldStats {
-  const { topics, subscriptions } = pipeline.replicator;
-  const tiles = topics.tiles
-    .all()
-    .filter(({ members }) => members.size > 0)
-    .map((tile) => ({
-      column: tile.place.column,
-      row: tile.place.row,
-      entities: tile.members.size,
-      viewers: subscriptions.viewersOf(tile),
-      ratio: filter?.ratio(tile.slot) ?? 0,
-    }));
   return {
     bytes: pipeline.sent.bytes,
     frames: pipeline.sent.frames,
     entities: pipeline.entities.size,
     viewers: pipeline.viewers.byId.size,
     budget: filter && { quota: filter.quota, used: filter.used, shortfall: filter.shortfall },
-    tiles,
+    tiles: tileStatsOf(pipeline, filter),
   };
+}
+
+/** A tile has a topic for each range that its entities have. */
+function tileStatsOf({ replicator }: Pipeline, filter: DynFilter | undefined): TileStats[] {
+  const tiles = new Map<string, TileStats>();
+  for (const topic of replicator.topics.tiles.all()) {
+    if (topic.members.size === 0) continue;
+    const { column, row, space } = topic.place;
+    const key = JSON.stringify([column, row, space]);
+    const { entities = 0, viewers = 0, ratio = 0 } = tiles.get(key) ?? {};
+    tiles.set(key, {
+      column,
+      row,
+      ...(space !== undefined && { space }),
+      entities: entities + topic.members.size,
+      viewers: Math.max(viewers, replicator.subscriptions.viewersOf(topic)),
+      ratio: Math.max(ratio, filter?.ratio(topic.slot) ?? 0),
+    });
+  }
+  return [...tiles.values()];
 }

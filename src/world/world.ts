@@ -6,8 +6,7 @@ import {
   type SavedSpending,
   type Shortfall,
 } from '../filter/dynfilter.js';
-import { type NodeId, toId } from '../ids.js';
-import type { Mask } from '../interest/audience.js';
+import { ID, type NodeId, toId } from '../ids.js';
 import { callAll, report } from '../listeners.js';
 import {
   checkOptions,
@@ -20,8 +19,15 @@ import {
 } from '../options.js';
 import { type Client, Connection, type Endpoint } from '../replication/connection.js';
 import {
+  ENTITY_RULES,
+  type EntityOptions,
+  toChannels,
+  toSpace,
+  toViewerId,
+  type Visibility,
+} from '../replication/entity-options.js';
+import {
   type GameViewer,
-  MASK,
   VANTAGE_RULES,
   type Vantage,
   type Viewer,
@@ -48,10 +54,20 @@ export interface ViewerOptions extends Vantage {
   readonly onOverflow?: (() => void) | undefined;
 }
 
-export interface Visibility {
-  /** Only viewers whose mask shares a bit with this one see it. With `null`, all do. */
+export interface EventOptions {
+  /** Only viewers whose mask shares a bit with this one get it. */
   readonly mask?: number | null | undefined;
 }
+
+export interface PlacedEventOptions extends EventOptions {
+  /** The instance or floor in which it happens. */
+  readonly space?: NodeId | null | undefined;
+}
+
+/** One viewer, or the members of one channel. */
+export type Recipient =
+  | { readonly viewer: NodeId; readonly channel?: undefined }
+  | { readonly channel: NodeId; readonly viewer?: undefined };
 
 export interface WorldEvents {
   /** A viewer's `send` or `onClose` threw. Without a listener, this goes to the console. */
@@ -73,9 +89,8 @@ const VIEWER_RULES: Rules<ViewerOptions> = {
   send: FUNCTION,
   onOverflow: FUNCTION,
 };
-const VISIBILITY_RULES: Rules<Visibility> = {
-  mask: rule(`${MASK.expected}, or null`, (mask) => mask === null || MASK.accepts(mask)),
-};
+const EVENT_RULES: Rules<EventOptions> = { mask: ENTITY_RULES.mask };
+const PLACED_EVENT_RULES: Rules<PlacedEventOptions> = { ...EVENT_RULES, space: ENTITY_RULES.space };
 
 /** A shortfall is over when it has not been seen for this long. */
 const SHORTFALL_QUIET_MS = 5000;
@@ -130,16 +145,22 @@ export class World extends EventEmitter<WorldEvents> {
     });
   }
 
-  /** Sets an entity's position and its whole state, which is copied. It keeps its mask unless given another. */
-  set(entity: NodeId, x: number, y: number, state: Uint8Array, visibility?: Visibility): void {
+  /** Sets an entity's position and its whole state, which is copied. It keeps each option unless given another. */
+  set(entity: NodeId, x: number, y: number, state: Uint8Array, options?: EntityOptions): void {
     checkPayload('The state', state);
-    this.pipeline.entities.set(toId(entity), x, y, state, maskOf(visibility));
+    this.pipeline.entities.set(toId(entity), x, y, state, options);
   }
 
-  /** Sets an entity that viewers see wherever they are, such as a scoreboard. It is not thinned by distance. */
+  /** Sets an entity that viewers see wherever they are, in any space, such as a scoreboard. */
   setGlobal(entity: NodeId, state: Uint8Array, visibility?: Visibility): void {
     checkPayload('The state', state);
-    this.pipeline.entities.setGlobal(toId(entity), state, maskOf(visibility));
+    this.pipeline.entities.setWithoutPosition(toId(entity), 'global', state, visibility);
+  }
+
+  /** Sets an entity that only its owner and the members of its channels see, such as an inventory. */
+  setPrivate(entity: NodeId, state: Uint8Array, visibility?: Visibility): void {
+    checkPayload('The state', state);
+    this.pipeline.entities.setWithoutPosition(toId(entity), 'private', state, visibility);
   }
 
   /** Those who have the entity get its last state and the tick's events, and then its leave. */
@@ -148,15 +169,44 @@ export class World extends EventEmitter<WorldEvents> {
   }
 
   /** Sends an event to the viewers who see a position. It is never thinned. */
-  emitAt(x: number, y: number, bytes: Uint8Array, visibility?: Visibility): void {
+  emitAt(x: number, y: number, bytes: Uint8Array, options?: PlacedEventOptions): void {
     checkPayload('The event', bytes);
-    this.pipeline.events.emitAt(x, y, bytes, maskOf(visibility) ?? null);
+    if (options !== undefined) checkOptions('emitAt', options, PLACED_EVENT_RULES);
+    this.pipeline.events.emitAt(
+      x,
+      y,
+      toSpace(options?.space ?? null),
+      bytes,
+      options?.mask ?? null,
+    );
   }
 
   /** Sends an event to viewers wherever they are. */
-  emitGlobal(bytes: Uint8Array, visibility?: Visibility): void {
+  emitGlobal(bytes: Uint8Array, options: EventOptions = {}): void {
     checkPayload('The event', bytes);
-    this.pipeline.events.emitGlobal(bytes, maskOf(visibility) ?? null);
+    checkOptions('emitGlobal', options, EVENT_RULES);
+    this.pipeline.events.emitGlobal(bytes, options.mask ?? null);
+  }
+
+  /** Sends an event to exactly the viewers who have an entity in this tick. */
+  emitFrom(entity: NodeId, bytes: Uint8Array): void {
+    checkPayload('The event', bytes);
+    this.pipeline.events.emitFrom(toId(entity), bytes);
+  }
+
+  /** Sends an event to one viewer, or to those members of a channel that its mask admits. */
+  emitTo(target: Recipient, bytes: Uint8Array, options: EventOptions = {}): void {
+    checkPayload('The event', bytes);
+    checkOptions('The target', target, { viewer: ID, channel: ID });
+    const { viewer, channel } = target;
+    if ((viewer === undefined) === (channel === undefined))
+      throw new ArborcastError('INVALID_OPTION', 'emitTo takes either { viewer } or { channel }.');
+    checkOptions('emitTo', options, EVENT_RULES);
+    const { mask = null } = options;
+    if (viewer === undefined)
+      this.pipeline.events.emitToChannel(toChannels([channel], 'An event', 1), bytes, mask);
+    else if (mask === null) this.pipeline.events.emitToViewer(toViewerId(viewer) as string, bytes);
+    else throw new ArborcastError('INVALID_OPTION', 'An event for one viewer takes no mask.');
   }
 
   /** Ends the tick, and sends each viewer its frame if it has one. What `send` changes belongs to the next tick. */
@@ -230,11 +280,4 @@ function checkPayload(name: string, bytes: Uint8Array): void {
       `${name} has ${bytes.length} bytes, and the limit is ${MAX_PAYLOAD_BYTES}.`,
     );
   }
-}
-
-function maskOf(visibility: Visibility | undefined): Mask | undefined {
-  if (visibility === undefined) return undefined;
-  checkOptions('The visibility', visibility, VISIBILITY_RULES);
-  const { mask } = visibility;
-  return mask && mask | 0;
 }

@@ -69,6 +69,27 @@ describeRedis('on Redis', () => {
     expect([witness.entities.size, game.errors]).toEqual([2, []]);
   });
 
+  it('carries channels and spaces under their names, to the relays that have a member', async () => {
+    const { client } = await startRedis();
+    const game = await startOrigin(client);
+    const [member, other] = [
+      await startRelay(client, game, 'a', 0),
+      await startRelay(client, game, 'b', 0),
+    ];
+    game.world.viewer('a').update({ channels: ['guild:*'], space: 'cave 1' });
+    game.world.set('bat', 0, 0, Buffer.from('bat'), { space: 'cave 1', range: 3 });
+    const channels = ['channel:guild%3A%2A', 'space:cave%201:tile:0,0,3:0'].map(
+      (name) => `arborcast:${name}`,
+    );
+    await until(async () =>
+      expect(await client.pubsub('NUMSUB', ...channels)).toEqual([channels[0], 1, channels[1], 1]),
+    );
+    game.world.setPrivate('bank', Buffer.from('gold'), { channels: ['guild:*'] });
+    game.world.setPrivate('bag', Buffer.from('sword'), { owner: 'a' });
+    await until(() => expect([...member.entities.keys()].sort()).toEqual(['bag', 'bank', 'bat']));
+    expect([...other.entities.keys()]).toEqual(['e']);
+  });
+
   it('loses no event to a restart of Redis, or to garbage on its channels', async () => {
     const { server, client } = await startRedis();
     const game = await startOrigin(client);

@@ -248,7 +248,7 @@ class Game {
         heard,
         viewer.events.filter((token) => losses === 0 || heard.includes(token)),
       );
-      if (!mayLose && !player.mayLose && !viewer.hasLostRights) assert.equal(losses, 0);
+      if (!mayLose && !player.mayLose && !viewer.hasChangedRights) assert.equal(losses, 0);
     }
   }
 }

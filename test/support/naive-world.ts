@@ -31,6 +31,10 @@ export class NaiveWorld {
     this.#put(id, 'global', state, options);
   }
 
+  setPrivate(id, state, options) {
+    this.#put(id, 'private', state, options);
+  }
+
   remove(id) {
     if (this.entities.has(id)) this.entities.get(id).isRemoved = true;
   }
@@ -43,24 +47,40 @@ export class NaiveWorld {
     this.#events.push({ token, kind: 'global', ...given(options) });
   }
 
+  emitFrom(source, token) {
+    this.#events.push({ token, source });
+  }
+
+  emitTo({ viewer, channel }, token, options) {
+    const addressee = this.viewers.get(viewer);
+    this.#events.push({
+      token,
+      kind: 'private',
+      owner: viewer,
+      addressee,
+      channels: [channel],
+      ...given(options),
+    });
+  }
+
   addViewer(id, vantage) {
     const viewer = {
       id,
       mask: 0,
+      channels: [],
       /** By tick: what is in its view, and the last states of what it has lost to a removal. */
       ticks: new Map(),
       /** The events that it is owed, in order. */
       events: [],
       /** The states and events that only their distance could hide from it. */
       permitted: new Set(),
-      /** Whether it has ever lost the right to see something. */
-      hasLostRights: false,
+      /** Whether its mask, its channels or its space have ever changed. */
+      hasChangedRights: false,
       update(options) {
         const { follow, at, ...rights } = given(options);
         if (at)
           Object.assign(viewer, { follow: undefined, point: locate(at.x, at.y, viewer.point) });
         if (follow) Object.assign(viewer, { follow, point: undefined });
-        viewer.hasLostRights ||= (viewer.mask & ~(rights.mask ?? viewer.mask)) !== 0;
         Object.assign(viewer, rights);
       },
     };
@@ -75,11 +95,19 @@ export class NaiveWorld {
 
   flush() {
     this.tick++;
-    for (const entity of this.entities.values()) entity.tile = entity.ownTile;
+    for (const entity of this.entities.values()) {
+      const root = this.#rootOf(entity);
+      Object.assign(entity, { tile: root.ownTile, inSpace: root.space ?? null });
+    }
     for (const viewer of this.viewers.values()) {
       const followed = this.entities.get(viewer.follow);
-      viewer.tile =
-        viewer.point ?? (followed?.isRemoved ? undefined : followed?.tile) ?? viewer.tile;
+      if (viewer.point) Object.assign(viewer, { tile: viewer.point, tileSpace: null });
+      else if (followed?.tile && !followed.isRemoved)
+        Object.assign(viewer, { tile: followed.tile, tileSpace: followed.inSpace });
+      viewer.inSpace = viewer.tile && (viewer.space ?? viewer.tileSpace);
+      const rights = JSON.stringify([viewer.mask, viewer.channels, viewer.inSpace]);
+      viewer.hasChangedRights ||= rights !== (viewer.rights ?? rights);
+      viewer.rights = rights;
       this.#tell(viewer);
     }
     for (const [id, { isRemoved }] of this.entities) if (isRemoved) this.entities.delete(id);
@@ -108,37 +136,71 @@ export class NaiveWorld {
       else if (had.has(entity.id)) told.lastStates.set(entity.id, entity.state);
     }
     for (const event of this.#events) {
-      if (this.#isPermitted(viewer, event)) viewer.permitted.add(event.token);
-      if (
-        this.#tilesOf(event).some(
-          (tile) => this.#distance(viewer, { ...event, tile }) !== undefined,
-        )
-      )
-        viewer.events.push(event.token);
+      const source = this.entities.get(event.source);
+      const thing = event.source ? source : { ...event, inSpace: event.space ?? null };
+      if (!thing || (event.addressee && event.addressee !== viewer)) continue;
+      if (this.#isPermitted(viewer, thing)) viewer.permitted.add(event.token);
+      const isFor = source
+        ? told.inView.has(source.id) || told.lastStates.has(source.id)
+        : this.#tilesOf(thing).some(
+            (tile) => this.#distance(viewer, { ...thing, tile }) !== undefined,
+          );
+      if (isFor) viewer.events.push(event.token);
     }
     viewer.ticks.set(this.tick, told);
   }
 
   /** Its own, and each tile that reaches it and holds an entity which stands on the event's own. */
-  #tilesOf({ kind, x, y }) {
+  #tilesOf({ kind, x, y, inSpace }) {
     if (kind !== 'placed') return [undefined];
     const holds = (entity) =>
       entity.kind === 'placed' &&
+      entity.inSpace === inSpace &&
       `${locate(entity.x, entity.y)}` === `${locate(x, y)}` &&
       `${locate(x, y, entity.tile)}` === `${entity.tile}`;
     return [locate(x, y), ...[...this.entities.values()].filter(holds).map(({ tile }) => tile)];
   }
 
-  #isPermitted(viewer, { mask }) {
-    return (mask ?? null) === null || (mask & viewer.mask) !== 0;
+  /** The end of its chain of parents, or the first entity of that chain which is in a cycle. */
+  #rootOf(entity) {
+    const chain = [];
+    for (let link = entity; !chain.includes(link); ) {
+      chain.push(link);
+      const parent = this.entities.get(link.parent);
+      if (
+        link.kind !== 'placed' ||
+        parent?.kind !== 'placed' ||
+        (parent.isRemoved && !link.isRemoved)
+      )
+        return link;
+      link = parent;
+    }
+    return this.entities.get(chain.at(-1).parent);
+  }
+
+  #isPermitted(viewer, thing) {
+    if (thing.owner === viewer.id) return true;
+    if ((thing.mask ?? null) !== null && (thing.mask & viewer.mask) === 0) return false;
+    return (
+      this.#seesAnywhere(viewer, thing) ||
+      (thing.kind === 'placed' && thing.inSpace === viewer.inSpace)
+    );
+  }
+
+  #seesAnywhere(viewer, { kind, owner, channels }) {
+    return (
+      kind === 'global' ||
+      owner === viewer.id ||
+      channels?.some((name) => viewer.channels?.includes(name))
+    );
   }
 
   /** In tiles, where 0 is the full rate; undefined if the viewer does not see the thing. */
   #distance(viewer, thing) {
     if (!this.#isPermitted(viewer, thing)) return undefined;
-    if (thing.kind === 'global') return 0;
-    if (!viewer.tile) return undefined;
+    if (this.#seesAnywhere(viewer, thing)) return 0;
     const distance = Math.max(...thing.tile.map((at, axis) => Math.abs(at - viewer.tile[axis])));
-    return distance <= this.range || this.isUnlimited ? distance : undefined;
+    const range = Math.max(viewer.range ?? this.range, thing.range ?? 0);
+    return distance <= range || this.isUnlimited ? distance : undefined;
   }
 }

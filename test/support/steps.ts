@@ -21,18 +21,37 @@ const y = fc.integer({ min: -12, max: 12 });
 const rarely = (...values) =>
   fc.constantFrom(...values, ...Array(2 * values.length).fill(undefined));
 const mask = rarely(1, 2, 2 ** 31, -1);
-const visibility = fc.record({ mask: rarely(1, 2, 2 ** 31, -1, null, null) });
+// A channel may have a viewer's name, or a space's, and must not be taken for it.
+const channel = fc.constantFrom('party', 'v', 'a b:*');
+const channels = rarely(['party'], ['v', 'a b:*'], ['a b:*', 'party', 'party'], [], null);
+const space = rarely('party', '', null, null, null);
+const range = rarely(0, 1, 3, null);
+const rights = {
+  mask: rarely(1, 2, 2 ** 31, -1, null, null),
+  owner: rarely('v', 'x', 'z', null),
+  channels,
+};
+const visibility = fc.record(rights);
+const entityOptions = fc.option(
+  fc.record({ ...rights, space, range, parent: rarely('a', 'b', 'c', 'missing', null) }),
+  { nil: undefined },
+);
 export const vantage = fc.oneof(
-  fc.record({ follow: entity, mask }),
-  fc.record({ at: fc.record({ x, y }), mask }),
+  fc.record({ follow: entity, mask, channels, space, range }),
+  fc.record({ at: fc.record({ x, y }), mask, channels, space, range }),
+  fc.record({ mask, channels, space, range }),
 );
 
 export const PLAY = [
-  step(8, 'set', entity, x, y, fc.boolean(), visibility),
+  step(8, 'set', entity, x, y, fc.boolean(), entityOptions),
   step(8, 'touch', entity),
   step(1, 'setGlobal', entity, visibility),
+  step(1, 'setPrivate', entity, visibility),
   step(2, 'remove', entity),
-  step(3, 'emitAt', x, y, fc.record({ mask })),
+  step(3, 'emitAt', x, y, fc.record({ mask, space })),
+  step(3, 'emitFrom', entity),
+  step(1, 'emitTo', fc.record({ viewer })),
+  step(1, 'emitTo', fc.record({ channel }), fc.record({ mask })),
   step(2, 'emitWhere', entity),
   step(1, 'emitGlobal', fc.record({ mask })),
   step(4, 'look', viewer, vantage),
@@ -81,6 +100,18 @@ export class Calls {
 
   setGlobal(id, options) {
     this.#withToken((world, payload) => world.setGlobal(id, payload, options));
+  }
+
+  setPrivate(id, options) {
+    this.#withToken((world, payload) => world.setPrivate(id, payload, options));
+  }
+
+  emitFrom(id) {
+    this.#withToken((world, payload) => world.emitFrom(id, payload));
+  }
+
+  emitTo(target, options) {
+    this.#withToken((world, payload) => world.emitTo(target, payload, options));
   }
 
   remove(id) {

@@ -106,7 +106,15 @@ function attachToWorld(
 
 /** A socket that takes over a viewer does not inherit what the last one was allowed to see. */
 function withDefaults(vantage: Vantage): Vantage {
-  return { ...vantage, mask: vantage.mask ?? 0 };
+  const { follow, at, mask = 0, channels = null, range = null } = vantage;
+  const keepsPosition = follow === undefined && at === undefined;
+  return {
+    ...vantage,
+    mask,
+    channels,
+    range,
+    space: keepsPosition ? vantage.space : (vantage.space ?? null),
+  };
 }
 
 /** `onClose` hears that the library has ended the connection, and `onEnd` that the socket has. */

@@ -1,0 +1,50 @@
+interface Member<Item> {
+  readonly id: string;
+  /** The entity whose tile it is on, which may be itself. Undefined while that is to be worked out. */
+  root: Item | undefined;
+}
+
+const NO_CHILDREN: ReadonlySet<never> = new Set();
+
+/** Which entities name which as their parent. A parent need not exist. */
+export class Hierarchy<Item extends Member<Item>> {
+  /** By the parent's id. */
+  readonly #children = new Map<string, Set<Item>>();
+  readonly #parentOf: (item: Item) => Item | undefined;
+
+  /** `parentOf` gives the parent that counts now, if any does. */
+  constructor(parentOf: (item: Item) => Item | undefined) {
+    this.#parentOf = parentOf;
+  }
+
+  childrenOf({ id }: Item): ReadonlySet<Item> {
+    return this.#children.get(id) ?? NO_CHILDREN;
+  }
+
+  move(child: Item, from: string | undefined, to: string | undefined): void {
+    if (from === to) return;
+    const siblings = from === undefined ? undefined : this.#children.get(from);
+    if (siblings?.delete(child) && siblings.size === 0) this.#children.delete(from as string);
+    if (to !== undefined)
+      this.#children.set(to, (this.#children.get(to) ?? new Set<Item>()).add(child));
+  }
+
+  /** Follows the parents up, and notes the root on the way. An entity in a cycle of parents is its own root. */
+  rootOf(item: Item): Item {
+    if (!item.root && !this.#parentOf(item)) item.root = item;
+    if (item.root) return item.root;
+    const chain = new Set<Item>();
+    let top = item;
+    while (!top.root && !chain.has(top)) {
+      chain.add(top);
+      top = this.#parentOf(top) ?? top;
+    }
+    const root = top.root ?? top;
+    let isInCycle = false;
+    for (const member of chain) {
+      isInCycle ||= member === top;
+      member.root = isInCycle ? member : root;
+    }
+    return root;
+  }
+}
