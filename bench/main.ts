@@ -3,6 +3,7 @@ import { cpus } from 'node:os';
 import { auto } from './auto.js';
 import { hasData } from './data.js';
 import { forwarding } from './forwarding.js';
+import { games } from './games/index.js';
 import { groups } from './groups.js';
 import { growth } from './growth.js';
 import { cityGroups } from './instances.js';
@@ -26,6 +27,7 @@ const SECTIONS = new Map<string, (sweepMs: number) => Promise<void>>(
     world,
     growth,
     visibility,
+    games,
     sockets,
     relays,
     scale,

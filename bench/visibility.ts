@@ -6,13 +6,16 @@ import { mirroredMs, report, type Ticker } from './measure.js';
 /** What owners, channels, spaces and ranges cost. */
 export async function visibility(sweepMs: number): Promise<void> {
   const plainZone = (): Server => serve(new World(GRID), zone());
-  const [plainMs, richMs, scopeMs] = mirroredMs([plainZone, richZone, zoneWithScope], 600);
+  const [plainMs, richMs, richerMs, scopeMs] = mirroredMs(
+    [plainZone, () => richZone(false), () => richZone(true), zoneWithScope],
+    450,
+  );
   const [busyMs, idleMs] = mirroredMs([() => instances(true), () => instances(false)], 60);
   report('Who sees what: a tick', [
-    ['game', 'sweeps', 'of the one above'],
+    ['game', 'sweeps', 'of the plain game'],
     ['the Zone', plainMs / sweepMs, Number.NaN],
     ['with inventories, parties and bosses', richMs / sweepMs, richMs / plainMs],
-    ['the Zone', plainMs / sweepMs, Number.NaN],
+    ['and with party members seen anywhere', richerMs / sweepMs, richerMs / plainMs],
     ['with one more viewer, of range 10', scopeMs / sweepMs, scopeMs / plainMs],
     ['10,000 viewers in 1,000 spaces, all changing', busyMs / sweepMs, Number.NaN],
     ['with no change', idleMs / sweepMs, idleMs / busyMs],
@@ -20,10 +23,10 @@ export async function visibility(sweepMs: number): Promise<void> {
 }
 
 /**
- * Each player has an inventory that changes every 5 s, and is in one of 100 parties, which sees its members
- * anywhere and has a roster that changes every second. Twenty of the NPCs are seen from 10 tiles.
+ * Each player has an inventory that changes every 5 s, and is in one of 100 parties, whose roster changes every
+ * second. Twenty of the NPCs are seen from 10 tiles. A party's members stand at different hubs.
  */
-function richZone(): Server {
+function richZone(seesMembers: boolean): Server {
   const [world, game] = [new World(GRID), zone()];
   const { players } = game;
   const parties = Array.from({ length: 100 }, (_, i) => ({ channels: [`party${i}`] }));
@@ -31,8 +34,10 @@ function richZone(): Server {
   const [inventory, roster] = [new Uint8Array(200), new Uint8Array(24)];
   return serve(world, game, {
     viewerOptions: (i) => parties[i % 100],
-    entityOptions: (i) =>
-      i < players.length ? parties[i % 100] : i < players.length + 20 ? { range: 10 } : undefined,
+    entityOptions: (i) => {
+      if (i < players.length) return seesMembers ? parties[i % 100] : undefined;
+      return i < players.length + 20 ? { range: 10 } : undefined;
+    },
     eachTick(tick) {
       inventory[0] = roster[0] = tick;
       for (let i = tick % 100; i < players.length; i += tick === 0 ? 1 : 100)

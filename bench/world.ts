@@ -85,6 +85,7 @@ function game(Kind: typeof World, players: number) {
 
 function churn(): number {
   const subject = new World({ tileSize: 1, range: 2, budget: { bytes: 1e6, periodMs: 60_000 } });
+  subject.on('shortfall', () => {});
   const run = (from: number, until: number): number => {
     for (let i = from; i < until; i++) {
       subject.set(i, i / 10, 0, Uint8Array.of(i));

@@ -1,11 +1,9 @@
 export { ArborcastError, type ErrorCode } from './errors.js';
 export { type FanoutOptions, TreeFanout, type Update } from './fanout/fanout.js';
-export {
-  DynFilter,
-  type FilterOptions,
-  type SavedSpending,
-  type Shortfall,
-} from './filter/dynfilter.js';
+export { DynFilter } from './filter/dynfilter.js';
+export type { BudgetOptions, FilterOptions } from './filter/options.js';
+export type { SavedSpending, SavedSpendingV1 } from './filter/saved-spending.js';
+export type { Shortfall } from './filter/shortfall.js';
 export type { Tier } from './filter/tiers.js';
 export { VerdunGroups, type VerdunOptions } from './filter/verdun.js';
 export { AoiManager, type AoiOptions } from './groups/aoi.js';
@@ -28,7 +26,7 @@ export { Relay, type RelayOptions, type RelayStats } from './relay/relay-side/re
 export type { Broker, BrokerLink, Clock, LinkEndpoint, RelayLink } from './relay/transport.js';
 export type { Client, CloseReason, Endpoint } from './replication/connection.js';
 export type { EntityOptions, Visibility } from './replication/entity-options.js';
-export type { Vantage, Viewer } from './replication/game-viewer.js';
+export type { Vantage, Viewer, ViewerStats } from './replication/game-viewer.js';
 export { buildTree, type TreeOptions } from './trees/build.js';
 export { checkTree } from './trees/check.js';
 export type { Objective } from './trees/options.js';

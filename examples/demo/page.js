@@ -1,28 +1,51 @@
 import { View } from 'arborcast/client';
+import { Interpolation } from './interpolation.js';
+
+const element = (id) => document.getElementById(id);
+const kB = (bytesPerSecond) =>
+  `${(bytesPerSecond / 1000).toFixed(bytesPerSecond < 20_000 ? 1 : 0)} kB/s`;
 
 const view = new View();
+const interpolation = new Interpolation(view, (state) => [...new Float32Array(state.buffer)], 250);
+let dashboard;
+
 const socket = new WebSocket(`ws://${location.host}/`);
 socket.binaryType = 'arraybuffer';
-socket.onmessage = ({ data }) => {
-  view.receive(data);
-  draw();
-};
+socket.onmessage = ({ data }) =>
+  typeof data === 'string' ? explain(JSON.parse(data)) : view.receive(data);
 socket.onclose = () => {
-  document.querySelector('#budget').textContent = 'The server has stopped.';
+  element('budget-effect').textContent = 'The server has stopped.';
 };
+
+for (const name of ['budget', 'cap']) {
+  const slider = element(name);
+  slider.oninput = () => {
+    const isOff = name === 'cap' && slider.value === slider.max;
+    socket.send(JSON.stringify({ [name]: isOff ? null : 1000 * slider.value }));
+  };
+}
+
+function explain(news) {
+  dashboard = news;
+  const { budget, cap, all, page, isShort } = dashboard;
+  const thinning = dashboard.tiles.some(({ ratio }) => ratio > 0)
+    ? 'Crowded tiles lose distant updates first. If that is not enough, all but a bot’s own slow down.'
+    : 'That fits, so nothing is dropped.';
+  element('budget-value').textContent = kB(budget);
+  element('budget-effect').textContent =
+    `It sends ${kB(all.sent)}, and would send ${kB(all.unlimited)} without a budget. ${isShort ? 'Even one update a second is too much, so it reports a shortfall.' : thinning}`;
+  element('cap-value').textContent = cap ? kB(cap) : 'none';
+  element('cap-effect').textContent =
+    `It is sent ${kB(page.sent)}, and would be sent ${kB(page.unlimited)} without the budget and a cap. Under a cap the ringed bot goes first, and the nearest get the most of what is left.`;
+}
 
 const pen = document.querySelector('canvas').getContext('2d');
+requestAnimationFrame(draw);
 
 function draw() {
-  if (!view.entities.has('dashboard')) return;
-  const dashboard = JSON.parse(new TextDecoder().decode(view.entities.get('dashboard')));
-  const { side, range, tiles, budget, viewers, elapsed } = dashboard;
-  const megabytes = (bytes) => (bytes / 1e6).toFixed(1);
-  document.querySelector('#budget').textContent =
-    `${megabytes(budget.used)} of ${megabytes(budget.quota)} MB used, for ${viewers} viewers`;
-  document.querySelector('#used').value = budget.used / budget.quota;
-  document.querySelector('#elapsed').value = elapsed;
-
+  requestAnimationFrame(draw);
+  if (!dashboard) return;
+  const { side, range, tiles } = dashboard;
   const size = pen.canvas.width / side;
   pen.fillStyle = '#f1f3f6';
   pen.fillRect(0, 0, side * size, side * size);
@@ -36,9 +59,7 @@ function draw() {
 
   pen.fillStyle = pen.strokeStyle = '#14509e';
   pen.lineWidth = 4;
-  for (const [id, state] of view.entities) {
-    if (id === 'dashboard') continue;
-    const [x, y] = new Float32Array(state.buffer);
+  for (const [id, [x, y]] of interpolation.positions()) {
     pen.beginPath();
     pen.arc(x * size, y * size, id === 'bot0' ? 16 : 7, 0, 2 * Math.PI);
     if (id !== 'bot0') pen.fill();

@@ -13,15 +13,24 @@ const [port = 8080, seconds = 600] = process.argv.slice(2).map(Number);
 const BOTS = 120;
 const SIDE = 12;
 const RANGE = 2;
-/** Only the page has this bit, so the bots are not sent the dashboard. */
-const OPERATOR = 1;
 const PERIOD_MS = 30_000;
+const TICK_MS = 50;
+/** What a world counts for each frame's headers. */
+const OVERHEAD = 56;
 
+/** In bytes a second, as the page's slider has it. */
+let budget = 380_000;
+const quotaOf = (bytesPerSecond) => (bytesPerSecond * PERIOD_MS) / 1000;
 const world = new World({
   tileSize: 1,
   range: RANGE,
-  budget: { bytes: 21e6, periodMs: PERIOD_MS },
+  budget: { bytes: quotaOf(budget), periodMs: PERIOD_MS },
 });
+// The page shows a shortfall, so it need not be logged.
+world.on('shortfall', () => {});
+/** The same game without a budget or caps, which is only there to show what they save. */
+const unlimited = new World({ tileSize: 1, range: RANGE });
+
 const hotspots = [{ x: 7, y: 2, side: 3 }];
 const crowd = new Crowd({ players: BOTS, side: SIDE, speed: 0.5, hotspots, flocking: 0.35 });
 
@@ -39,16 +48,47 @@ await once(http.listen(port, '127.0.0.1'), 'listening');
 const address = `127.0.0.1:${http.address().port}`;
 
 // A real game would authenticate here. This one only keeps other sites' pages out.
-const verifyClient = ({ origin }) => origin === undefined || origin === `http://${address}`;
-let pages = 0;
+const ownOrigins = [undefined, `http://${address}`, `http://localhost:${http.address().port}`];
+const verifyClient = ({ origin }) => ownOrigins.includes(origin);
+const pages = new Set();
+let pageCount = 0;
 new WebSocketServer({ server: http, maxPayload: 1024, verifyClient }).on(
   'connection',
   (socket, { url }) => {
     const id = url.slice(1);
-    if (id.startsWith('bot')) attach(world, id, socket, { follow: id });
-    else attach(world, `page${pages++}`, socket, { follow: 'bot0', mask: OPERATOR });
+    if (!id.startsWith('bot')) return servePage(socket, `page${pageCount++}`);
+    attach(world, id, socket, { follow: id });
+    if (!unlimited.viewer(id)) unlimited.addViewer(id, { follow: id, send: () => {} });
   },
 );
+
+function servePage(socket, id) {
+  const viewer = attach(world, id, socket, { follow: 'bot0' });
+  const page = { socket, viewer, cap: null, sent: 0, unlimited: 0 };
+  const count = ({ length }) => {
+    page.unlimited += length + OVERHEAD;
+  };
+  unlimited.addViewer(id, { follow: 'bot0', send: count });
+  pages.add(page);
+  socket.on('close', () => {
+    pages.delete(page);
+    unlimited.removeViewer(id);
+  });
+  socket.on('message', (message) => {
+    try {
+      const wanted = JSON.parse(message);
+      if ('cap' in wanted) {
+        viewer.update({ bytesPerSecond: wanted.cap });
+        page.cap = wanted.cap;
+      } else {
+        world.setBudget({ bytes: quotaOf(wanted.budget) });
+        budget = wanted.budget;
+      }
+    } catch {
+      socket.close(1008);
+    }
+  });
+}
 
 let updates = 0;
 for (let i = 0; i < BOTS; i++) {
@@ -56,21 +96,42 @@ for (let i = 0; i < BOTS; i++) {
   new WebSocket(`ws://${address}/bot${i}`).on('message', (frame) => view.receive(frame));
 }
 
-const start = performance.now();
 setInterval(() => {
-  crowd.step(0.05);
-  for (let i = 0; i < BOTS; i++) {
-    const position = Float32Array.of(crowd.x[i], crowd.y[i]);
-    world.set(`bot${i}`, crowd.x[i], crowd.y[i], new Uint8Array(position.buffer));
+  crowd.step(TICK_MS / 1000);
+  for (const each of [world, unlimited]) {
+    for (let i = 0; i < BOTS; i++) {
+      const position = Float32Array.of(crowd.x[i], crowd.y[i]);
+      each.set(`bot${i}`, crowd.x[i], crowd.y[i], new Uint8Array(position.buffer));
+    }
+    each.flush(Math.round(performance.now()));
   }
-  world.flush(performance.now());
-}, 50);
+}, TICK_MS);
+
+let totals = [0, 0];
 setInterval(() => {
-  const { tiles, budget, viewers } = world.stats();
-  const elapsed = ((performance.now() - start) % PERIOD_MS) / PERIOD_MS;
-  const dashboard = { side: SIDE, range: RANGE, tiles, budget, viewers, elapsed };
-  world.setGlobal('dashboard', Buffer.from(JSON.stringify(dashboard)), { mask: OPERATOR });
-}, 500);
+  const { bytes, tiles, budget: account } = world.stats();
+  const all = { sent: bytes - totals[0], unlimited: unlimited.stats().bytes - totals[1] };
+  totals = [bytes, totals[1] + all.unlimited];
+  const shared = {
+    side: SIDE,
+    range: RANGE,
+    tiles,
+    budget,
+    isShort: Boolean(account.shortfall),
+    all,
+  };
+  for (const page of pages) {
+    const sent = page.viewer.stats().bytes;
+    page.socket.send(
+      JSON.stringify({
+        ...shared,
+        cap: page.cap,
+        page: { sent: sent - page.sent, unlimited: page.unlimited },
+      }),
+    );
+    Object.assign(page, { sent, unlimited: 0 });
+  }
+}, 1000);
 
 console.log(`Open http://${address}/ (it stops after ${seconds} s)`);
 setTimeout(() => {

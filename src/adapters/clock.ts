@@ -3,6 +3,7 @@ const BEAT_MS = 25;
 const MAX_STEP_MS = 2 * BEAT_MS;
 
 let listenedMs = 0;
+let totalPausedMs = 0;
 let lastBeatMs = 0;
 let timer: NodeJS.Timeout | undefined;
 let users = 0;
@@ -15,10 +16,15 @@ export function listeningMs(): number {
   return listenedMs + Math.min(MAX_STEP_MS, performance.now() - lastBeatMs);
 }
 
-/** Keeps `listeningMs` running until the returned function is called. */
+/** The rest of the time, up to the last beat. */
+export function pausedMs(): number {
+  return totalPausedMs;
+}
+
+/** Keeps both running until the returned function is called. */
 export function startClock(): () => void {
   if (users++ === 0) {
-    beat();
+    lastBeatMs = performance.now();
     timer = setInterval(beat, BEAT_MS).unref();
   }
   let isStopped = false;
@@ -30,5 +36,6 @@ export function startClock(): () => void {
 
 function beat(): void {
   listenedMs = listeningMs();
+  totalPausedMs += Math.max(0, performance.now() - lastBeatMs - MAX_STEP_MS);
   lastBeatMs = performance.now();
 }

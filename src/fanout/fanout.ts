@@ -55,6 +55,7 @@ interface Message<Payload> {
 
 interface State<Payload> extends Message<Payload>, Publisher {
   readonly publisher: string;
+  publishedTick: number;
   /** It is kept until it has reached every tier, so that it cannot overtake a newer one. */
   isRemoved: boolean;
 }
@@ -104,7 +105,8 @@ export class TreeFanout<Payload = unknown> {
       bytesOf: ({ tile, bytes }, nearest, farthest) =>
         bytes * this.#hops(tile, nearest, farthest).billedEdges,
     };
-    this.#scheduler = new ThinningScheduler(this.#tiers, filter && { filter, costs });
+    this.#scheduler = new ThinningScheduler(this.#tiers);
+    if (filter) this.#scheduler.setQuota({ filter, costs });
     this.#isBilled = (id, root) =>
       billed ? billed(id) : id === root || aoi.groups.settings.pool.has(id);
     if (this.#tiers.isUnlimited && !aoi.hasGlobalGroup) {
@@ -133,6 +135,7 @@ export class TreeFanout<Payload = unknown> {
         sentTier: -1,
         sentTierBefore: -1,
         isPending: false,
+        publishedTick: 0,
         isRemoved: false,
       };
       this.#states.set(id, state);
@@ -141,6 +144,7 @@ export class TreeFanout<Payload = unknown> {
     state.payload = payload;
     state.bytes = bytes;
     state.isRemoved = false;
+    state.publishedTick = this.#tick;
     this.#scheduler.publish(state);
   }
 
@@ -161,6 +165,7 @@ export class TreeFanout<Payload = unknown> {
   flush(nowMs: number): Update<Payload>[] {
     checkValue('The time', nowMs, FINITE);
     const filter = this.#filter;
+    filter?.checkTime(nowMs);
     this.#tick++;
     const { last } = this.#tiers;
     const updates: Update<Payload>[] = [];
@@ -192,6 +197,12 @@ export class TreeFanout<Payload = unknown> {
       const { tile, sentTier, sentTierBefore } = state;
       send(state, sentTier, this.#hops(tile, sentTierBefore + 1, sentTier));
       if (state.isRemoved && !state.isPending) this.#states.delete(state.publisher);
+    }
+    // The budget slows everything but a player's own state.
+    for (const state of filter?.slowdown ? this.#scheduler.pending : []) {
+      if (state.sentTier >= 0 || state.publishedTick !== this.#tick - 1) continue;
+      const route = this.#route(state.tile, 0);
+      if (route.isSubscriber(state.publisher)) send(state, 0, route.to([state.publisher]));
     }
     for (const event of events) send(event, last, event.hops);
 

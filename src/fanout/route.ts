@@ -71,6 +71,10 @@ export class Route {
     return this.#hops[key];
   }
 
+  isSubscriber(id: string): boolean {
+    return this.toTiers(0, this.subscribers.length - 1).recipients.has(id);
+  }
+
   to(recipients: readonly string[]): Hops {
     return new Hops(this.#parents, recipients, this.#isBilled);
   }

@@ -1,5 +1,5 @@
 import type { DynFilter } from './dynfilter.js';
-import { Pace } from './pace.js';
+import { Pace, type TickRates } from './pace.js';
 import type { Tiers } from './tiers.js';
 
 /** Something with a state that may be thinned. Only the scheduler writes these fields. */
@@ -33,16 +33,21 @@ export class ThinningScheduler<Item extends Publisher> {
   /** The publishers whose latest state some tier still lacks. */
   pending: Item[] = [];
   readonly #tiers: Tiers;
-  readonly #quota: Quota<Item> | undefined;
-  readonly #isThinning: boolean;
+  #quota: Quota<Item> | undefined;
+  #isThinning: boolean;
   #tick = 0;
   #paceCount = 0;
   #lastPace: Pace | undefined;
 
-  constructor(tiers: Tiers, quota: Quota<Item> | undefined) {
+  constructor(tiers: Tiers) {
     this.#tiers = tiers;
+    this.#isThinning = !tiers.isFull;
+  }
+
+  /** Paces that were created while nothing was thinned must be replaced. */
+  setQuota(quota: Quota<Item>): void {
     this.#quota = quota;
-    this.#isThinning = quota !== undefined || !tiers.isFull;
+    this.#isThinning = true;
   }
 
   createPace(): Pace {
@@ -72,17 +77,20 @@ export class ThinningScheduler<Item extends Publisher> {
   run(nowMs: number): Item[] {
     if (!this.#isThinning) return this.#sendAll();
     const tick = this.#tick++;
-    const { shares, last } = this.#tiers;
+    const { last } = this.#tiers;
     const quota = this.#quota;
     if (quota) {
-      for (const item of this.pending) if (item.pace.hasTurn(tick)) this.#offer(quota, item, tick);
+      const expected = this.#ratesAt(tick);
+      for (const item of this.pending)
+        if (item.pace.hasTurn(tick)) this.#offer(quota, item, expected);
       quota.filter.decide(nowMs);
     }
+    const rates = this.#ratesAt(tick);
     const sent: Item[] = [];
     const stillPending: Item[] = [];
     for (const item of this.pending) {
       const ratio = quota ? quota.filter.ratio(quota.costs.tileOf(item)) : 0;
-      const due = item.pace.hasTurn(tick) ? item.pace.takeTurn(tick, shares, ratio) : -1;
+      const due = item.pace.hasTurn(tick) ? item.pace.takeTurn(rates, ratio) : -1;
       item.sentTierBefore = item.sentTier;
       if (due > item.sentTier) {
         item.sentTier = due;
@@ -106,18 +114,33 @@ export class ThinningScheduler<Item extends Publisher> {
     return sent;
   }
 
-  /** Tier 0 must be sent. What each further tier adds, times its share, may be thinned. */
-  #offer({ filter, costs }: Quota<Item>, item: Item, tick: number): void {
+  #ratesAt(tick: number): TickRates {
+    const { slowdown = 0, timing = { time: 0, tickMs: 0 } } = this.#quota?.filter ?? {};
+    return {
+      tick,
+      shares: this.#tiers.shares,
+      slowdown,
+      timeMs: timing.time,
+      tickMs: timing.tickMs,
+    };
+  }
+
+  /** Thinning must leave tier 0, and may take what each further tier adds, times its share. Slowing may take of both. */
+  #offer({ filter, costs }: Quota<Item>, item: Item, rates: TickRates): void {
     const { shares, last } = this.#tiers;
     const nearest = item.sentTier + 1;
-    const lastFixed = item.pace.isUrgent(tick) ? last : 0;
+    const least = item.pace.leastShare(rates);
+    const lastFixed = item.pace.skipsThinning(rates.tick) ? last : 0;
     const fixed = nearest <= lastFixed ? costs.bytesOf(item, nearest, lastFixed) : 0;
     let thinnable = 0;
+    let slowable = fixed * (1 - least);
     for (let tier = Math.max(lastFixed + 1, nearest), inner = fixed; tier <= last; tier++) {
       const bytes = costs.bytesOf(item, nearest, tier);
-      thinnable += shares[tier] * Math.max(0, bytes - inner);
+      const added = Math.max(0, bytes - inner);
+      thinnable += added * shares[tier];
+      slowable += added * Math.max(0, (1 - filter.maxRatio) * shares[tier] - least);
       inner = bytes;
     }
-    filter.offer(costs.tileOf(item), fixed, thinnable, costs.subscribersOf(item));
+    filter.offer(costs.tileOf(item), fixed, thinnable, costs.subscribersOf(item), slowable);
   }
 }

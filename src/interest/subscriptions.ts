@@ -52,6 +52,13 @@ export class Subscriptions<Member> implements TileCounter<Member> {
     this.#counts = counts;
   }
 
+  /** False only if nobody sees the topic with a slot. It is quick, since it needs no visit to the topic. */
+  mayHaveSubscriber(slot: number): boolean {
+    const { last, isUnlimited } = this.#rings;
+    for (let tier = last; tier >= 0; tier--) if (this.#counts[slot + tier] > 0) return true;
+    return isUnlimited;
+  }
+
   /** The topics that have a subscriber. */
   topics(): Topic<Member>[] {
     return this.#topics.all().filter((topic) => this.nearestTier(topic) < Infinity);

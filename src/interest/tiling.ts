@@ -116,6 +116,16 @@ export class Tiling {
       : Math.max(across, down);
   }
 
+  /** How many columns the second tile is past the first; on a torus, by the shorter way. */
+  columnsBetween(from: Tile, to: Tile): number {
+    return this.#between(to.column - from.column, this.#columns);
+  }
+
+  /** The same in rows. */
+  rowsBetween(from: Tile, to: Tile): number {
+    return this.#between(to.row - from.row, this.#rows);
+  }
+
   /** The columns within `range` of one, as one or, on a torus, two ascending intervals. */
   columnsAround(column: number, range: number): Interval[] {
     return this.#intervals(column, range, this.#columns);
@@ -146,6 +156,10 @@ export class Tiling {
         if (!except || this.distance(except, column, row) > this.range) visit(column, row);
       }
     }
+  }
+
+  #between(difference: number, count: number): number {
+    return this.#torus ? difference - count * Math.round(difference / count) : difference;
   }
 
   #intervals(centre: number, range: number, count: number): Interval[] {

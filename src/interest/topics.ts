@@ -21,8 +21,8 @@ export class Topic<Member> {
   /** How many subscribers keep it open while it has no members. Subscribers of a tile do not. */
   holders = 0;
   isOpen = true;
-  /** The number of the last frame that dealt with it, so that no frame does so twice. */
-  lastFrame = 0;
+  /** The number of the last walk over a view that came to it, so that none deals with it twice. */
+  lastVisit = 0;
 
   constructor(kind: TopicKind, place: Place | undefined, name: string | undefined, slot: number) {
     this.kind = kind;

@@ -70,18 +70,12 @@ export class ActiveTopics {
   }
 
   /**
-   * Slot plus tier of each active topic that a viewer subscribes to, and perhaps of others that it
-   * subscribes to: of the topics in its range and the active ones, the shorter list is gone through.
+   * Slot plus tier of each active topic that is seen from a viewer's place, and perhaps of others that
+   * are: of the topics in its range and the active ones, the shorter list is gone through.
    */
-  slotsSeenFrom(
-    { place, slots }: Interest<Entity>,
-    privateTopics: readonly EntityTopic[],
-  ): readonly number[] {
+  slotsSeenFrom({ place, slots }: Interest<Entity>): readonly number[] {
     const scansActive = this.#settings.tiers.isUnlimited || this.slots.length < slots.length;
-    if (!scansActive && privateTopics.length === 0) return slots;
-    const seen = scansActive && place ? this.#activeSlotsSeenFrom(place) : slots.slice();
-    for (const { slot } of privateTopics) seen.push(slot);
-    return seen;
+    return scansActive && place ? this.#activeSlotsSeenFrom(place) : slots;
   }
 
   #activeSlotsSeenFrom(place: Place): number[] {

@@ -1,7 +1,6 @@
 import type { DynFilter } from '../filter/dynfilter.js';
 import type { Costs } from '../filter/scheduler.js';
 import type { Mask } from '../interest/audience.js';
-import { updateSize } from '../wire/frames.js';
 import type { Traffic } from '../wire/status.js';
 import type { Entity, EntityTopic } from './entity.js';
 import type { PostedEvent, TickChanges } from './entity-store.js';
@@ -11,6 +10,8 @@ import type { Replicator } from './replicator.js';
 const MEMORY = 0.9;
 /** The filter's tile for the bytes that belong to no topic. */
 const FRAMES = 'frames';
+/** About what an update takes beside the bytes that have changed. */
+const RECORD_BYTES = 4;
 
 /**
  * Tells the quota's filter what a tick will cost before its frames exist. Updates and events are counted from the
@@ -73,7 +74,8 @@ export class BudgetMeter implements Costs<Entity> {
 
   #count(entity: Entity, nearest: number, farthest: number): number {
     return (
-      updateSize(entity) * this.#viewersOf(entity.topics, entity.audience.mask, nearest, farthest)
+      (RECORD_BYTES + entity.changedBytes) *
+      this.#viewersOf(entity.topics, entity.audience.mask, nearest, farthest)
     );
   }
 

@@ -1,5 +1,8 @@
-import { FUNCTION, type Rules, required } from '../options.js';
+import { checkValue, FUNCTION, numeric, type Rules, required } from '../options.js';
+import type { Moment } from '../wire/frames.js';
 import type { FrameBuffer } from './frame-buffers.js';
+import type { RateLimiter } from './rate-limiter.js';
+import type { SendQueue } from './send-queue.js';
 
 /** Why the library has ended a connection. */
 export type CloseReason = 'replaced' | 'overflow' | 'refused' | 'invalid' | 'failed';
@@ -14,12 +17,16 @@ export interface Endpoint {
 
 export const ENDPOINT_RULES: Rules<Endpoint> = { send: required(FUNCTION), onClose: FUNCTION };
 
+export const RATE = numeric('a number of at least 1 (or Infinity)', (rate) => rate >= 1);
+
 /** A client's connection to a world, an origin or a relay. */
 export interface Client {
   /** To be called when the connection has ended. */
   close(): void;
-  /** Set it while the connection is not keeping up: it gets no frames, and then a snapshot with its events. */
+  /** Set it while the connection is not keeping up: it gets no frames, and is then brought to the present with its events. */
   isStalled: boolean;
+  /** Set it to what the link carries, overhead included, and frames are cut to fit. Default: `Infinity`. */
+  bytesPerSecond: number;
 }
 
 /** Calls `onClose`. The library's own work must be done by then, since the game may do anything in it. */
@@ -45,9 +52,16 @@ export interface ConnectionHooks {
 /** One connection of a client, with what it has been sent. It serves one viewer, and ends with it. */
 export class Connection implements Client {
   isStalled = false;
+  /** As of the last tick. */
+  wasStalled = false;
   isOpen = true;
-  /** The tick of its last frame; 0 if the next must be a snapshot. */
-  lastFrameTick = 0;
+  /** Of its last frame; undefined if the next must be a snapshot. */
+  lastFrame: Moment | undefined;
+  /** Set while there is something that it has not been told, because of its rate. */
+  queue: SendQueue | undefined;
+  /** Made when it first has a rate. */
+  limiter: RateLimiter | undefined;
+  #bytesPerSecond = Infinity;
   /** It has been sent the viewer's events up to this tick. */
   deliveredThrough = 0;
   /** The last tick that the viewer's earlier connections may have been sent. */
@@ -73,10 +87,23 @@ export class Connection implements Client {
     this.#onEnd = onEnd;
   }
 
+  get bytesPerSecond(): number {
+    return this.#bytesPerSecond;
+  }
+
+  set bytesPerSecond(rate: number) {
+    checkValue('bytesPerSecond', rate, RATE);
+    this.#bytesPerSecond = rate;
+  }
+
+  requireSnapshot(): void {
+    this.lastFrame = this.queue = undefined;
+  }
+
   readonly close = (): void => {
     if (!this.isOpen) return;
     this.isOpen = false;
-    this.outgoing = undefined;
+    this.outgoing = this.queue = undefined;
     this.#onEnd?.();
   };
 

@@ -14,6 +14,8 @@ export interface Visibility {
   readonly owner?: NodeId | null | undefined;
   /** Their members see it wherever they are, at the full rate, if its mask admits them. */
   readonly channels?: Iterable<NodeId> | null | undefined;
+  /** Its weight among the entities that share a capped viewer's bytes. Default: 1. */
+  readonly priority?: number | null | undefined;
 }
 
 /** The options of an entity with a position. */
@@ -31,6 +33,7 @@ export interface EntitySettings {
   readonly mask: Mask;
   readonly owner: string | undefined;
   readonly channels: readonly string[];
+  readonly priority: number;
   readonly space: Space;
   readonly range: number;
   readonly parent: string | undefined;
@@ -40,6 +43,7 @@ export const DEFAULT_SETTINGS: EntitySettings = {
   mask: null,
   owner: undefined,
   channels: NO_CHANNELS,
+  priority: 1,
   space: undefined,
   range: 0,
   parent: undefined,
@@ -55,6 +59,7 @@ export const VISIBILITY_RULES: Rules<Visibility> = {
   mask: orNull(MASK),
   owner: orNull(ID),
   channels: orNull(LIST),
+  priority: orNull(numeric('a number from 0.000001 to 1000000', (n) => n >= 1e-6 && n <= 1e6)),
 };
 export const ENTITY_RULES: Rules<EntityOptions> = {
   ...VISIBILITY_RULES,
@@ -72,7 +77,7 @@ export function withOptions(
   if (repeats(options, settings, hasPosition)) return settings;
   if (hasPosition) checkOptions('An entity', options, ENTITY_RULES);
   else checkOptions<Visibility>('An entity without a position', options, VISIBILITY_RULES);
-  const { mask, owner, channels, space, range, parent } = options;
+  const { mask, owner, channels, priority, space, range, parent } = options;
   return {
     mask: mask === undefined ? settings.mask : mask && mask | 0,
     owner: owner === undefined ? settings.owner : toViewerId(owner),
@@ -80,6 +85,7 @@ export function withOptions(
       channels === undefined
         ? settings.channels
         : toChannels(channels, 'An entity', MAX_ENTITY_CHANNELS),
+    priority: priority === undefined ? settings.priority : (priority ?? 1),
     space: space === undefined ? settings.space : toSpace(space),
     range: range === undefined ? settings.range : (range ?? 0),
     parent: parent === undefined ? settings.parent : toOptionalId(parent),
@@ -95,6 +101,7 @@ function repeats(options: EntityOptions, settings: EntitySettings, hasPosition: 
     else if (name === 'owner') isSame = isSameId(options.owner, settings.owner);
     else if (name === 'channels')
       isSame = Array.isArray(options.channels) && isSameList(options.channels, settings.channels);
+    else if (name === 'priority') isSame = options.priority === settings.priority;
     else if (!hasPosition) return false;
     else if (name === 'space') isSame = isSameId(options.space, settings.space);
     else if (name === 'range') isSame = options.range === settings.range;

@@ -1,5 +1,6 @@
 import { type Audience, NOBODY } from '../interest/audience.js';
 import { Topics } from '../interest/topics.js';
+import type { Moment } from '../wire/frames.js';
 import type { GameEvent } from '../wire/records.js';
 import type { Entity, EntityTopic } from './entity.js';
 import type { Settings } from './settings.js';
@@ -11,14 +12,15 @@ export interface PostedEvent {
 }
 
 /** All that has changed in one tick. A world and a relay both produce it. It holds until the store's `endTick`. */
-export interface TickChanges {
-  readonly tick: number;
+export interface TickChanges extends Moment {
   /** The time since the first tick. It never runs backwards. */
   readonly elapsedMs: number;
   /** The entities that have the audience that they had, and whose state goes to further tiers than had it. */
   readonly updates: readonly Entity[];
   /** The entities that were added or removed, or have another audience. Their states go to all tiers. */
   readonly transitions: readonly Entity[];
+  /** The entities that have changed, but that the budget lets only their owners and followers hear of. */
+  readonly slowed: readonly Entity[];
   /** In order. */
   readonly events: readonly PostedEvent[];
 }
@@ -30,6 +32,8 @@ export class EntityStore {
   readonly topics: Topics<Entity>;
   events: PostedEvent[] = [];
   #transitions: Entity[] = [];
+  #lastTimeMs = Infinity;
+  #elapsedMs = 0;
 
   constructor({ tiling, tiers }: Settings) {
     this.topics = new Topics(tiling, tiers.last + 1);
@@ -68,11 +72,16 @@ export class EntityStore {
     this.events.push({ event, topics });
   }
 
-  /** `sent` are the entities whose `sentTier` has risen in this tick. */
-  changes(sent: readonly Entity[], elapsedMs: number): TickChanges {
+  /** `sent` are the entities whose `sentTier` has risen in this tick, and `waiting` has those that some tier lacks. */
+  changes(sent: readonly Entity[], waiting: readonly Entity[], timeMs: number): TickChanges {
+    const { tick } = this;
+    this.#elapsedMs += Math.max(0, timeMs - this.#lastTimeMs);
+    this.#lastTimeMs = timeMs;
     return {
-      tick: this.tick,
-      elapsedMs,
+      tick,
+      timeMs,
+      elapsedMs: this.#elapsedMs,
+      slowed: waiting.filter((entity) => entity.isSlowedIn(tick) && !entity.isInTransition),
       updates: this.#transitions.length > 0 ? sent.filter(isNotInTransition) : sent,
       // What has come and gone within the tick was never in any view.
       transitions: this.#transitions.filter(

@@ -1,20 +1,22 @@
 import { type Audience, NOBODY } from '../interest/audience.js';
+import { MIDDLE_CELL } from '../interest/cells.js';
 import type { Topic } from '../interest/topics.js';
+import { VersionedState } from './versioned-state.js';
 
 export type EntityTopic = Topic<Entity>;
 
 const NO_TOPICS: readonly EntityTopic[] = [];
-const NO_BYTES = new Uint8Array(0);
 
 /** An entity as it is replicated, in a world or at a relay. The fields named "before" are as of the last tick. */
-export class Entity {
+export class Entity extends VersionedState {
   /** The number that stands for the id on the wire. */
   readonly handle: number;
   readonly idBytes: Uint8Array;
-  state: Uint8Array = NO_BYTES;
-  /** The tiers up to this one have the present state; −1 if none has. */
-  sentTier = -1;
-  sentTierBefore = -1;
+  /** Its weight under a cap. */
+  priority = 1;
+  /** Where within its tile it is, and the tick in which that last changed. */
+  cell = MIDDLE_CELL;
+  cellTick = 0;
   audience: Audience = NOBODY;
   audienceBefore: Audience = NOBODY;
   /** The topics of its audience. */
@@ -30,26 +32,29 @@ export class Entity {
   sharedSlot = -1;
   /** Whether it has any topic but that of `sharedSlot`. */
   hasIndividualUpdates = false;
-  /** The number of the last frame that dealt with it, so that no frame does so twice. */
-  lastFrame = 0;
+  /** The number of the last walk over a view that came to it, so that none deals with it twice. */
+  lastVisit = 0;
+  /** Its index in the last `SendQueue` that had it, and in the `UpdateCache`. Each checks that the index is its own. */
+  queueItem = 0;
+  cacheIndex = 0;
 
   constructor(handle: number, idBytes: Uint8Array) {
+    super();
     this.handle = handle;
     this.idBytes = idBytes;
   }
 
-  /** Copies a state, and says whether it is another than before. */
-  assign(state: Uint8Array): boolean {
-    const own = this.state;
-    if (own.length !== state.length) {
-      this.state = new Uint8Array(state);
-      return true;
-    }
-    let difference = 0;
-    for (let i = 0; i < own.length; i++) {
-      difference |= own[i] ^ state[i];
-      own[i] = state[i];
-    }
-    return difference !== 0;
+  get ownerTopic(): EntityTopic | undefined {
+    return this.audience.owner === undefined ? undefined : this.topics.at(-1);
+  }
+
+  /** Whether it has changed in a tick, and the budget keeps that even from the nearest tier. */
+  isSlowedIn(tick: number): boolean {
+    return this.sentTier < 0 && this.changedTick === tick;
+  }
+
+  /** Whether all tiers get its update in this tick, and can share one delta. */
+  isUnthinned(lastTier: number): boolean {
+    return this.sentTierBefore < 0 && this.sentTier === lastTier && this.areTiersAlike;
   }
 }

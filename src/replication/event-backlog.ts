@@ -43,19 +43,20 @@ export class EventBacklog {
     this.#size += batch.size;
   }
 
-  /** Adds events that are in order. Their ticks stand for their times, as they do at a relay. */
-  addEvents(events: readonly GameEvent[]): void {
+  /** Adds events that are in order, as if they had all come at one time. */
+  addEvents(events: readonly GameEvent[], elapsedMs: number): void {
     for (let first = 0, end = 0; first < events.length; first = end) {
       const { tick } = events[first];
       let size = 0;
       while (events[end]?.tick === tick) size += queuedSize(events[end++]);
-      this.add({ tick, elapsedMs: tick, lists: [events.slice(first, end)], size });
+      this.add({ tick, elapsedMs, lists: [events.slice(first, end)], size });
     }
   }
 
   /** In order. */
   eventsAfter(tick: number): GameEvent[] {
-    return this.#batches.filter((batch) => batch.tick > tick).flatMap(eventsOf);
+    const first = this.#batches.findLastIndex((batch) => batch.tick <= tick) + 1;
+    return this.#batches.slice(first).flatMap(eventsOf);
   }
 
   /** The events after a tick, less those that the viewer may no longer see. Those count as lost. */
@@ -69,8 +70,10 @@ export class EventBacklog {
     return { events, lostThrough };
   }
 
-  dropOlderThan(elapsedMs: number): void {
-    while (this.#batches[0]?.elapsedMs < elapsedMs) this.#dropOldest();
+  /** None past `lastTick` is dropped. */
+  dropOlderThan(elapsedMs: number, lastTick: number): void {
+    while (this.#batches[0]?.elapsedMs < elapsedMs && this.#batches[0].tick <= lastTick)
+      this.#dropOldest();
   }
 
   /** Drops the oldest ticks until the rest fit. Returns the last one dropped, or 0. */

@@ -4,11 +4,13 @@ import type { Place } from '../interest/audience.js';
 
 /** Hands out copies of frames from ever larger blocks. */
 export class FrameBuffer {
+  readonly #firstBlockFrames: number;
   readonly #maxBlockBytes: number;
   #block: Uint8Array | undefined;
   #used = 0;
 
-  constructor(maxBlockBytes: number) {
+  constructor(firstBlockFrames: number, maxBlockBytes: number) {
+    this.#firstBlockFrames = firstBlockFrames;
     this.#maxBlockBytes = maxBlockBytes;
   }
 
@@ -20,7 +22,10 @@ export class FrameBuffer {
   copy(frame: Uint8Array): Uint8Array {
     let block = this.#block;
     if (block === undefined || this.#used + frame.length > block.length) {
-      const size = Math.min(this.#maxBlockBytes, 8 * (block?.length ?? 0));
+      const size = Math.min(
+        this.#maxBlockBytes,
+        block ? 8 * block.length : this.#firstBlockFrames * frame.length,
+      );
       block = this.#block = new Uint8Array(Math.max(size, frame.length));
       this.#used = 0;
     }
@@ -32,7 +37,7 @@ export class FrameBuffer {
 
 /** For a connection's frames with private records. It must be renewed whenever the set of entities in view changes. */
 export function privateFrameBuffer(): FrameBuffer {
-  return new FrameBuffer(1 << 14);
+  return new FrameBuffer(10, 1 << 13);
 }
 
 /** For one tick's frames without private records: a buffer for each space and mask. */
@@ -48,7 +53,8 @@ export class SharedFrameBuffers {
       place === undefined ? `${mask}` : place.space === undefined ? mask : `${mask} ${place.space}`;
     let buffer = this.#buffers.get(key);
     if (buffer === undefined) {
-      buffer = new FrameBuffer(1 << 16);
+      // It starts small, since there may be as many masks as viewers.
+      buffer = new FrameBuffer(1, 1 << 16);
       this.#buffers.set(key, buffer);
     }
     return buffer;

@@ -9,6 +9,7 @@ import {
   NOBODY,
   type Place,
 } from '../interest/audience.js';
+import { cellOf } from '../interest/cells.js';
 import type { Tile, Tiling } from '../interest/tiling.js';
 import { MAX_PAYLOAD_BYTES } from '../wire/limits.js';
 import { Entity } from './entity.js';
@@ -20,6 +21,7 @@ import {
 } from './entity-options.js';
 import type { EntityStore } from './entity-store.js';
 import { Hierarchy } from './hierarchy.js';
+import type { Settings } from './settings.js';
 
 /** Which of `set`, `setGlobal` and `setPrivate` an entity was last given to. */
 export type EntityKind = 'placed' | 'global' | 'private';
@@ -27,7 +29,7 @@ export type EntityKind = 'placed' | 'global' | 'private';
 /** An entity with what the game has said of it. Its audience follows from that, once a tick. */
 export class GameEntity extends Entity implements Publisher {
   readonly id: string;
-  readonly ownPace: Pace;
+  ownPace: Pace;
   /** Its root's. */
   pace: Pace;
   isPending = false;
@@ -56,6 +58,7 @@ export class GameEntity extends Entity implements Publisher {
 export class GameEntities {
   readonly byId = new Map<string, GameEntity>();
   readonly #tiling: Tiling;
+  readonly #lastTier: number;
   readonly #store: EntityStore;
   readonly #scheduler: ThinningScheduler<GameEntity>;
   readonly #hierarchy = new Hierarchy<GameEntity>((entity) => this.#parentOf(entity));
@@ -64,8 +67,13 @@ export class GameEntities {
   readonly #freeHandles: number[] = [];
   #handleCount = 0;
 
-  constructor(tiling: Tiling, store: EntityStore, scheduler: ThinningScheduler<GameEntity>) {
+  constructor(
+    { tiling, tiers }: Settings,
+    store: EntityStore,
+    scheduler: ThinningScheduler<GameEntity>,
+  ) {
     this.#tiling = tiling;
+    this.#lastTier = tiers.last;
     this.#store = store;
     this.#scheduler = scheduler;
   }
@@ -84,8 +92,15 @@ export class GameEntities {
     const known = this.byId.get(id);
     const tile = this.#tiling.locate(x, y, known?.tile);
     const entity = this.#put(id, known, 'placed', state, options);
-    entity.subtileX = this.#tiling.toSubtiles(x);
-    entity.subtileY = this.#tiling.toSubtiles(y);
+    const subtileX = this.#tiling.toSubtiles(x);
+    const subtileY = this.#tiling.toSubtiles(y);
+    if (subtileX === entity.subtileX && subtileY === entity.subtileY && tile === entity.tile)
+      return;
+    entity.subtileX = subtileX;
+    entity.subtileY = subtileY;
+    const cell = cellOf(subtileX, subtileY, tile);
+    if (cell !== entity.cell) entity.cellTick = this.#store.tick;
+    entity.cell = cell;
     if (tile === entity.tile) return;
     entity.tile = tile;
     this.#markDirty(entity);
@@ -106,6 +121,14 @@ export class GameEntities {
     entity.isToBeRemoved = true;
     this.#removalCount++;
     this.#markDirty(entity);
+  }
+
+  /** For when the scheduler begins to thin. */
+  renewPaces(): void {
+    for (const entity of this.byId.values()) {
+      entity.ownPace = this.#scheduler.createPace();
+      this.#markDirty(entity);
+    }
   }
 
   /** Gives the store the tick's new audiences and removals. */
@@ -139,11 +162,8 @@ export class GameEntities {
         ? undefined
         : withOptions(known?.settings ?? DEFAULT_SETTINGS, options, kind === 'placed');
     const entity = known ?? this.#create(id);
-    if (entity.assign(state) || !known) {
+    if (entity.assign(state, this.#store.tick, this.#lastTier) || !known)
       this.#scheduler.publish(entity);
-      // What has no position has no distance to be thinned by.
-      if (kind !== 'placed') this.#scheduler.expedite(entity);
-    }
     if (entity.isToBeRemoved) {
       entity.isToBeRemoved = false;
       this.#removalCount--;
@@ -186,7 +206,7 @@ export class GameEntities {
   }
 
   #settle(entity: GameEntity, root: GameEntity): void {
-    const { mask, owner, channels, range } = entity.settings;
+    const { mask, owner, channels, range, priority } = entity.settings;
     const { tile } = root;
     const place = tile && { column: tile.column, row: tile.row, space: root.settings.space, range };
     if (!isSamePlace(place, entity.place)) entity.place = place;
@@ -200,7 +220,10 @@ export class GameEntities {
       owner,
       channels,
     };
-    if (entity.audience === NOBODY || !isSameAudience(audience, entity.audience))
+    // Relays hear of a new priority as they do of a new audience.
+    const hasNewPriority = priority !== entity.priority;
+    entity.priority = priority;
+    if (entity.audience === NOBODY || hasNewPriority || !isSameAudience(audience, entity.audience))
       this.#store.setAudience(entity, audience);
     if (entity.isToBeRemoved) this.#store.remove(entity);
     if (entity.isInTransition) this.#scheduler.expedite(entity);

@@ -14,7 +14,7 @@ import type { EntityStore } from './entity-store.js';
 import type { GameEntity } from './game-entities.js';
 
 /** Says at the flush who gets an event. */
-type Recipients = () => Pick<GameEvent, 'audiences' | 'audienceBefore'>;
+type Recipients = () => Pick<GameEvent, 'audiences' | 'audienceBefore' | 'source'>;
 
 /** The events that the game has emitted in this tick. Who gets each is settled at the flush, as for entities. */
 export class GameEvents {
@@ -53,10 +53,9 @@ export class GameEvents {
     const known = this.#entities.get(id);
     this.#add(bytes, () => {
       const entity = known ?? this.#entities.get(id);
-      return to(
-        [entity?.audience ?? NOBODY],
-        entity?.isRemoved ? entity.audienceBefore : undefined,
-      );
+      if (!entity) return to([NOBODY]);
+      const audienceBefore = entity.isRemoved ? entity.audienceBefore : undefined;
+      return { audiences: [entity.audience], audienceBefore, source: entity.handle };
     });
   }
 
@@ -76,13 +75,14 @@ export class GameEvents {
   commit(): void {
     const store = this.#store;
     for (const { bytes, recipients } of this.#queue) {
-      const { audiences, audienceBefore } = recipients();
+      const { audiences, audienceBefore, source } = recipients();
       store.post({
         tick: store.tick,
         order: store.events.length,
         bytes,
         audiences,
         audienceBefore,
+        source,
       });
     }
     this.#queue = [];
@@ -123,8 +123,8 @@ export class GameEvents {
   }
 }
 
-function to(audiences: readonly Audience[], audienceBefore?: Audience): ReturnType<Recipients> {
-  return { audiences, audienceBefore };
+function to(audiences: readonly Audience[]): ReturnType<Recipients> {
+  return { audiences, audienceBefore: undefined, source: 0 };
 }
 
 function audienceAt(place: Audience['place'], mask: Mask): Audience {

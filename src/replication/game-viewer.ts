@@ -1,10 +1,12 @@
 import { ArborcastError } from '../errors.js';
 import { ID, type NodeId, toId } from '../ids.js';
 import type { Space } from '../interest/audience.js';
+import { cellOf } from '../interest/cells.js';
 import type { Sight } from '../interest/relevance.js';
 import type { Tile, Tiling } from '../interest/tiling.js';
 import { checkOptions, LIST, orNull, type Rules, rule } from '../options.js';
 import { MAX_VIEWER_CHANNELS } from '../wire/limits.js';
+import { RATE } from './connection.js';
 import { MASK, RANGE, toChannels, toSpace } from './entity-options.js';
 import type { GameEntity } from './game-entities.js';
 import type { ViewerSession } from './viewer-session.js';
@@ -23,6 +25,17 @@ export interface Vantage {
   readonly space?: NodeId | null | undefined;
   /** How many tiles it sees in each direction. Default, and with `null`: the world's range. */
   readonly range?: number | null | undefined;
+  /** The most that it is sent, overhead included. Default, and with `null`: no limit. */
+  readonly bytesPerSecond?: number | null | undefined;
+}
+
+export interface ViewerStats {
+  /** Sent to its clients so far, overhead included. */
+  readonly bytes: number;
+  /** How often a client of it has stalled. */
+  readonly stalls: number;
+  /** The less of its stated cap and what its link is thought to carry; infinite if there is neither. */
+  readonly bytesPerSecond: number;
 }
 
 /** A viewer in a world. */
@@ -35,6 +48,7 @@ export interface Viewer {
   pause(): void;
   /** Brings it to the present with the next frame. */
   resume(): void;
+  stats(): ViewerStats;
 }
 
 export const VANTAGE_RULES: Rules<Vantage> = {
@@ -44,6 +58,7 @@ export const VANTAGE_RULES: Rules<Vantage> = {
   channels: orNull(LIST),
   space: orNull(ID),
   range: orNull(RANGE),
+  bytesPerSecond: orNull(RATE),
 };
 
 /** A fixed point has no space of its own. */
@@ -85,8 +100,16 @@ export class GameViewer implements Viewer {
     if (follow !== undefined || at) {
       this.#point = at && this.#tiling.locate(at.x, at.y, this.#point);
       this.#followedId = follow === undefined ? undefined : toId(follow);
-      this.#followed = undefined;
+      this.#followed = this.session.followed = undefined;
     }
+    if (at && this.#point)
+      this.session.cell = cellOf(
+        this.#tiling.toSubtiles(at.x),
+        this.#tiling.toSubtiles(at.y),
+        this.#point,
+      );
+    if (vantage.bytesPerSecond !== undefined)
+      this.session.bytesPerSecond = vantage.bytesPerSecond ?? Infinity;
     this.#isDirty ||=
       (mask | 0) !== this.#mask ||
       channels !== this.#channels ||
@@ -106,10 +129,19 @@ export class GameViewer implements Viewer {
     this.session.isPaused = false;
   }
 
+  stats(): ViewerStats {
+    const { sentBytes, stalls, bytesPerSecond, linkBytesPerSecond } = this.session;
+    return {
+      bytes: sentBytes,
+      stalls,
+      bytesPerSecond: Math.min(bytesPerSecond, linkBytesPerSecond),
+    };
+  }
+
   /** Its sight in this tick; undefined if that is as it was. */
   newSight(entities: ReadonlyMap<string, GameEntity>): Sight | undefined {
     if (this.#followedId !== undefined && this.#followed?.isRemoved !== false)
-      this.#followed = entities.get(this.#followedId);
+      this.#followed = this.session.followed = entities.get(this.#followedId);
     const tile = this.#point ?? this.#followed?.place ?? this.#tile;
     if (tile === this.#tile && !this.#isDirty) return undefined;
     this.#tile = tile;

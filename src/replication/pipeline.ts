@@ -22,37 +22,35 @@ export class Pipeline {
   readonly sent = noTraffic();
   readonly #store: EntityStore;
   readonly #scheduler: ThinningScheduler<GameEntity>;
-  readonly #meter: BudgetMeter | undefined;
-  #lastTimeMs = Infinity;
-  #elapsedMs = 0;
+  #meter: BudgetMeter | undefined;
 
-  constructor(settings: Settings, filter: DynFilter | undefined) {
+  constructor(settings: Settings) {
     const store = new EntityStore(settings);
     this.#store = store;
     this.replicator = new Replicator(settings, store.topics, drawEpoch());
     this.senders = [this.replicator];
-    const meter = filter && new BudgetMeter(filter, this.replicator);
-    this.#meter = meter;
-    this.#scheduler = new ThinningScheduler<GameEntity>(
-      settings.tiers,
-      filter && meter && { filter, costs: meter },
-    );
-    this.entities = new GameEntities(settings.tiling, store, this.#scheduler);
+    this.#scheduler = new ThinningScheduler<GameEntity>(settings.tiers);
+    this.entities = new GameEntities(settings, store, this.#scheduler);
     this.viewers = new GameViewers(store, this.replicator);
     this.events = new GameEvents(settings.tiling, store, this.entities.byId, this.viewers.byId);
   }
 
+  /** From now on, all that is sent keeps to a filter's quota. */
+  useFilter(filter: DynFilter): void {
+    this.#meter = new BudgetMeter(filter, this.replicator);
+    this.#scheduler.setQuota({ filter, costs: this.#meter });
+    this.entities.renewPaces();
+  }
+
   /** Runs one tick. Returns the calls that tell the game what has happened in it. */
   tick(nowMs: number): (() => void)[] {
-    this.#elapsedMs += Math.max(0, nowMs - this.#lastTimeMs);
-    this.#lastTimeMs = nowMs;
-
     this.entities.commit();
     this.events.commit();
     const notices = this.viewers.commit(this.entities.byId);
 
     this.#meter?.beginTick(this.#store.events);
-    const changes = this.#store.changes(this.#scheduler.run(nowMs), this.#elapsedMs);
+    const sent = this.#scheduler.run(nowMs);
+    const changes = this.#store.changes(sent, this.#scheduler.pending, nowMs);
 
     const traffic = noTraffic();
     for (const sender of this.senders) addTraffic(traffic, sender.encode(changes));

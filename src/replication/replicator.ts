@@ -2,16 +2,17 @@ import type { Sight } from '../interest/relevance.js';
 import { Subscriptions } from '../interest/subscriptions.js';
 import type { Topics } from '../interest/topics.js';
 import { type Interest, Viewpoints } from '../interest/viewpoints.js';
+import type { Moment } from '../wire/frames.js';
 import type { Traffic } from '../wire/status.js';
-import type { Connection } from './connection.js';
+import { EncodedUpdates } from './encoded-updates.js';
 import type { Entity } from './entity.js';
 import type { TickChanges } from './entity-store.js';
-import { FrameAssembler } from './frame-assembler.js';
-import { privateFrameBuffer } from './frame-buffers.js';
+import { Framer } from './framer.js';
 import type { Settings } from './settings.js';
 import { TopicEvents } from './topic-events.js';
 import { noTraffic } from './traffic.js';
-import { type AssembledFrame, type ViewerGroup, ViewerGroups } from './viewer-groups.js';
+import { ViewDiff } from './view-diff.js';
+import { ViewerGroups } from './viewer-groups.js';
 import type { ViewerSession } from './viewer-session.js';
 
 /** Consumes a tick's changes. All senders encode before any sends, so all that is sent shows one moment. */
@@ -31,10 +32,13 @@ export class Replicator implements Sender {
   /** Of all its viewers. */
   readonly subscriptions: Subscriptions<Entity>;
   readonly #viewpoints: Viewpoints<Entity>;
-  readonly #assembler: FrameAssembler;
+  readonly #updates: EncodedUpdates;
+  readonly #framer: Framer;
   readonly #events: TopicEvents;
   readonly #groups: ViewerGroups;
-  #tick = 0;
+  #now: Moment = { tick: 0, timeMs: 0 };
+  /** The sessions that have a frame in this tick. */
+  #outgoing: ViewerSession[] = [];
   #elapsedMs = 0;
   /** False while every backlog is known to be empty, which spares a visit to each. */
   #hasBacklog = false;
@@ -45,9 +49,15 @@ export class Replicator implements Sender {
     this.epoch = epoch;
     this.#viewpoints = new Viewpoints(topics, settings.tiling, settings.tiers, settings.relevance);
     this.subscriptions = this.createSubscriptions();
-    this.#assembler = new FrameAssembler(settings, topics);
+    this.#updates = new EncodedUpdates(settings, topics, this.subscriptions);
+    this.#framer = new Framer(
+      settings,
+      epoch,
+      this.#updates,
+      new ViewDiff(settings, topics, this.#updates),
+    );
     this.#events = new TopicEvents(settings, topics);
-    this.#groups = new ViewerGroups(this.#assembler.updates, this.#events);
+    this.#groups = new ViewerGroups(this.#updates, this.#events);
   }
 
   /** A count for some of its viewers. */
@@ -72,35 +82,53 @@ export class Replicator implements Sender {
   }
 
   encode(changes: TickChanges): Traffic {
-    this.#tick = changes.tick;
-    this.#elapsedMs = changes.elapsedMs;
+    const { tick, timeMs, elapsedMs, updates, transitions, slowed, events } = changes;
+    this.#now = { tick, timeMs };
+    this.#elapsedMs = elapsedMs;
     // An origin whose viewers are all at relays needs only to keep their events.
-    this.#assembler.beginTick(this.#hasReceivers() ? changes : { ...changes, updates: [] });
+    this.#updates.encode(this.#hasConnections() ? changes : { ...changes, updates: [] });
     this.#events.sort(changes);
     this.#groups.clear(this.#viewpoints.indexCount);
-    const hasEvents = changes.events.length > 0;
+    this.#framer.beginTick(this.#now, elapsedMs);
+    const hasEvents = events.length > 0;
     this.#hasBacklog ||= hasEvents;
-    const isQuiet = !hasEvents && changes.updates.length + changes.transitions.length === 0;
+    const isQuiet = !hasEvents && updates.length + transitions.length + slowed.length === 0;
 
     const traffic = noTraffic();
     for (const session of this.sessions.values()) {
       const interest = session.interest as Interest<Entity>;
       const before = session.interestBefore;
-      session.interestBefore = interest;
+      if (interest !== before) session.interestBefore = interest;
       const connection = session.receiver();
-      const needsSnapshot = connection?.lastFrameTick === 0;
-      if (connection ? isQuiet && interest === before && !needsSnapshot : !hasEvents) continue;
-      const group = this.#groups.of(interest, before, needsSnapshot);
-      if (group.events) session.backlog.add(group.events);
-      if (!connection) continue;
+      const needsSnapshot = connection !== undefined && connection.lastFrame === undefined;
+      if (
+        connection === undefined
+          ? !hasEvents
+          : isQuiet && interest === before && !needsSnapshot && !connection.queue
+      )
+        continue;
+      const isSlowed =
+        slowed.length > 0 && connection !== undefined && session.followed?.isSlowedIn(tick);
+      const group = this.#groups.of(
+        interest,
+        before,
+        needsSnapshot,
+        isSlowed ? session.followed : undefined,
+      );
+      if (group.events !== undefined) session.backlog.add(group.events);
+      if (connection === undefined) continue;
+
       if (interest !== before) connection.buffer?.renew();
-      const { bytes, updateBytes, changesView } = needsSnapshot
-        ? this.#snapshot(group, session, connection)
-        : this.#changes(group, connection);
+      const { bytes, updateBytes, changesView } = this.#framer.frameFor(group, session, connection);
       if (bytes === undefined) continue;
       if (changesView) connection.buffer?.renew();
+      // A relay's replays come into the backlog with the grant.
+      this.#hasBacklog ||= needsSnapshot;
       connection.outgoing = bytes;
-      traffic.bytes += bytes.length + this.settings.overhead;
+      this.#outgoing.push(session);
+      const size = bytes.length + this.settings.overhead;
+      session.sentBytes += size;
+      traffic.bytes += size;
       traffic.updateBytes += updateBytes;
       traffic.frames++;
     }
@@ -114,14 +142,9 @@ export class Replicator implements Sender {
   }
 
   send(notices: (() => void)[]): void {
-    for (const session of this.sessions.values()) {
-      const { connection } = session;
-      try {
-        session.sendFrame(this.#tick);
-      } catch (error) {
-        notices.push(() => connection?.onError(error));
-      }
-    }
+    const outgoing = this.#outgoing;
+    this.#outgoing = [];
+    for (let i = 0; i < outgoing.length; i++) outgoing[i].sendFrame(this.#now, notices);
     if (this.#hasBacklog) this.#trimBacklogs(notices);
   }
 
@@ -138,44 +161,8 @@ export class Replicator implements Sender {
     }
   }
 
-  #hasReceivers(): boolean {
+  #hasConnections(): boolean {
     for (const { connection } of this.sessions.values()) if (connection?.isOpen) return true;
     return false;
   }
-
-  #changes(group: ViewerGroup, connection: Connection): AssembledFrame {
-    const gap = this.#tick - connection.lastFrameTick;
-    if (group.isSingle) {
-      connection.buffer ??= privateFrameBuffer();
-      return this.#assembler.changes(group, gap, connection.buffer);
-    }
-    if (gap > 1)
-      return (
-        group.otherFrames?.get(gap) ?? keepFrame(group, gap, this.#assembler.changes(group, gap))
-      );
-    group.nextFrame ??= this.#assembler.changes(group, gap);
-    return group.nextFrame;
-  }
-
-  #snapshot(group: ViewerGroup, session: ViewerSession, connection: Connection): AssembledFrame {
-    const { firstTick, backlog, interest } = session;
-    const { events, lostThrough } = backlog.replay(connection.deliveredThrough, interest as Sight);
-    this.#hasBacklog ||= !backlog.isEmpty;
-    const sentThrough = connection.earlierSentThrough;
-    const history = { epoch: this.epoch, firstTick, lostThrough, sentThrough };
-    const key = `${firstTick} ${lostThrough} ${sentThrough} ${events.map(({ tick, order }) => `${tick}:${order}`)}`;
-    return (
-      group.otherFrames?.get(key) ??
-      keepFrame(group, key, this.#assembler.snapshot(group, history, events))
-    );
-  }
-}
-
-function keepFrame(
-  group: ViewerGroup,
-  key: number | string,
-  frame: AssembledFrame,
-): AssembledFrame {
-  group.otherFrames = (group.otherFrames ?? new Map()).set(key, frame);
-  return frame;
 }

@@ -58,7 +58,10 @@ export class TopicEvents {
     const lists: GameEvent[][] = [];
     let size = 0;
     let picked: Set<GameEvent> | undefined;
-    for (const slot of this.active.slotsSeenFrom(interest, privateTopics)) {
+    const slots = this.active.slotsSeenFrom(interest);
+    for (const slot of privateTopics.length > 0
+      ? slots.concat(privateTopics.map((topic) => topic.slot))
+      : slots) {
       const found = this.#lists.get(slot);
       if (!found) continue;
       if (found.shared.length > 0) lists.push(found.shared);

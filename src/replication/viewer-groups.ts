@@ -9,9 +9,11 @@ export interface AssembledFrame {
   readonly bytes: Uint8Array | undefined;
   /** The part of it that is updates. */
   readonly updateBytes: number;
-  /** Whether it has an enter or a leave. */
+  /** Whether it has an enter or a leave, and is not in the connection's own buffer. That must then be renewed. */
   readonly changesView: boolean;
 }
+
+export const NO_FRAME: AssembledFrame = { bytes: undefined, updateBytes: 0, changesView: false };
 
 const NO_TOPICS: readonly EntityTopic[] = [];
 
@@ -26,6 +28,8 @@ export interface ViewerGroup {
   readonly privateTopicsBefore: readonly EntityTopic[];
   /** Whether it is known to have only one viewer. */
   readonly isSingle: boolean;
+  /** The entity that its single viewer follows, if the budget keeps this tick's change of that from others. */
+  readonly slowedFollowed: Entity | undefined;
   readonly events: EventBatch | undefined;
   /** The frame for those whose last frame was in the tick before, as most viewers' was. */
   nextFrame: AssembledFrame | undefined;
@@ -55,17 +59,18 @@ export class ViewerGroups {
     interest: Interest<Entity>,
     before: Interest<Entity> | undefined,
     needsSnapshot: boolean,
+    slowedFollowed: Entity | undefined,
   ): ViewerGroup {
     const isSteady = interest === before && !needsSnapshot;
     const topics = this.#relevantTopics(interest, isSteady);
-    if (isSteady && topics.length === 0) {
+    if (isSteady && topics.length === 0 && slowedFollowed === undefined) {
       const index = interest.viewpointIndex;
       this.#byViewpoint[index] ??= this.#create(interest, before, topics, topics);
       if (this.#byViewpoint[index].mask === interest.mask) return this.#byViewpoint[index];
     }
     const topicsBefore = isSteady ? topics : this.#relevantTopics(before, false);
-    if (topics.some(hasFewSubscribers))
-      return this.#create(interest, before, topics, topicsBefore, true);
+    if (slowedFollowed || topics.some(hasFewSubscribers))
+      return this.#create(interest, before, topics, topicsBefore, true, slowedFollowed);
     const key = keyOf(interest, topics) + (isSteady ? '' : ` from ${keyOf(before, topicsBefore)}`);
     const group = this.#byKey.get(key) ?? this.#create(interest, before, topics, topicsBefore);
     this.#byKey.set(key, group);
@@ -96,6 +101,7 @@ export class ViewerGroups {
     topics: readonly EntityTopic[],
     topicsBefore: readonly EntityTopic[],
     isSingle = false,
+    slowedFollowed?: Entity,
   ): ViewerGroup {
     return {
       interest,
@@ -104,6 +110,7 @@ export class ViewerGroups {
       privateTopics: topics,
       privateTopicsBefore: topicsBefore,
       isSingle,
+      slowedFollowed,
       events: this.#events.batchFor(interest, before, topics),
       nextFrame: undefined,
       otherFrames: undefined,

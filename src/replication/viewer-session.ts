@@ -1,4 +1,6 @@
+import { MIDDLE_CELL } from '../interest/cells.js';
 import type { Interest } from '../interest/viewpoints.js';
+import type { Moment } from '../wire/frames.js';
 import type { Connection } from './connection.js';
 import type { Entity } from './entity.js';
 import { EventBacklog } from './event-backlog.js';
@@ -16,8 +18,16 @@ export class ViewerSession {
   /** As of the last tick. */
   interestBefore: Interest<Entity> | undefined;
   isPaused = false;
+  /** Its stated cap. */
+  bytesPerSecond = Infinity;
+  /** The entity that it looks from; or else, where within its tile it stands. */
+  followed: Entity | undefined;
+  cell = MIDDLE_CELL;
   /** Its latest connection, which may have ended. */
   connection: Connection | undefined;
+  /** Overhead included. */
+  sentBytes = 0;
+  stalls = 0;
   /** The last tick that any of its connections may have been sent. */
   sentThrough = 0;
   /** Called when events are dropped that it was never sent. Without it, a stalled connection is ended instead. */
@@ -33,31 +43,51 @@ export class ViewerSession {
   bind(connection: Connection): () => void {
     const older = this.connection;
     this.connection = connection;
-    connection.lastFrameTick = 0;
+    connection.requireSnapshot();
     connection.earlierSentThrough = this.sentThrough;
     return older && older !== connection ? older.end('replaced') : () => {};
   }
 
-  /** The connection that takes a frame in this tick. One that cannot will need a snapshot. */
+  get linkBytesPerSecond(): number {
+    return this.connection?.isOpen ? this.connection.bytesPerSecond : Infinity;
+  }
+
+  isCapped(connection: Connection): boolean {
+    return this.bytesPerSecond < Infinity || connection.bytesPerSecond < Infinity;
+  }
+
+  /** The connection that is kept up to date in this tick, by a frame or in its queue. Any other will need a snapshot. */
   receiver(): Connection | undefined {
     const { connection } = this;
-    if (!connection?.isOpen) return undefined;
-    if (!this.isPaused && !connection.isStalled) return connection;
-    connection.lastFrameTick = 0;
+    if (connection === undefined || !connection.isOpen) return undefined;
+    if (connection.isStalled !== connection.wasStalled) {
+      connection.wasStalled = connection.isStalled;
+      this.stalls += Number(connection.isStalled);
+    }
+    // A snapshot would only congest a slow link again.
+    const isKept =
+      !connection.isStalled || (connection.lastFrame !== undefined && this.isCapped(connection));
+    if (isKept && !this.isPaused) return connection;
+    connection.requireSnapshot();
     return undefined;
   }
 
   /** Sends the tick's frame, if there is one. If that throws, the next frame is a snapshot. */
-  sendFrame(tick: number): void {
+  sendFrame(now: Moment, notices: (() => void)[]): void {
     const { connection } = this;
     const frame = connection?.outgoing;
     if (connection === undefined || frame === undefined) return;
     connection.outgoing = undefined;
-    connection.lastFrameTick = 0;
-    this.sentThrough = tick;
+    this.sentThrough = now.tick;
     const { send } = connection;
-    send(frame);
-    connection.lastFrameTick = connection.deliveredThrough = tick;
+    try {
+      send(frame);
+      connection.lastFrame = now;
+      connection.deliveredThrough = now.tick;
+    } catch (error) {
+      connection.requireSnapshot();
+      notices.push(() => connection.onError(error));
+    }
   }
 
   /**
@@ -67,8 +97,10 @@ export class ViewerSession {
   trimBacklog(elapsedMs: number, maxQueuedBytes: number): boolean {
     const { backlog } = this;
     const connection = this.connection?.isOpen ? this.connection : undefined;
-    const isWaiting = this.isPaused || connection?.lastFrameTick === 0;
-    if (!isWaiting) backlog.dropOlderThan(elapsedMs - this.replayMs);
+    const isWaiting =
+      this.isPaused || (connection && (connection.isStalled || !connection.lastFrame));
+    if (!isWaiting)
+      backlog.dropOlderThan(elapsedMs - this.replayMs, connection?.deliveredThrough ?? Infinity);
     const sentThrough = connection
       ? Math.max(connection.deliveredThrough, connection.earlierSentThrough)
       : this.sentThrough;

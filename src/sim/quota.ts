@@ -1,5 +1,6 @@
 import { TreeFanout } from '../fanout/fanout.js';
-import { DynFilter, type Shortfall } from '../filter/dynfilter.js';
+import { DynFilter } from '../filter/dynfilter.js';
+import type { Shortfall } from '../filter/shortfall.js';
 import { Tiers } from '../filter/tiers.js';
 import { AoiManager } from '../groups/aoi.js';
 import { GroupManager } from '../groups/manager.js';
@@ -221,7 +222,9 @@ class Rig {
   ) {
     this.#names = { topology, filter };
     this.#filter =
-      filter === 'none' ? undefined : new DynFilter({ bytes, periodMs, weighting: filter });
+      filter === 'none'
+        ? undefined
+        : new DynFilter({ bytes, periodMs, weighting: filter, strict: false });
     const tiers =
       filter === 'none' && game.tiers
         ? [

@@ -54,6 +54,18 @@ export function readAudience(reader: Reader): Audience {
   };
 }
 
+/** A number above 0 that mostly has one value: 0 for that value, or 1 and a float. */
+export function writeOptionalNumber(writer: Writer, value: number, usual: number): void {
+  writer.varint(Number(value !== usual));
+  if (value !== usual) writer.float64(value);
+}
+
+export function readOptionalNumber(reader: Reader, usual: number): number {
+  const value = reader.varint() === 0 ? usual : reader.float64();
+  if (value <= 0) throw reader.error('a rate or a priority is not above 0');
+  return value;
+}
+
 export function readTexts(reader: Reader): string[] {
   return reader.list(() => reader.text());
 }

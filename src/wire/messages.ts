@@ -30,6 +30,8 @@ export interface Packet {
 
 /** The packets that make up a tick for one relay. */
 export interface Manifest {
+  /** The time that was given to the tick's `flush`. */
+  readonly timeMs: number;
   /** Only for a keyframe, which replaces the ticks before it: the last tick that the origin knows the relay has completed. */
   readonly since: number | undefined;
   /** Serials, as the first and one past the last of each run. */
@@ -83,9 +85,10 @@ export class MessageWriter {
     return this;
   }
 
-  manifest({ since, runs }: Manifest): void {
+  manifest({ timeMs, since, runs }: Manifest): void {
     const writer = this.#open(since === undefined ? MANIFEST : KEYFRAME, 8 * runs.length);
     if (since !== undefined) writer.varint(since);
+    writer.float64(timeMs);
     writer.varint(runs.length);
     runs.forEach(([first, end], i) => {
       writer.varint(first - (runs[i - 1]?.[1] ?? 0));
@@ -195,13 +198,14 @@ function readPacket(reader: Reader, names: string[], tick: number): Packet {
 
 function readManifest(reader: Reader, isKeyframe: boolean): Manifest {
   const since = isKeyframe ? reader.varint() : undefined;
+  const timeMs = reader.float64();
   let end = 0;
   const runs = reader.list((): [number, number] => {
     const first = end + reader.varint();
     end = first + reader.varint();
     return [first, end];
   });
-  return { since, runs };
+  return { timeMs, since, runs };
 }
 
 function readPath(reader: Reader, names: string[], visited: Set<string>): Path {

@@ -7,7 +7,7 @@ const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
 export class Reader {
   readonly bytes: Uint8Array;
   readonly #noun: string;
-  #at = 0;
+  offset = 0;
 
   /** `noun` is what errors call the data. */
   constructor(data: Uint8Array | ArrayBuffer, noun: string) {
@@ -24,18 +24,31 @@ export class Reader {
   }
 
   get isAtEnd(): boolean {
-    return this.#at === this.bytes.length;
+    return this.offset === this.bytes.length;
   }
 
   varint(): number {
     const { bytes } = this;
     let value = 0;
-    for (let scale = 1; scale < 2 ** 49 && this.#at < bytes.length; scale *= 128) {
-      const byte = bytes[this.#at++];
+    for (let scale = 1; scale < 2 ** 49 && this.offset < bytes.length; scale *= 128) {
+      const byte = bytes[this.offset++];
       value += (byte & 127) * scale;
       if (byte < 128) return value;
     }
     throw this.error(this.isAtEnd ? 'it is cut short' : 'a number is too long');
+  }
+
+  byte(): number {
+    if (this.isAtEnd) throw this.error('it is cut short');
+    return this.bytes[this.offset++];
+  }
+
+  /** A finite one, little-endian. */
+  float64(): number {
+    const { buffer, byteOffset } = this.#take(8);
+    const value = new DataView(buffer).getFloat64(byteOffset, true);
+    if (!Number.isFinite(value)) throw this.error('a number is not finite');
+    return value;
   }
 
   zigzag(): number {
@@ -45,10 +58,7 @@ export class Reader {
 
   /** A view of the data, not a copy. */
   sized(): Uint8Array {
-    const length = this.varint();
-    if (length > this.bytes.length - this.#at) throw this.error('it is cut short');
-    this.#at += length;
-    return this.bytes.subarray(this.#at - length, this.#at);
+    return this.#take(this.varint());
   }
 
   text(): string {
@@ -76,6 +86,12 @@ export class Reader {
 
   error(reason: string): ArborcastError {
     return unreadable(this.#noun, reason);
+  }
+
+  #take(length: number): Uint8Array {
+    if (length > this.bytes.length - this.offset) throw this.error('it is cut short');
+    this.offset += length;
+    return this.bytes.subarray(this.offset - length, this.offset);
   }
 }
 

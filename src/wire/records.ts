@@ -1,18 +1,26 @@
 // The records in which an origin tells a relay what has changed. docs/wire-format.md specifies them.
 import type { Audience, Place } from '../interest/audience.js';
+import { type Delta, readDelta, type VersionedBytes, writeDelta } from './deltas.js';
 import {
   readAudience,
+  readOptionalNumber,
   readPayload,
   readPlace,
   readTexts,
   writeAudience,
+  writeOptionalNumber,
   writePlace,
 } from './fields.js';
 import { Reader } from './reader.js';
 import { Writer } from './writer.js';
 
-/** A record begins with the varint `4 * subject + kind`. The subject is a handle, or one of the list below. */
-const [UPDATE, THINNED_UPDATE, PUT, OTHER] = [0, 1, 2, 3];
+/** A record begins with the varint `4 * subject + kind`. The first two are updates for all tiers, with a handle. */
+const [DELTA, STATE, DETAILED, OTHER] = [0, 1, 2, 3];
+/** Added to twice the handle in the subject of a detailed record. */
+const [DETAILED_UPDATE, PUT] = [0, 1];
+/** The flags of a detailed update. */
+const [IS_WHOLE, HAS_CELL] = [1, 2];
+/** The subjects of the other records. */
 const [GONE, EVENT, GRANT, VIEWER, REVOKE, PAST_EVENT, REPLAY, SUBSCRIPTION, SETTINGS] = [
   0, 1, 2, 3, 4, 5, 6, 7, 8,
 ];
@@ -29,15 +37,30 @@ export interface SentTiers {
 
 export interface EntityUpdate extends SentTiers {
   readonly handle: number;
-  readonly state: Uint8Array;
+  /** The whole state, or a delta. */
+  readonly change: Uint8Array | Delta;
+  /** Where within its tile it is; undefined if that is as before. */
+  readonly cell: number | undefined;
 }
 
 /** All that a relay needs of an entity that it may not know. */
-export interface EntityPut extends EntityUpdate {
+export interface EntityPut extends SentTiers {
+  readonly handle: number;
   readonly idBytes: Uint8Array;
+  readonly state: Uint8Array;
   readonly audience: Audience;
+  readonly cell: number;
+  readonly priority: number;
   /** Whether this is its last tick. */
   readonly isRemoved: boolean;
+}
+
+/** What an update is written from. */
+interface ChangedEntity extends VersionedBytes, SentTiers {
+  readonly handle: number;
+  /** With the tick in which it last changed. */
+  readonly cell: number;
+  readonly cellTick: number;
 }
 
 export interface GameEvent {
@@ -49,6 +72,8 @@ export interface GameEvent {
   readonly audiences: readonly Audience[];
   /** If given, only for those of them who belonged to this one in the tick before. */
   readonly audienceBefore: Audience | undefined;
+  /** The handle of the entity that it comes from; 0 for none. */
+  readonly source: number;
 }
 
 /** Lets one connection at a relay be served as a viewer. */
@@ -69,6 +94,11 @@ export interface ViewerState {
   /** Undefined if they are as before. */
   readonly channels: readonly string[] | undefined;
   readonly isPaused: boolean;
+  /** Infinite for no cap. */
+  readonly bytesPerSecond: number;
+  /** The handle of the entity that it follows, or 0; and else, where within its tile it stands. */
+  readonly followed: number;
+  readonly cell: number;
 }
 
 export type RelayRecord =
@@ -109,17 +139,32 @@ export class RecordWriter {
     return chunks;
   }
 
-  update(entity: EntityUpdate): void {
-    const isForAllTiers = entity.sentTierBefore < 0 && entity.sentTier === this.#lastTier;
-    const writer = this.#open(entity.handle, isForAllTiers ? UPDATE : THINNED_UPDATE);
-    if (!isForAllTiers) this.#sentTiers(entity);
+  /** For relays that hold the state of `sinceTick` or a later one. */
+  update(entity: ChangedEntity, sinceTick: number): void {
+    const { handle, sentTierBefore, sentTier } = entity;
+    const hasCell = entity.cellTick > sinceTick;
+    const isPlain = !hasCell && sentTierBefore < 0 && sentTier === this.#lastTier;
+    this.#cutIfLongerThan(CHUNK_BYTES);
+    const writer = this.#writer;
+    if (!isPlain) writer.varint(4 * (2 * handle + DETAILED_UPDATE) + DETAILED);
+    // Whether it is a delta shows only once that has been tried, and is then set in this varint's lowest bit.
+    const flagsAt = writer.length;
+    writer.varint(
+      isPlain ? 4 * handle + DELTA : 4 * (sentTierBefore + 1) + (hasCell ? HAS_CELL : 0),
+    );
+    if (!isPlain) writer.varint(sentTier + 1);
+    if (hasCell) writer.varint(entity.cell);
+    if (writeDelta(writer, entity, sinceTick)) return;
+    writer.bytes[flagsAt] += isPlain ? STATE - DELTA : IS_WHOLE;
     writer.sized(entity.state);
   }
 
   put(entity: EntityPut): void {
-    const writer = this.#open(entity.handle, PUT);
-    this.#sentTiers(entity);
-    writer.varint(Number(entity.isRemoved));
+    const writer = this.#open(2 * entity.handle + PUT, DETAILED);
+    writer.varint(entity.sentTierBefore + 1);
+    writer.varint(entity.sentTier + 1);
+    writer.varint(2 * entity.cell + Number(entity.isRemoved));
+    writeOptionalNumber(writer, entity.priority, 1);
     writer.sized(entity.idBytes);
     writeAudience(writer, entity.audience);
     writer.sized(entity.state);
@@ -145,12 +190,23 @@ export class RecordWriter {
     for (const value of [connectionId, firstTick, lostThrough, sentThrough]) writer.varint(value);
   }
 
-  viewer({ viewer, place, mask, channels, isPaused }: ViewerState): void {
+  viewer({
+    viewer,
+    place,
+    mask,
+    channels,
+    isPaused,
+    bytesPerSecond,
+    followed,
+    cell,
+  }: ViewerState): void {
     const writer = this.#open(VIEWER, OTHER);
     writer.text(viewer);
     writePlace(writer, place);
     writer.varint(mask >>> 0);
-    writer.varint(Number(isPaused));
+    writer.varint(2 * cell + Number(isPaused));
+    writer.varint(followed);
+    writeOptionalNumber(writer, bytesPerSecond, Infinity);
     writer.varint(Number(channels !== undefined));
     if (channels) writer.texts(channels);
   }
@@ -190,14 +246,10 @@ export class RecordWriter {
     this.#chunkStart = length;
   }
 
-  #sentTiers({ sentTierBefore, sentTier }: SentTiers): void {
-    this.#writer.varint(sentTierBefore + 1);
-    this.#writer.varint(sentTier + 1);
-  }
-
-  #eventBody({ order, audiences, audienceBefore, bytes }: GameEvent): void {
+  #eventBody({ order, audiences, audienceBefore, source, bytes }: GameEvent): void {
     const writer = this.#writer;
     writer.varint(order);
+    writer.varint(source);
     writer.varint(2 * audiences.length + Number(audienceBefore !== undefined));
     for (const audience of audiences) writeAudience(writer, audience);
     if (audienceBefore) writeAudience(writer, audienceBefore);
@@ -205,7 +257,7 @@ export class RecordWriter {
   }
 }
 
-/** States and ids are views of `bytes`. An update for all tiers has an infinite `sentTier`. */
+/** States, deltas and ids are views of `bytes`. An update for all tiers has an infinite `sentTier`. */
 export function readRecords(bytes: Uint8Array, tick: number): RelayRecord[] {
   const reader = new Reader(bytes, 'message');
   const records: RelayRecord[] = [];
@@ -219,18 +271,43 @@ export function readRecords(bytes: Uint8Array, tick: number): RelayRecord[] {
   return records;
 }
 
-function readEntity(reader: Reader, handle: number, kind: number): RelayRecord {
+function readEntity(reader: Reader, subject: number, kind: number): RelayRecord {
+  const handle = kind === DETAILED ? Math.floor(subject / 2) : subject;
   if (handle === 0) throw reader.error('an entity has no handle');
-  const sentTierBefore = kind === UPDATE ? -1 : reader.varint() - 1;
-  const sentTier = kind === UPDATE ? Infinity : reader.varint() - 1;
-  if (kind !== PUT)
-    return { kind: 'update', handle, sentTierBefore, sentTier, state: readPayload(reader) };
+  if (kind !== DETAILED) {
+    const change = kind === DELTA ? readDelta(reader) : readPayload(reader);
+    return {
+      kind: 'update',
+      handle,
+      sentTierBefore: -1,
+      sentTier: Infinity,
+      cell: undefined,
+      change,
+    };
+  }
+  const head = reader.varint();
+  const sentTier = reader.varint() - 1;
+  if (subject % 2 === DETAILED_UPDATE) {
+    const cell = head & HAS_CELL ? reader.varint() : undefined;
+    const change = head & IS_WHOLE ? readPayload(reader) : readDelta(reader);
+    return {
+      kind: 'update',
+      handle,
+      sentTierBefore: Math.floor(head / 4) - 1,
+      sentTier,
+      cell,
+      change,
+    };
+  }
+  const cellAndRemoval = reader.varint();
   return {
     kind: 'put',
     handle,
-    sentTierBefore,
+    sentTierBefore: head - 1,
     sentTier,
-    isRemoved: reader.varint() > 0,
+    cell: cellAndRemoval >>> 1,
+    isRemoved: cellAndRemoval % 2 === 1,
+    priority: readOptionalNumber(reader, 1),
     idBytes: readPayload(reader),
     audience: readAudience(reader),
     state: readPayload(reader),
@@ -271,23 +348,29 @@ function readOther(reader: Reader, subject: number, tick: number): RelayRecord {
 
 function readEvent(reader: Reader, tick: number): GameEvent {
   const order = reader.varint();
+  const source = reader.varint();
   const head = reader.varint();
   const audiences: Audience[] = [];
   while (audiences.length < Math.floor(head / 2)) audiences.push(readAudience(reader));
   const audienceBefore = head % 2 === 1 ? readAudience(reader) : undefined;
-  return { tick, order, bytes: readPayload(reader).slice(), audiences, audienceBefore };
+  return { tick, order, bytes: readPayload(reader).slice(), audiences, audienceBefore, source };
 }
 
 function readViewer(reader: Reader): RelayRecord {
   const viewer = reader.text();
   const place = readPlace(reader);
   if (typeof place === 'string') throw reader.error('a viewer is everywhere');
+  const mask = reader.varint() | 0;
+  const cellAndPause = reader.varint();
   return {
     kind: 'viewer',
     viewer,
     place,
-    mask: reader.varint() | 0,
-    isPaused: reader.varint() > 0,
+    mask,
+    cell: cellAndPause >>> 1,
+    isPaused: cellAndPause % 2 === 1,
+    followed: reader.varint(),
+    bytesPerSecond: readOptionalNumber(reader, Infinity),
     channels: reader.varint() > 0 ? readTexts(reader) : undefined,
   };
 }

@@ -1,4 +1,6 @@
 const utf8 = new TextEncoder();
+const float64Bytes = new Uint8Array(8);
+const float64View = new DataView(float64Bytes.buffer);
 
 /** A buffer that grows as bytes are appended. */
 export class Writer {
@@ -7,7 +9,7 @@ export class Writer {
 
   /** An unsigned LEB128: seven bits to a byte, the lowest first; the top bit says that more follow. */
   varint(value: number): void {
-    this.#reserve(8);
+    this.reserve(8);
     const { bytes } = this;
     let at = this.length;
     let rest = value;
@@ -15,6 +17,12 @@ export class Writer {
     for (rest |= 0; rest >= 128; rest >>= 7) bytes[at++] = (rest & 127) | 128;
     bytes[at] = rest;
     this.length = at + 1;
+  }
+
+  /** Little-endian. */
+  float64(value: number): void {
+    float64View.setFloat64(0, value, true);
+    this.append(float64Bytes);
   }
 
   /** A signed varint in zigzag coding, where 0, −1, 1, −2, … are written 0, 1, 2, 3, … */
@@ -45,7 +53,7 @@ export class Writer {
 
   append(payload: Uint8Array): void {
     const { length } = payload;
-    this.#reserve(length);
+    this.reserve(length);
     const { bytes, length: at } = this;
     // A call costs as much as copying a few dozen bytes by hand.
     if (length > 24) bytes.set(payload, at);
@@ -53,23 +61,31 @@ export class Writer {
     this.length += length;
   }
 
+  /** Appends a part of some bytes. */
+  appendRange(source: Uint8Array, from: number, until: number): void {
+    const bytes = this.reserve(until - from);
+    // A view and a call cost as much as copying several dozen bytes by hand.
+    if (until - from > 48) bytes.set(source.subarray(from, until), this.length);
+    else for (let i = from, at = this.length; i < until; i++) bytes[at++] = source[i];
+    this.length += until - from;
+  }
+
   /** Appends a copy of what was written earlier. */
   repeat(from: number, until: number): void {
-    this.#reserve(until - from);
+    this.reserve(until - from);
     this.bytes.copyWithin(this.length, from, until);
     this.length += until - from;
   }
 
-  #reserve(count: number): void {
-    if (this.length + count <= this.bytes.length) return;
-    const larger = new Uint8Array(2 * (this.length + count));
+  /** Makes room for more bytes, and returns the buffer. */
+  reserve(count: number): Uint8Array {
+    if (this.length + count > this.bytes.length) this.#grow(2 * (this.length + count));
+    return this.bytes;
+  }
+
+  #grow(size: number): void {
+    const larger = new Uint8Array(size);
     larger.set(this.bytes);
     this.bytes = larger;
   }
-}
-
-export function varintSize(value: number): number {
-  let size = 1;
-  for (let limit = 128; value >= limit; limit *= 128) size++;
-  return size;
 }

@@ -1,4 +1,5 @@
-import type { DynFilter, Shortfall } from '../filter/dynfilter.js';
+import type { DynFilter } from '../filter/dynfilter.js';
+import type { Shortfall } from '../filter/shortfall.js';
 import type { Pipeline } from '../replication/pipeline.js';
 
 export interface TileStats {

@@ -1,7 +1,8 @@
 import { EventEmitter } from 'eventemitter3';
 import { ArborcastError } from '../errors.js';
 import { callAll } from '../listeners.js';
-import { type EventHistory, type Frame, readFrame } from '../wire/frames.js';
+import { applyDelta } from '../wire/deltas.js';
+import { type EventHistory, type Frame, type Moment, readFrame } from '../wire/frames.js';
 import { unreadable } from '../wire/reader.js';
 
 export interface ViewEvents {
@@ -11,18 +12,27 @@ export interface ViewEvents {
   update: [id: string, state: Uint8Array];
   event: [bytes: Uint8Array];
   leave: [id: string];
+  /** After all else in each frame, with its tick and the time that the server gave to that `flush`. */
+  frame: [moment: Moment];
+}
+
+interface KnownEntity {
+  readonly id: string;
+  state: Uint8Array;
 }
 
 type Call = () => void;
 
 /** What one client sees of a `World`, kept up to date from its frames. */
 export class View extends EventEmitter<ViewEvents> {
-  /** The latest state of each entity in view. */
+  /** The latest state of each entity in view. A state is never changed: each update brings a new one. */
   readonly entities = new Map<string, Uint8Array>();
-  /** By handle. */
-  #ids = new Map<number, string>();
-  /** The tick of the last frame. The view has had its viewer's events up to that one. */
-  #tick = 0;
+  /** By handle. Deltas apply to a copy of each state, so a game may do as it likes with the states that it is given. */
+  #known = new Map<number, KnownEntity>();
+  /** The entities from before the last snapshot that it has not named yet. They leave when it is complete. */
+  #unconfirmed = new Set<string>();
+  /** Of the last frame. The view has had its viewer's events up to that tick. */
+  #last: Moment = { tick: 0, timeMs: 0 };
   /** From the last snapshot. */
   #history: EventHistory | undefined;
 
@@ -31,8 +41,8 @@ export class View extends EventEmitter<ViewEvents> {
    * frame that is damaged, or that does not follow the last one, is an error and changes nothing.
    */
   receive(bytes: Uint8Array | ArrayBuffer): void {
-    const frame = readFrame(bytes);
-    if (!frame.history && (frame.tick - frame.gap !== this.#tick || !this.#history)) {
+    const frame = readFrame(bytes, this.#last);
+    if (!frame.follows || !(frame.history ?? this.#history)) {
       throw new ArborcastError(
         'MISSED_FRAME',
         'This frame does not follow the last one. Frames need a reliable, ordered transport.',
@@ -40,9 +50,8 @@ export class View extends EventEmitter<ViewEvents> {
     }
     this.#checkEntities(frame);
     const { isLost, hadThrough } = this.#resume(frame);
-    const leaving = this.#leaving(frame);
     const calls: Call[] = isLost ? [() => this.emit('lost')] : [];
-    this.#applyStates(frame, calls);
+    const leaving = this.#applyEntities(frame, calls);
     for (const event of frame.events)
       if (event.tick > hadThrough) calls.push(() => this.emit('event', event.bytes));
     // What leaves stays in `entities` until the events, which may be about it, have been heard.
@@ -50,19 +59,24 @@ export class View extends EventEmitter<ViewEvents> {
       for (const id of leaving) this.entities.delete(id);
     });
     for (const id of leaving) calls.push(() => this.emit('leave', id));
-    this.#tick = frame.tick;
+    const { tick, timeMs } = frame;
+    calls.push(() => this.emit('frame', { tick, timeMs }));
+    this.#last = { tick, timeMs };
     this.#history = frame.history ?? this.#history;
     callAll(calls);
   }
 
   #checkEntities({ history, enters, updates, leaves }: Frame): void {
-    const isKnown = (handle: number): boolean => !history && this.#ids.has(handle);
-    const handlesOf = (records: { handle: number }[]): number[] =>
-      records.map(({ handle }) => handle);
+    const stateOf = (handle: number) => (history ? undefined : this.#known.get(handle)?.state);
+    const isFree = (id: string) => history || !this.entities.has(id) || this.#unconfirmed.has(id);
+    const handlesOf = (records: { handle: number }[]) => records.map(({ handle }) => handle);
     const fits =
-      enters.every(({ handle, id }) => !isKnown(handle) && (history || !this.entities.has(id))) &&
-      updates.every(({ handle }) => isKnown(handle)) &&
-      leaves.every(isKnown) &&
+      enters.every(({ handle, id }) => !stateOf(handle) && isFree(id)) &&
+      updates.every(
+        ({ handle, change }) =>
+          (stateOf(handle)?.length ?? -1) >= ('minLength' in change ? change.minLength : 0),
+      ) &&
+      leaves.every(stateOf) &&
       [handlesOf(enters), enters.map(({ id }) => id), handlesOf(updates), leaves].every(isDistinct);
     if (!fits) throw unreadable('frame', 'it does not fit the entities in view');
   }
@@ -70,7 +84,7 @@ export class View extends EventEmitter<ViewEvents> {
   /** Which of a frame's events have been heard before, and whether any are missing. */
   #resume({ history, events }: Frame): { isLost: boolean; hadThrough: number } {
     const last = this.#history;
-    const tick = this.#tick;
+    const { tick } = this.#last;
     if (!history) return { isLost: false, hadThrough: tick };
     const { epoch, firstTick, lostThrough, sentThrough } = history;
     if (epoch === last?.epoch && firstTick === last.firstTick)
@@ -82,30 +96,41 @@ export class View extends EventEmitter<ViewEvents> {
     return { isLost: hasGap || skipsEvents || lostThrough > 0, hadThrough: sentThrough };
   }
 
-  /** Whatever a snapshot does not name has left. */
-  #leaving({ history, enters, leaves }: Frame): string[] {
-    if (!history) return leaves.map((handle) => this.#ids.get(handle) as string);
-    const present = new Set(enters.map(({ id }) => id));
-    return [...this.entities.keys()].filter((id) => !present.has(id));
-  }
-
-  #applyStates({ history, enters, updates, leaves }: Frame, calls: Call[]): void {
-    const updateCalls: Call[] = [];
-    const put = (id: string, state: Uint8Array): void => {
-      const old = this.entities.get(id);
-      if (old?.length === state.length && old.every((byte, i) => byte === state[i])) return;
-      this.entities.set(id, state);
-      if (old) updateCalls.push(() => this.emit('update', id, state));
-      else calls.push(() => this.emit('enter', id, state));
-    };
-    if (history) this.#ids = new Map();
-    for (const { handle, id, state } of enters) {
-      this.#ids.set(handle, id);
-      put(id, state);
+  /** Applies the enters and updates, and returns the ids that leave. */
+  #applyEntities(frame: Frame, calls: Call[]): string[] {
+    if (frame.history) {
+      this.#unconfirmed = new Set(this.entities.keys());
+      this.#known = new Map();
     }
-    for (const { handle, state } of updates) put(this.#ids.get(handle) as string, state);
-    for (const handle of leaves) this.#ids.delete(handle);
+    const known = this.#known;
+    const updateCalls: Call[] = [];
+    const put = (id: string, state: Uint8Array, old: Uint8Array | undefined): void => {
+      if (old?.length === state.length && old.every((byte, i) => byte === state[i])) return;
+      const copy = state.slice();
+      this.entities.set(id, copy);
+      if (old) updateCalls.push(() => this.emit('update', id, copy));
+      else calls.push(() => this.emit('enter', id, copy));
+    };
+    for (const { handle, id, state } of frame.enters) {
+      known.set(handle, { id, state });
+      this.#unconfirmed.delete(id);
+      put(id, state, this.entities.get(id));
+    }
+    for (const { handle, change } of frame.updates) {
+      const entity = known.get(handle) as KnownEntity;
+      const old = entity.state;
+      entity.state = 'minLength' in change ? applyDelta(old, change) : change;
+      put(entity.id, entity.state, old);
+    }
     for (const call of updateCalls) calls.push(call);
+
+    const leaving = frame.isSnapshotComplete ? [...this.#unconfirmed] : [];
+    if (frame.isSnapshotComplete) this.#unconfirmed.clear();
+    for (const handle of frame.leaves) {
+      leaving.push((known.get(handle) as KnownEntity).id);
+      known.delete(handle);
+    }
+    return leaving;
   }
 }
 

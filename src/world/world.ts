@@ -1,11 +1,9 @@
 import { EventEmitter } from 'eventemitter3';
 import { ArborcastError, show } from '../errors.js';
-import {
-  DynFilter,
-  type FilterOptions,
-  type SavedSpending,
-  type Shortfall,
-} from '../filter/dynfilter.js';
+import { DynFilter } from '../filter/dynfilter.js';
+import type { BudgetOptions, FilterOptions } from '../filter/options.js';
+import type { SavedSpending, SavedSpendingV1 } from '../filter/saved-spending.js';
+import type { Shortfall } from '../filter/shortfall.js';
 import { ID, type NodeId, toId } from '../ids.js';
 import { callAll, report } from '../listeners.js';
 import {
@@ -72,7 +70,7 @@ export type Recipient =
 export interface WorldEvents {
   /** A viewer's `send` or `onClose` threw. Without a listener, this goes to the console. */
   error: [error: unknown, viewer: string];
-  /** The budget cannot be met. It is told again only after it could be for a while. */
+  /** The budget cannot be met. It is told again only after it could be for a while. Without a listener, this goes to the console. */
   shortfall: [shortfall: Shortfall];
 }
 
@@ -101,8 +99,8 @@ export class World extends EventEmitter<WorldEvents> {
   readonly pipeline: Pipeline;
   /** @internal */
   readonly replayMs: number;
-  readonly #filter: DynFilter | undefined;
-  #savedSpending: ((nowMs: number) => SavedSpending) | undefined;
+  #filter: DynFilter | undefined;
+  #savedSpending: ((nowMs: number) => SavedSpending | SavedSpendingV1) | undefined;
   #isFlushing = false;
   #lastShortfallMs = -Infinity;
 
@@ -111,8 +109,8 @@ export class World extends EventEmitter<WorldEvents> {
     checkOptions('World', options, RULES);
     const { budget, replayMs = 10_000, ...replication } = options;
     this.replayMs = replayMs;
-    this.#filter = budget && new DynFilter(budget);
-    this.pipeline = new Pipeline(new Settings(replication), this.#filter);
+    this.pipeline = new Pipeline(new Settings(replication));
+    if (budget) this.setBudget(budget);
   }
 
   /** Adds a viewer, whose first frame is a snapshot. */
@@ -214,6 +212,7 @@ export class World extends EventEmitter<WorldEvents> {
     checkValue('The time', nowMs, FINITE);
     if (this.#isFlushing)
       throw new ArborcastError('INVALID_STATE', 'flush was called from inside flush.');
+    this.#filter?.checkTime(nowMs);
     this.#restoreSpending(nowMs);
     this.#isFlushing = true;
     try {
@@ -227,6 +226,15 @@ export class World extends EventEmitter<WorldEvents> {
     return statsOf(this.pipeline, this.#filter);
   }
 
+  /** Changes some of the budget's options from the next tick on, or gives the world a budget. What has been spent still counts. */
+  setBudget(budget: Partial<BudgetOptions>): void {
+    if (this.#filter) this.#filter.setBudget(budget);
+    else {
+      this.#filter = new DynFilter(budget as BudgetOptions);
+      this.pipeline.useFilter(this.#filter);
+    }
+  }
+
   /** The budget's spending, to be passed as `budget.saved` after a restart. */
   saveBudget(): SavedSpending | undefined {
     return this.#filter?.save();
@@ -236,7 +244,7 @@ export class World extends EventEmitter<WorldEvents> {
    * Takes up saved spending at the next flush, unless more has been spent by then. `saved` is given
    * the time of that flush, so that it can put the saved times on the game's clock.
    */
-  restoreBudget(saved: (nowMs: number) => SavedSpending): void {
+  restoreBudget(saved: (nowMs: number) => SavedSpending | SavedSpendingV1): void {
     checkValue('The first argument', saved, FUNCTION);
     this.#savedSpending = saved;
   }
@@ -266,7 +274,13 @@ export class World extends EventEmitter<WorldEvents> {
     if (!shortfall) return;
     const isNew = Math.abs(nowMs - this.#lastShortfallMs) > SHORTFALL_QUIET_MS;
     this.#lastShortfallMs = nowMs;
-    if (isNew) this.emit('shortfall', shortfall);
+    if (!isNew || this.emit('shortfall', shortfall)) return;
+    const [least, quota] = [shortfall.leastBytesPerSecond, shortfall.quotaBytesPerSecond].map(
+      Math.round,
+    );
+    console.error(
+      `arborcast: The budget cannot be met: it allows ${quota} bytes a second, and the least that can be sent is about ${least}. Raise it, or listen for 'shortfall'.`,
+    );
   }
 }
 

@@ -141,7 +141,7 @@ describeRedis('on Redis', () => {
     await first.attachment.close();
     const before = first.world.saveBudget();
     const stored = JSON.parse(await client.get('arborcast:budget'));
-    expect(stored).toMatchObject({ version: 1, usedBytes: before.usedBytes });
+    expect(stored).toMatchObject({ version: 2, usedBytes: before.usedBytes });
     expect(Math.abs(stored.timeMs - Date.now())).toBeLessThan(60_000);
 
     const second = await startOrigin(client, { budget }, {}, () => performance.now() + 1e8);
@@ -154,7 +154,25 @@ describeRedis('on Redis', () => {
     expect(after.timeMs - after.periodStartMs).toBeLessThan(60_000);
   });
 
-  it.each(['not JSON', 'null', '{"version":2}'])(
+  it('takes up the spending that version 0.1 has left under the key', async () => {
+    const { client } = await startRedis();
+    const [periodStartMs, timeMs] = [Date.now() - 600_000, Date.now() - 1000];
+    await client.set(
+      'arborcast:budget',
+      JSON.stringify({ version: 1, periodStartMs, timeMs, usedBytes: 123_456 }),
+    );
+    await startOrigin(client, { budget: { bytes: 1e9, periodMs: 3_600_000 } });
+    await until(async () => {
+      const stored = JSON.parse(await client.get('arborcast:budget'));
+      expect(stored).toMatchObject({
+        version: 2,
+        usedBytes: 123_456,
+        periodStartMs: expect.closeTo(periodStartMs, -3),
+      });
+    });
+  });
+
+  it.each(['not JSON', 'null', '{"version":3}'])(
     'leaves a budget key that holds %s as it is',
     async (text) => {
       const { client } = await startRedis();

@@ -11,8 +11,8 @@ import {
 import { expectError } from '../support/errors.js';
 
 const PLAYERS = ['a', 'b', 'c', 'd', 'e'];
-/** A quota that nothing meets, so the ratio is at its cap. */
-const starved = () => new DynFilter({ bytes: 1 });
+/** A quota that nothing meets under the paper's rules, so the ratio is at its cap. */
+const starved = () => new DynFilter({ bytes: 1, strict: false });
 
 /** Nodes on a line, so that peers forward along a chain: root, relay, a, b, … */
 function rig(gridOptions, fanoutOptions) {
@@ -124,6 +124,18 @@ it('lets no state of a removed publisher overtake a later one', () => {
   const ticks = inboxes.get('a').map(({ tick }) => tick);
   expect(ticks).toEqual(ticks.toSorted((a, b) => a - b));
   expect(ticks.at(-1)).toBe(49);
+});
+
+it("slows all but a player's own state to one update a second, by default", () => {
+  const { aoi, fanout, inboxes, flush } = rig({}, { filter: new DynFilter({ bytes: 1 }) });
+  for (const id of ['a', 'b']) aoi.move(id, 0, 0);
+  for (let tick = 0; tick < 400; tick++) {
+    fanout.publish('a', '0,0', 10, { tick });
+    flush();
+  }
+  expect(['a', 'b'].map((id) => inboxes.get(id).filter(({ at }) => at >= 200).length)).toEqual([
+    200, 10,
+  ]);
 });
 
 it('thins a slow publisher as much as a fast one', () => {

@@ -159,12 +159,16 @@ describe('DynFilter', () => {
 
   it('reads the first stored form, and refuses what it does not know', () => {
     const saved = { version: 1, periodStartMs: 1000, timeMs: 5000, usedBytes: 42 };
-    expect(new DynFilter({ ...OPTIONS, saved }).save()).toEqual(saved);
+    expect(new DynFilter({ ...OPTIONS, saved }).save()).toEqual({
+      ...saved,
+      version: 2,
+      dailyBytesPerSecond: null,
+    });
     expect(new DynFilter({ ...OPTIONS, saved: new DynFilter(OPTIONS).save() }).used).toBe(0);
     expectError(
-      () => new DynFilter({ ...OPTIONS, saved: { ...saved, version: 2 } }),
+      () => new DynFilter({ ...OPTIONS, saved: { ...saved, version: 3 } }),
       'INVALID_OPTION',
-      /version 2/,
+      /version 3/,
     );
     expectError(
       () => new DynFilter({ ...OPTIONS, saved: { ...saved, usedBytes: null } }),

@@ -48,7 +48,8 @@ describe('who gets what', () => {
   it('sends a relay only the tiers that its viewers are in', () => {
     const { net } = chain({ world: { tiers: [{ range: 1, share: 0.25 }] }, homes: ['a', 'b'] });
     net.world.viewer('b').update({ at: { x: 15, y: 0 } });
-    net.play(41);
+    // A state of another length than the last travels whole.
+    net.run(41, (tick) => net.world.set('e', 0, 0, bytes('state'.padEnd(5 + tick))));
     expect(['origin>a', 'a>b'].map((link) => net.carried(link).match(/state/g).length)).toEqual([
       41, 11,
     ]);
@@ -378,7 +379,7 @@ describe('messages', () => {
     ['a', 'origin', Uint8Array.of(9, 9), /version 9/],
     ['origin', 'a', bytes('\x02garbage'), /cannot be read/],
     ['a', 'b', new Uint8Array(MAX_MESSAGE_BYTES + 1), /limit is 1048576/],
-    ['a', 'b', Uint8Array.of(2, 1, 99, 1, 0), /takes "origin" for its origin/],
+    ['a', 'b', Uint8Array.of(2, 1, 99, 3), /takes "origin" for its origin/],
   ])('closes only the link from %s to %s on garbage', (from, to, garbage, message) => {
     const { net, clients } = chain();
     const wire = net.wire(from, to);
@@ -401,7 +402,7 @@ describe('messages', () => {
   });
 
   it.each([
-    ['manifest', [1, 0]],
+    ['manifest', [1, ...Array(9).fill(0)]],
     ['start', [3]],
   ])('takes a %s of another epoch for a restart, and then finds back to its origin', (_, part) => {
     const { net, clients } = chain();
@@ -425,19 +426,37 @@ describe('messages', () => {
     ]);
   });
 
-  it('reads a damaged message or closes its link, and never throws', () => {
-    const { net: source } = chain();
+  it('reads a damaged message, or closes its link and changes nothing, and never throws', () => {
+    const { net: source } = chain({ world: { tiers: [{ range: 1, share: 0.5 }] } });
+    source.world.viewer('a').update({ follow: 'e', channels: ['party'], bytesPerSecond: 2000 });
+    source.run(2, (tick) =>
+      source.world.set('pet', 12, 0, bytes(`pet ${tick}`), {
+        owner: 'a',
+        channels: ['party'],
+        priority: 2,
+      }),
+    );
+    source.world.emitFrom('pet', bytes('bark'));
+    source.world.remove('pet');
+    source.connect('a', 'a');
     source.play(3);
+    let refused = 0;
     const damage = fc.array(fc.tuple(fc.nat(), fc.nat(255)), { minLength: 1, maxLength: 3 });
     const replay = (node, from, messages, victim, edits) => {
-      const link = node
-        .on('error', (error) => expect(error.name).toBe('ArborcastError'))
-        .link(from, { send() {} });
+      const errors = [];
+      const link = node.on('error', (error) => errors.push(error)).link(from, { send() {} });
+      for (const _ of [1, 2]) node.connect('a', { send() {} });
+      const state = () => (node.world ?? node).stats();
       for (const [i, message] of messages.entries()) {
         const copy = message.slice();
         if (i === victim % messages.length)
           for (const [at, byte] of edits) copy[at % copy.length] = byte;
+        const before = state();
         link.receive(copy);
+        for (const error of errors.splice(0)) {
+          expect([error.name, state()]).toEqual(['ArborcastError', before]);
+          refused++;
+        }
         node.world?.flush(i);
       }
     };
@@ -454,15 +473,16 @@ describe('messages', () => {
       }),
       { numRuns: 10 * fc.readConfigureGlobal().numRuns },
     );
+    expect(refused).toBeGreaterThan(1000);
   });
 
   it('has the bytes that the wire format gives', () => {
     const { net } = chain({ homes: ['a', 'b'] });
     net.run(2, (tick) => net.world.set('e', 0, 0, Uint8Array.of(tick)));
     const message = net.sent.get('origin>a').at(-1);
-    // The version, an epoch, tick 8; a packet for a and b with one update; the manifest.
+    // The version, an epoch, tick 8; a packet for a and b with one update; the manifest with the time 350.
     expect(Buffer.from(message).toString('hex')).toMatch(
-      /^02(?:..){4}08000003000162010304010801010001$/,
+      /^02(?:..){4}080000030001620103050108010000000000e07540010001$/,
     );
     expect(readMessage(message).manifest.runs).toEqual([[0, 1]]);
   });

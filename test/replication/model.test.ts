@@ -28,6 +28,10 @@ const CLIENT_FAULTS = [
   step(1, 'stallClient', viewer, fc.boolean()),
   { weight: 1, arbitrary: fc.constantFrom(['restartOrigin'], ['tick'], ['tick'], ['tick']) },
 ];
+const CAPS = [
+  step(2, 'cap', viewer, fc.constantFrom(300, 1000, 3000, null)),
+  step(1, 'slowLink', viewer, fc.constantFrom(300, 1500, Infinity)),
+];
 const RELAY_FAULTS = [
   ...['cut', 'link', 'stall', 'unstall'].map((name) => step(1, name, node, node)),
   step(1, 'kill', fc.constantFrom(...RELAYS)),
@@ -37,8 +41,9 @@ const RELAY_FAULTS = [
 ];
 const worlds = fc.constantFrom(
   ...THINNINGS,
-  { range: 2, budget: { bytes: 1 } },
-  { range: 1, tiers: 'verdun-30', budget: { bytes: 1 } },
+  { range: 2, budget: { bytes: 1, strict: false } },
+  { range: 2, budget: { bytes: 1, strict: true } },
+  { range: 1, tiers: 'verdun-30', budget: { bytes: 1, strict: true } },
 );
 const delays = fc
   .constantFrom(15, 120)
@@ -56,7 +61,8 @@ class Game {
   constructor(worldOptions, relays, originOptions = {}, delays = [0]) {
     let sent = 0;
     Object.assign(this, { worldOptions: { ...GRID, ...worldOptions }, relays, originOptions });
-    this.isExact = !worldOptions.budget && !worldOptions.tiers;
+    const { budget, tiers } = worldOptions;
+    this.timely = budget?.strict ? 'own' : budget || tiers ? 'nearest' : 'all';
     this.net = new VirtualNet(
       this.worldOptions,
       originOptions,
@@ -103,6 +109,16 @@ class Game {
     this.players.get(id).isPaused = false;
   }
 
+  cap(id, bytesPerSecond) {
+    this.net.world.viewer(id).update({ bytesPerSecond });
+    this.players.get(id).wasCapped = true;
+  }
+
+  slowLink(id, bytesPerSecond) {
+    Object.assign(this.players.get(id).connection?.client ?? {}, { bytesPerSecond });
+    this.players.get(id).wasCapped = true;
+  }
+
   /** Frames are lost from now on, and the server is not told. */
   hang(id) {
     Object.assign(this.players.get(id).connection ?? {}, { isHung: true });
@@ -144,7 +160,7 @@ class Game {
   }
 
   reconnect(id) {
-    const { naive, isExact } = this;
+    const { naive } = this;
     const player = this.players.get(id);
     const host = this.#hostOf(id);
     player.connection = undefined;
@@ -159,8 +175,9 @@ class Game {
       const tick = host.stats().tick ?? naive.tick;
       // A page reads only its latest connection, but no other may bring what is not for its viewer.
       const isRead = page.connection === connection && !isHung && sabotage !== 'throw before';
-      const isUnbroken = !player.wasDisturbed && !this.hasFaults;
-      if (isRead) page.receive(frame, viewer, tick, { isExact, isUnbroken });
+      const isUnbroken = !player.wasDisturbed && !this.hasFaults && !player.wasCapped;
+      const timely = player.wasCapped ? 'none' : this.timely;
+      if (isRead) page.receive(frame, viewer, tick, { timely, isUnbroken });
       else page.scan(frame, viewer);
       if (sabotage) throw 'sabotage';
     };
@@ -191,13 +208,13 @@ class Game {
       this.naive.flush();
       this.net.run(1);
       for (const error of this.net.errors) if (error !== 'sabotage') throw error;
-      if (this.relays.length === 0) this.#checkAll(this.isExact);
+      if (this.relays.length === 0) this.#checkAll();
     }
   }
 
   /** Also checks the clients that have had no frame. */
-  #checkAll(isExact) {
-    for (const { viewer, pages, connection, isPaused } of this.players.values()) {
+  #checkAll() {
+    for (const { viewer, pages, connection, isPaused, wasCapped } of this.players.values()) {
       const told = viewer.ticks.get(this.naive.tick);
       if (
         !connection ||
@@ -207,7 +224,8 @@ class Game {
         connection.client.isStalled
       )
         continue;
-      if (this.naive.viewers.get(viewer.id) === viewer) pages.at(-1).check(told, isExact);
+      if (this.naive.viewers.get(viewer.id) === viewer)
+        pages.at(-1).check(told, wasCapped ? 'none' : this.timely);
     }
   }
 
@@ -228,7 +246,7 @@ class Game {
       this.sabotage(id, undefined);
       if (connection?.isHung) this.reconnect(id);
     }
-    this.idle(100);
+    this.idle([...this.players.values()].some(({ wasCapped }) => wasCapped) ? 200 : 100);
     return this;
   }
 
@@ -239,7 +257,7 @@ class Game {
     assert.equal(this.net.world.stats().frames, frames);
     for (const player of this.players.values()) {
       const { viewer, pages } = player;
-      pages.at(-1).check(viewer.ticks.get(this.naive.tick), true);
+      pages.at(-1).check(viewer.ticks.get(this.naive.tick), 'all');
       const heard = pages
         .flatMap(({ events }) => events)
         .filter((token) => viewer.events.includes(token));
@@ -275,6 +293,8 @@ it.each([
 
 it.each([
   ['directly', [], CLIENT_FAULTS],
+  ['directly, under caps', [], [...CLIENT_FAULTS, ...CAPS]],
+  ['behind relays, under caps', RELAYS, [...CLIENT_FAULTS, ...CAPS]],
   ['behind relays', RELAYS, [...CLIENT_FAULTS, ...RELAY_FAULTS]],
 ])('leaks nothing and loses nothing silently through faults, %s', (_, relays, faults) => {
   const trees = fc.constantFrom(

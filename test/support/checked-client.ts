@@ -20,8 +20,8 @@ export class CheckedClient {
     for (const name of ORDER) this.view.on(name, (...args) => this.#heard.push([name, ...args]));
   }
 
-  /** `isExact` says that nothing is thinned. `isUnbroken` says that the viewer also had the tick before. */
-  receive(frame, viewer, tick, { isExact, isUnbroken }) {
+  /** `timely` is as for `check`. `isUnbroken` says that the viewer also had the tick before. */
+  receive(frame, viewer, tick, { timely, isUnbroken }) {
     const told = viewer.ticks.get(tick);
     assert(told, `a frame of tick ${tick}, in which the viewer did not exist`);
     this.scan(frame, viewer);
@@ -43,7 +43,7 @@ export class CheckedClient {
         this.#states.set(id, text(state));
       }
     }
-    this.check(told, isExact);
+    this.check(told, timely);
   }
 
   /** Looks at every byte of the buffer behind a frame. */
@@ -52,14 +52,17 @@ export class CheckedClient {
       assert(viewer.permitted.has(token), `${token} has leaked`);
   }
 
-  check({ inView }, isExact) {
+  /** `timely` says which states must be up to date: `all`, those of the `nearest` tier, or the viewer's `own`. With `none`, even enters and leaves may wait. */
+  check({ inView }, timely) {
     assert.deepEqual(
       new Map([...this.view.entities].map(([id, state]) => [id, text(state)])),
       this.#states,
     );
+    if (timely === 'none') return;
     assert.deepEqual(new Set(this.#states.keys()), new Set(inView.keys()));
-    for (const [id, { state, isFullRate }] of inView)
-      if (isExact || isFullRate) assert.equal(this.#states.get(id), state, `the state of ${id}`);
+    for (const [id, { state, isNearest, isOwnChange }] of inView)
+      if (timely === 'all' || (isNearest && (timely === 'nearest' || isOwnChange)))
+        assert.equal(this.#states.get(id), state, `the state of ${id}`);
   }
 
   #hearEvent(token, viewer) {

@@ -115,7 +115,9 @@ export class NaiveWorld {
   }
 
   #put(id, kind, state, options) {
-    const entity = Object.assign(this.entities.get(id) ?? { id }, given(options), {
+    const known = this.entities.get(id);
+    if (known && known.state !== state) known.changedTick = this.tick + 1;
+    const entity = Object.assign(known ?? { id }, given(options), {
       kind,
       state,
       isRemoved: false,
@@ -128,11 +130,18 @@ export class NaiveWorld {
     const had = viewer.ticks.get(this.tick - 1)?.inView ?? new Map();
     const told = { inView: new Map(), lastStates: new Map() };
     for (const entity of this.entities.values()) {
-      if (this.#isPermitted(viewer, entity)) viewer.permitted.add(entity.state);
+      if (this.#isPermitted(viewer, entity))
+        viewer.permitted.add(entity.state).add(entity.state.match(/<\d+>/)[0]);
       const distance = this.#distance(viewer, entity);
       if (distance === undefined) continue;
       if (!entity.isRemoved)
-        told.inView.set(entity.id, { state: entity.state, isFullRate: distance === 0 });
+        told.inView.set(entity.id, {
+          state: entity.state,
+          isNearest: distance === 0,
+          isOwnChange:
+            entity.changedTick === this.tick &&
+            (entity.owner === viewer.id || entity.id === viewer.follow),
+        });
       else if (had.has(entity.id)) told.lastStates.set(entity.id, entity.state);
     }
     for (const event of this.#events) {

@@ -27,6 +27,7 @@ const channels = rarely(['party'], ['v', 'a b:*'], ['a b:*', 'party', 'party'], 
 const space = rarely('party', '', null, null, null);
 const range = rarely(0, 1, 3, null);
 const rights = {
+  priority: rarely(0.1, 5, null),
   mask: rarely(1, 2, 2 ** 31, -1, null, null),
   owner: rarely('v', 'x', 'z', null),
   channels,
@@ -72,11 +73,12 @@ export const THINNINGS = [
   { range: 1, tiers: 'verdun-30' },
 ];
 
-/** Makes those calls on several worlds alike. Each state and event is a token of its own, such as `<12>`. */
+/** Makes those calls on several worlds alike. Each state and event begins with a token of its own, such as `<12>`. */
 export class Calls {
   #serial = 0;
   /** The last position and state of each entity. */
   #last = new Map();
+  #letters = new Map();
 
   /** `each(call)` runs `call(world, payloadOf)` on every world. */
   constructor(each) {
@@ -88,7 +90,7 @@ export class Calls {
   }
 
   set(id, x, y, changesState, options) {
-    const state = (!changesState && this.#last.get(id)?.state) || this.token();
+    const state = (!changesState && this.#last.get(id)?.state) || this.#state(id);
     this.#last.set(id, { x, y, state });
     this.each((world, payloadOf) => world.set(id, x, y, payloadOf(state), options));
   }
@@ -99,11 +101,13 @@ export class Calls {
   }
 
   setGlobal(id, options) {
-    this.#withToken((world, payload) => world.setGlobal(id, payload, options));
+    const state = this.#state(id);
+    this.each((world, payloadOf) => world.setGlobal(id, payloadOf(state), options));
   }
 
   setPrivate(id, options) {
-    this.#withToken((world, payload) => world.setPrivate(id, payload, options));
+    const state = this.#state(id);
+    this.each((world, payloadOf) => world.setPrivate(id, payloadOf(state), options));
   }
 
   emitFrom(id) {
@@ -129,6 +133,16 @@ export class Calls {
 
   emitGlobal(options) {
     this.#withToken((world, payload) => world.emitGlobal(payload, options));
+  }
+
+  /** After its token come letters of which one flips each time, and whose number changes now and then. */
+  #state(id) {
+    const token = this.token();
+    const letters = this.#letters.get(id) ?? Array(70).fill('a');
+    const at = [0, 9, 30, 31, 64][this.#serial % 5];
+    letters[at] = letters[at] === 'a' ? 'b' : 'a';
+    this.#letters.set(id, letters);
+    return token + letters.slice(0, this.#serial % 47 < 35 ? 70 : 33).join('');
   }
 
   #withToken(call) {

@@ -19,12 +19,12 @@ function watched(options, viewerOptions = { at: { x: 0, y: 0 } }) {
 /** A snapshot with an event, then an update with a leave. */
 function twoFrames() {
   const { world, frames } = watched();
-  world.set('ab', 0, 0, Uint8Array.of(7));
+  world.set('ab', 0, 0, Uint8Array.of(7, 7, 7));
   world.set('c', 0, 0, new Uint8Array(0));
   world.emitAt(0, 0, Uint8Array.of(9));
   world.flush(0);
   world.flush(1);
-  world.set('ab', 0, 0, Uint8Array.of(8));
+  world.set('ab', 0, 0, Uint8Array.of(7, 8, 7));
   world.remove('c');
   world.flush(2);
   return frames;
@@ -33,9 +33,11 @@ function twoFrames() {
 it('writes the frames that the wire format shows', () => {
   expect(twoFrames().map((frame) => Buffer.from(frame).toString('hex'))).toEqual([
     expect.stringMatching(
-      new RegExp(['^020100(..){4}010000', '050261620107', '09016300', '030109', '00$'].join('')),
+      new RegExp(
+        ['^0201(00){8}00(..){4}010000', '0602616203070707', '0a016300', '070109', '00$'].join(''),
+      ),
     ),
-    '020302' + '0a' + '040108' + '00',
+    '8601' + '02' + '02' + '13' + '040208' + '00',
   ]);
 });
 
@@ -129,7 +131,7 @@ describe('World', () => {
     const state = new Uint8Array(100);
     for (let i = 0; i < 40; i++) world.addViewer(i, { follow: i, mask: +(i === 0), send() {} });
     const ratios = Array.from({ length: 400 }, (_, tick) => {
-      state[0] = tick;
+      state.fill(tick);
       for (let i = 0; i < 40; i++) world.set(i, i % 2, (i >> 1) % 2, state);
       if (tick % 10 === 0) world.setGlobal('map', new Uint8Array(10_000).fill(tick), { mask: 1 });
       world.flush(50 * tick);
@@ -147,8 +149,8 @@ describe('World', () => {
       world.flush(50 * tick);
     }
     expect(shortfalls).toMatchObject([{ quotaBytesPerSecond: 1 }]);
-    // A frame is 8 bytes, and 56 are added for the transport.
-    expect(world.stats().budget.shortfall.leastBytesPerSecond).toBeCloseTo(20 * 64, 0);
+    // One frame a second: 9 bytes, and 56 for the transport.
+    expect(world.stats().budget.shortfall.leastBytesPerSecond).toBeCloseTo(65, 0);
   });
 
   it.each([
@@ -195,7 +197,7 @@ describe('World', () => {
       const state = new Uint8Array(190);
       for (let now = 0; now < 600_000; now += 50) {
         crowd.step(0.05);
-        state[0]++;
+        state.fill(now / 50);
         for (let i = 0; i < 150; i++)
           world.set(i, crowd.x[i], crowd.y[i], state, { mask: maskOf(i) });
         while (random.float() < 0.8) world.emitAt(10 * random.float(), 10 * random.float(), state);
@@ -222,7 +224,7 @@ describe('View', () => {
       'INVALID_FRAME',
       /version 1 .* version 2/,
     );
-    expect(view.entities).toEqual(new Map([['ab', Uint8Array.of(8)]]));
+    expect(view.entities).toEqual(new Map([['ab', Uint8Array.of(7, 8, 7)]]));
   });
 
   it('rejects every truncated frame', () => {

@@ -10,7 +10,8 @@ export class Spending {
   readonly #world: World;
   readonly #broker: RedisBroker;
   readonly #key: string;
-  #latest: SavedSpending | undefined;
+  /** The epoch time of the last flush. */
+  #lastTickAt: number | undefined;
   #savedAt = -Infinity;
 
   constructor(world: World, broker: RedisBroker) {
@@ -24,8 +25,8 @@ export class Spending {
     if (json === null) return;
     let saved: SavedSpending;
     try {
-      saved = JSON.parse(json);
-      new DynFilter({ bytes: 1, saved });
+      // This checks it, and brings it to the present version.
+      saved = new DynFilter({ bytes: 1, saved: JSON.parse(json) }).save();
     } catch (cause) {
       const reason = (cause as Error).message;
       throw new ArborcastError(
@@ -39,15 +40,18 @@ export class Spending {
 
   /** To be called in each tick. */
   note(): void {
-    const saved = this.#world.saveBudget() as SavedSpending;
-    this.#latest = shift(saved, Date.now() - (saved.timeMs ?? 0));
+    this.#lastTickAt = Date.now();
     if (performance.now() - this.#savedAt >= SAVE_MS) this.save().catch(this.#broker.fail);
   }
 
   async save(): Promise<void> {
-    if (!this.#latest || !this.#broker.isReady) return;
+    if (this.#lastTickAt === undefined || !this.#broker.isReady) return;
     this.#savedAt = performance.now();
-    await this.#broker.commands.set(this.#key, JSON.stringify(this.#latest));
+    const saved = this.#world.saveBudget() as SavedSpending;
+    await this.#broker.commands.set(
+      this.#key,
+      JSON.stringify(shift(saved, this.#lastTickAt - (saved.timeMs ?? 0))),
+    );
   }
 }
 

@@ -10,7 +10,7 @@ import {
   World,
 } from '../../index.js';
 import { checkOptions, checkValue, rule } from '../../options.js';
-import { PACING_RULES, type PacingOptions, pacedSend } from './pacing.js';
+import { PACING_RULES, Pacer, type PacingOptions } from './pacing.js';
 import { checkIsOpen, close, onEnd, type Socket } from './socket.js';
 
 export interface AttachOptions extends Vantage, PacingOptions {}
@@ -23,7 +23,13 @@ const HOST = rule('a World, an Origin or a Relay', (value) =>
 const OPTIONS = rule('an object', (value) => typeof value === 'object' && value !== null);
 
 /** The viewer of a socket that has closed before it was attached. */
-const GONE: Viewer = { canConnect: false, update() {}, pause() {}, resume() {} };
+const GONE: Viewer = {
+  canConnect: false,
+  update() {},
+  pause() {},
+  resume() {},
+  stats: () => ({ bytes: 0, stalls: 0, bytesPerSecond: Infinity }),
+};
 
 /** The latest socket of each viewer in a world. */
 const sockets = new WeakMap<Viewer, Socket>();
@@ -106,13 +112,14 @@ function attachToWorld(
 
 /** A socket that takes over a viewer does not inherit what the last one was allowed to see. */
 function withDefaults(vantage: Vantage): Vantage {
-  const { follow, at, mask = 0, channels = null, range = null } = vantage;
+  const { follow, at, mask = 0, channels = null, range = null, bytesPerSecond = null } = vantage;
   const keepsPosition = follow === undefined && at === undefined;
   return {
     ...vantage,
     mask,
     channels,
     range,
+    bytesPerSecond,
     space: keepsPosition ? vantage.space : (vantage.space ?? null),
   };
 }
@@ -125,12 +132,15 @@ function serve(
   pacing: PacingOptions,
   listeners: { onClose(reason: CloseReason): void; onEnd?(): void },
 ): void {
-  const client = host.connect(id, { send: (frame) => send(frame), onClose: listeners.onClose });
+  const client = host.connect(id, {
+    send: (frame) => pacer.send(frame),
+    onClose: listeners.onClose,
+  });
   const end = (): void => {
     client.close();
     listeners.onEnd?.();
   };
-  const send = pacedSend(socket, pacing, client, () => {
+  const pacer = new Pacer(socket, pacing, client, () => {
     end();
     close(socket, 'stalled');
   });

@@ -38,11 +38,13 @@ export function attachLink(
 
   const stopClock = startClock();
   let missedBeats = 0;
-  const pinger = new Pinger(socket, () => {
+  const pinger = new Pinger<true>(socket, () => {
     missedBeats = 0;
   });
   const timer = setInterval(() => {
-    if (!pinger.ask() && ++missedBeats >= BEATS) socket.terminate();
+    if (!pinger.oldest) pinger.ping(true);
+    else missedBeats++;
+    if (missedBeats >= BEATS) socket.terminate();
     // The origin's end may have begun to listen late, after an authentication that took time.
     else if (node instanceof Relay && String(other) === node.origin) node.sendStatus();
   }, maxStallMs / BEATS).unref();

@@ -1,6 +1,7 @@
 import type { Client } from '../../index.js';
 import { POSITIVE, type Rules } from '../../options.js';
-import { listeningMs, startClock } from '../clock.js';
+import { listeningMs, pausedMs, startClock } from '../clock.js';
+import { LinkRate, type Mark } from './link-rate.js';
 import { Pinger } from './pinger.js';
 import { onEnd, type Socket, TIMER_MS } from './socket.js';
 
@@ -13,38 +14,100 @@ export interface PacingOptions {
 
 export const PACING_RULES: Rules<PacingOptions> = { ackMs: POSITIVE, maxStallMs: TIMER_MS };
 
-/** Returns a `send` that stalls the client while an acknowledgement is overdue. */
-export function pacedSend(
-  socket: Socket,
-  { ackMs = 1000, maxStallMs = 30_000 }: PacingOptions,
-  client: Client,
-  onStalledTooLong: () => void,
-): (frame: Uint8Array) => void {
-  const stopClock = startClock();
-  let askedMs = -Infinity;
-  let stallTimer: NodeJS.Timeout | undefined;
-  const awaitAnswer = (untilMs: number): void => {
+/** Pings come this often while a link's rate is searched for, and whenever this many bytes have been sent. */
+const SHORTEST_PING_MS = 95;
+const BYTES_PER_PING = 16_000;
+/** A frame's headers for WebSocket over TCP and IPv4. */
+const HEADER_BYTES = 56;
+/** An answer says nothing of the link if this process was paused for longer than this while it was awaited. */
+const MAX_PAUSE_MS = 50;
+
+interface Ping extends Mark {
+  /** Those clocks when it was sent. */
+  readonly listeningMs: number;
+  readonly pausedMs: number;
+}
+
+/** Sends a client's frames, fits its rate to its link, and stalls it while an acknowledgement is long overdue. */
+export class Pacer {
+  readonly #socket: Socket;
+  readonly #client: Client;
+  readonly #ackMs: number;
+  readonly #maxStallMs: number;
+  readonly #onStalledTooLong: () => void;
+  readonly #link = new LinkRate();
+  readonly #pinger: Pinger<Ping>;
+  #sentBytes = 0;
+  #lastPing: Mark = { atMs: 0, sentBytes: 0 };
+  #stallTimer: NodeJS.Timeout | undefined;
+
+  constructor(
+    socket: Socket,
+    options: PacingOptions,
+    client: Client,
+    onStalledTooLong: () => void,
+  ) {
+    this.#socket = socket;
+    this.#client = client;
+    this.#ackMs = options.ackMs ?? 1000;
+    this.#maxStallMs = options.maxStallMs ?? 30_000;
+    this.#onStalledTooLong = onStalledTooLong;
+    this.#pinger = new Pinger(socket, (ping) => this.#onAnswer(ping));
+    const stopClock = startClock();
+    onEnd(socket, () => {
+      clearTimeout(this.#stallTimer);
+      stopClock();
+    });
+    // Nothing is queued yet, so this one shows the shortest round trip.
+    this.#ping(performance.now());
+    this.#adjust(performance.now());
+  }
+
+  /** Pings ride along with frames: a timer for each socket would wake the process far more often. */
+  send(frame: Uint8Array): void {
+    const nowMs = performance.now();
+    const isBusy =
+      this.#link.isSearching || this.#sentBytes - this.#lastPing.sentBytes >= BYTES_PER_PING;
+    // Ahead of the frame, so that it waits only for what was queued already.
+    if (nowMs - this.#lastPing.atMs >= Math.min(this.#ackMs, isBusy ? SHORTEST_PING_MS : Infinity))
+      this.#ping(nowMs);
+    this.#socket.send(frame);
+    this.#sentBytes += frame.length + HEADER_BYTES;
+    if (this.#pinger.oldest) this.#adjust(nowMs);
+  }
+
+  #ping(atMs: number): void {
+    const ping = {
+      atMs,
+      sentBytes: this.#sentBytes,
+      listeningMs: listeningMs(),
+      pausedMs: pausedMs(),
+    };
+    this.#lastPing = ping;
+    this.#pinger.ping(ping);
+  }
+
+  #onAnswer(ping: Ping): void {
+    const nowMs = performance.now();
+    if (pausedMs() - ping.pausedMs <= MAX_PAUSE_MS) this.#link.onAnswer(ping, nowMs);
+    clearTimeout(this.#stallTimer);
+    this.#client.isStalled = false;
+    this.#adjust(nowMs);
+  }
+
+  #adjust(nowMs: number): void {
+    const { oldest } = this.#pinger;
+    const waitedMs = oldest ? nowMs - oldest.atMs - (pausedMs() - oldest.pausedMs) : 0;
+    this.#client.bytesPerSecond = this.#link.rateAfter(waitedMs);
+    const limitMs = this.#ackMs + Math.min(this.#ackMs, this.#link.roundTripMs);
+    if (!oldest || this.#client.isStalled || listeningMs() - oldest.listeningMs < limitMs) return;
+    this.#client.isStalled = true;
+    this.#awaitAnswer(listeningMs() + this.#maxStallMs);
+  }
+
+  #awaitAnswer(untilMs: number): void {
     const leftMs = untilMs - listeningMs();
-    if (leftMs > 0) stallTimer = setTimeout(awaitAnswer, leftMs, untilMs).unref();
-    else onStalledTooLong();
-  };
-  const pinger = new Pinger(socket, () => {
-    clearTimeout(stallTimer);
-    client.isStalled = false;
-  });
-  onEnd(socket, () => {
-    clearTimeout(stallTimer);
-    stopClock();
-  });
-  // Pings ride along with frames: a timer for each socket would wake the process far more often.
-  return (frame) => {
-    socket.send(frame);
-    const nowMs = listeningMs();
-    if (nowMs - askedMs < ackMs) return;
-    if (pinger.ask()) askedMs = nowMs;
-    else if (!client.isStalled) {
-      client.isStalled = true;
-      awaitAnswer(nowMs + maxStallMs);
-    }
-  };
+    if (leftMs > 0) this.#stallTimer = setTimeout(() => this.#awaitAnswer(untilMs), leftMs).unref();
+    else this.#onStalledTooLong();
+  }
 }

@@ -1,44 +1,58 @@
 import { randomInt } from 'node:crypto';
 import type { Socket } from './socket.js';
 
-/** The most of the game's own pings that are remembered while one of ours is unanswered. */
-const MAX_LATER_PINGS = 256;
+/** The most pings that are remembered while they are unanswered. */
+const MAX_UNANSWERED = 256;
 
 /**
  * Asks the far end to acknowledge. A socket's `bufferedAmount` stays 0 while megabytes wait in the
  * kernel, so only a ping, which queues behind the messages, shows that they are being read.
  *
- * A peer may answer only the latest of several pings (RFC 6455, 5.5.3). So the answer to a later ping
- * of the game's own counts too, and to know those, the socket's `ping` is wrapped.
+ * A peer may answer only the latest of several pings (RFC 6455, 5.5.3). So an answer counts for all earlier
+ * pings too, also if it is to one of the game's own. To know those, the socket's `ping` is wrapped.
  */
-export class Pinger {
-  readonly #socket: Socket;
-  /** The payloads of the unanswered ping and of those sent after it. */
-  #awaited: string[] = [];
+export class Pinger<Note> {
+  readonly #send: (payload: Buffer) => void;
+  /** Oldest first. The first is always one of ours, and only those have a note. */
+  #unanswered: { readonly payload: string; readonly note?: Note }[] = [];
 
-  constructor(socket: Socket, onAnswer: () => void) {
-    this.#socket = socket;
+  /** `onAnswer` gets the note of the latest ping that an answer counts for. */
+  constructor(socket: Socket, onAnswer: (note: Note) => void) {
     const ping = socket.ping;
+    let isOurs = false;
+    this.#send = (payload) => {
+      isOurs = true;
+      socket.ping(payload);
+    };
     socket.ping = (...args) => {
-      if (this.#awaited.length > MAX_LATER_PINGS) this.#awaited.splice(1, 1);
-      if (this.#awaited.length > 0) this.#awaited.push(payloadOf(args[0]));
+      if (!isOurs && this.#unanswered.length > 0) this.#remember(payloadOf(args[0]));
+      isOurs = false;
       ping.apply(socket, args);
     };
     socket.on('pong', (data) => {
-      if (!this.#awaited.includes(payloadOf(data))) return;
-      this.#awaited = [];
-      onAnswer();
+      const answered = payloadOf(data);
+      const count = 1 + this.#unanswered.findLastIndex(({ payload }) => payload === answered);
+      const note = this.#unanswered.splice(0, count).findLast((entry) => entry.note)?.note;
+      while (this.#unanswered.length > 0 && !this.#unanswered[0].note) this.#unanswered.shift();
+      if (note) onAnswer(note);
     });
   }
 
-  /** Says whether it could, which it cannot while the last ping is unanswered. */
-  ask(): boolean {
-    if (this.#awaited.length > 0) return false;
+  /** The note of the oldest unanswered ping. */
+  get oldest(): Note | undefined {
+    return this.#unanswered[0]?.note;
+  }
+
+  ping(note: Note): void {
     // Unpredictable, so that nobody can acknowledge what they have not read.
-    const payload = String(randomInt(1e6));
-    this.#awaited = [payload];
-    this.#socket.ping(Buffer.from(payload));
-    return true;
+    const payload = String(randomInt(1e9));
+    this.#remember(payload, note);
+    this.#send(Buffer.from(payload));
+  }
+
+  #remember(payload: string, note?: Note): void {
+    if (this.#unanswered.length === MAX_UNANSWERED) this.#unanswered.splice(1, 1);
+    this.#unanswered.push({ payload, note });
   }
 }
 

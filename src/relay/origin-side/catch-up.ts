@@ -34,7 +34,7 @@ export class CatchUp {
       )
         this.#topics.add(topic);
     }
-    if (interest.privateTopics !== before?.privateTopics)
+    if (!hasOnlyMoved || interest.privateTopics !== before.privateTopics)
       for (const topic of interest.privateTopics) this.#topics.add(topic);
   }
 

@@ -66,12 +66,12 @@ class Packer {
  * needs it: one that gets a keyframe, that no tree reaches, or whose subscription has not yet taken effect.
  */
 export function dispatch(
-  header: MessageHeader,
-  removals: number,
+  header: MessageHeader & { readonly timeMs: number; readonly removals: number },
   topics: readonly TopicRecords[],
   feeds: readonly RelayFeed[],
   trees: TopicTrees | undefined,
 ): Outgoing {
+  const { timeMs, removals } = header;
   const packer = new Packer();
   const published: [string, Uint8Array][] = [];
   const bundles = new Map<string, Bundle>();
@@ -108,7 +108,7 @@ export function dispatch(
     feed.removalsInTick = feed.removalsAnnounced = removals;
     for (const [serial, packet] of packer.pack(feed.chunks, [feed.id]))
       writer.packet(serial, ENDS_HERE, packet);
-    writer.manifest({ since, runs: packer.runsOf(feed.id) });
+    writer.manifest({ timeMs, since, runs: packer.runsOf(feed.id) });
   }
   return { published, direct: outbox.finish() };
 }

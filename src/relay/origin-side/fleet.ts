@@ -74,7 +74,7 @@ export class Fleet {
 
   /** The tick's messages, and what is to be charged for it. */
   encode(changes: TickChanges): Outgoing & { readonly traffic: Traffic } {
-    const { tick, elapsedMs } = changes;
+    const { tick, timeMs, elapsedMs } = changes;
     const all = [...this.feeds.values()];
     const stepMs = this.#timer.step(elapsedMs, all.filter(({ progress }) => progress.isFed).length);
     this.#records.clear();
@@ -84,8 +84,13 @@ export class Fleet {
     const topics = encodeTopics(changes, this.#replicator, this.#records, (topic, tier) =>
       fed.some(({ subscriptions }) => subscriptions.nearestTier(topic) <= tier),
     );
-    const header = { epoch: this.#replicator.epoch, tick };
-    const outgoing = dispatch(header, this.#viewers.removals, topics, fed, this.#trees);
+    const header = {
+      epoch: this.#replicator.epoch,
+      tick,
+      timeMs,
+      removals: this.#viewers.removals,
+    };
+    const outgoing = dispatch(header, topics, fed, this.#trees);
     for (const [, message] of [...outgoing.published, ...outgoing.direct]) this.#count(message);
     for (const feed of all) this.#endTick(feed);
     const traffic = this.#uncharged;

@@ -26,6 +26,9 @@ interface Grant {
   readonly sentThrough: number;
   interest: Interest<Entity> | undefined;
   isPaused: boolean;
+  bytesPerSecond: number;
+  followed: Entity | undefined;
+  cell: number;
   isReleased: boolean;
 }
 
@@ -34,6 +37,7 @@ export class Grants {
   /** Of the viewers with a grant. */
   readonly subscriptions: Subscriptions<Entity>;
   readonly #relay: string;
+  readonly #lastTier: number;
   readonly #viewers: RemoteViewers;
   readonly #records: RecordWriter;
   readonly #replays: ReplayWriter;
@@ -50,6 +54,7 @@ export class Grants {
   ) {
     this.subscriptions = replicator.createSubscriptions();
     this.#relay = relay;
+    this.#lastTier = replicator.settings.tiers.last;
     this.#viewers = viewers;
     this.#records = records;
     this.#replays = new ReplayWriter(records);
@@ -90,7 +95,12 @@ export class Grants {
       if ((request.answeredTick ?? Infinity) <= completedTick) this.#requests.delete(id);
       else if (request.answeredTick === undefined || isKeyframe) this.#answer(id, request, tick);
     }
-    for (const { viewer } of this.#grants.values()) viewer.session.sentThrough = tick;
+    for (const { viewer, followed } of this.#grants.values()) {
+      viewer.session.sentThrough = tick;
+      // No topic carries this change. The relay may hold the entity in any tier, so the delta covers the last.
+      if (followed?.isSlowedIn(tick))
+        this.#records.update(followed, followed.heldTick(this.#lastTier));
+    }
     this.subscriptions.settle();
     this.#catchUp.write(this.#records, isKeyframe);
   }
@@ -124,6 +134,9 @@ export class Grants {
       sentThrough,
       interest: undefined,
       isPaused: false,
+      bytesPerSecond: Infinity,
+      followed: undefined,
+      cell: 0,
       isReleased: false,
     };
     this.#grants.set(id, grant);
@@ -147,16 +160,26 @@ export class Grants {
   /** `known` is the interest that the relay has for the viewer. */
   #writeViewer(grant: Grant, known: Interest<Entity> | undefined): void {
     const { session } = grant.viewer;
-    const { isPaused } = session;
+    const { isPaused, bytesPerSecond, followed, cell } = session;
     const interest = session.interest as Interest<Entity>;
-    if (interest === known && isPaused === grant.isPaused) return;
+    const hasSamePacing =
+      bytesPerSecond === grant.bytesPerSecond && followed === grant.followed && cell === grant.cell;
+    if (interest === known && isPaused === grant.isPaused && hasSamePacing) return;
     const { viewer, place, mask } = interest;
     const channels = interest.channels === known?.channels ? undefined : [...interest.channels];
-    this.#records.viewer({ viewer, place, mask, channels, isPaused });
+    this.#records.viewer({
+      viewer,
+      place,
+      mask,
+      channels,
+      isPaused,
+      bytesPerSecond,
+      followed: followed?.handle ?? 0,
+      cell,
+    });
     this.#catchUp.note(interest, isPaused === grant.isPaused ? known : undefined);
     this.subscriptions.replace(grant.interest, interest);
-    grant.interest = interest;
-    grant.isPaused = isPaused;
+    Object.assign(grant, { interest, isPaused, bytesPerSecond, followed, cell });
   }
 
   #revoke(id: string, grant: Grant): void {

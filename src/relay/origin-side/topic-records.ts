@@ -47,6 +47,8 @@ export function encodeTopics(
       if (topic.place || entity.sentTierBefore < 0)
         changesOf(topic, entity.sentTier)?.present.push(entity);
   }
+  for (const entity of changes.slowed)
+    if (entity.ownerTopic) changesOf(entity.ownerTopic, 0)?.present.push(entity);
   for (const entity of changes.transitions) {
     const { isRemoved, audience, audienceBefore, sentTierBefore } = entity;
     const isOnlyRemoved = isRemoved && audience === audienceBefore && sentTierBefore === last;
@@ -71,7 +73,7 @@ export function encodeTopics(
     if (!found) continue;
     for (const entity of found.present) {
       if (entity.isInTransition) records.put(entity);
-      else records.update(entity);
+      else records.update(entity, entity.heldTick(found.tier));
     }
     for (const { handle } of found.gone) records.gone(handle);
     for (const event of found.events) records.event(event);

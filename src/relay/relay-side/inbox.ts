@@ -3,6 +3,7 @@ import type { RelayRecord } from '../../wire/records.js';
 
 export interface CompleteTick {
   readonly tick: number;
+  readonly timeMs: number;
   readonly isKeyframe: boolean;
   /** In the order in which the origin wrote them. */
   readonly records: readonly RelayRecord[];
@@ -72,7 +73,7 @@ export class Inbox {
     }
     const records: RelayRecord[] = [];
     for (const list of lists) for (const record of list) records.push(record);
-    return { tick, isKeyframe, records };
+    return { tick, timeMs: manifest.timeMs, isKeyframe, records };
   }
 
   #drop(isStale: (tick: number) => boolean): void {

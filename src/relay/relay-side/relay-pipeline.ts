@@ -18,14 +18,14 @@ export class RelayPipeline {
   constructor(settings: Settings, epoch: number, clients: RelayClients) {
     this.replica = new Replica(settings);
     this.replicator = new Replicator(settings, this.replica.store.topics, epoch);
-    this.#sessions = new RelaySessions(this.replicator, clients);
+    this.#sessions = new RelaySessions(this.replicator, clients, this.replica.entities);
   }
 
   /** Runs one tick, and returns what it sent. What the game must be told goes into `notices`. */
   tick(tick: CompleteTick, notices: (() => void)[]): Traffic {
     const { replica, replicator } = this;
     const changes = replica.apply(tick);
-    this.#sessions.apply(tick, notices);
+    this.#sessions.apply(tick, changes.elapsedMs, notices);
     const traffic = replicator.encode(changes);
     replica.endTick(changes, replicator.subscriptions);
     replicator.endTick();

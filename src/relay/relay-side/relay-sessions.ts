@@ -1,3 +1,4 @@
+import type { Entity } from '../../replication/entity.js';
 import type { Replicator } from '../../replication/replicator.js';
 import { ViewerSession } from '../../replication/viewer-session.js';
 import type { GameEvent, Grant, ViewerState } from '../../wire/records.js';
@@ -10,15 +11,28 @@ const NO_CHANNELS: ReadonlySet<string> = new Set();
 export class RelaySessions {
   readonly #replicator: Replicator;
   readonly #clients: RelayClients;
+  /** By handle. */
+  readonly #entities: ReadonlyMap<number, Entity>;
+  /** By session: the handle of the entity that it follows. */
+  readonly #followed = new Map<ViewerSession, number>();
   #lastTick = 0;
 
-  constructor(replicator: Replicator, clients: RelayClients) {
+  constructor(
+    replicator: Replicator,
+    clients: RelayClients,
+    entities: ReadonlyMap<number, Entity>,
+  ) {
+    this.#entities = entities;
     this.#replicator = replicator;
     this.#clients = clients;
   }
 
   /** What the game must be told goes into `notices`. */
-  apply({ tick, isKeyframe, records }: CompleteTick, notices: (() => void)[]): void {
+  apply(
+    { tick, isKeyframe, records }: CompleteTick,
+    elapsedMs: number,
+    notices: (() => void)[],
+  ): void {
     const pastEvents: GameEvent[] = [];
     /** The sessions that this tick grants, each with the events to be replayed and the last tick that it has. */
     const granted = new Map<ViewerSession, { replay: GameEvent[]; hadThrough: number }>();
@@ -37,10 +51,14 @@ export class RelaySessions {
       else if (record.kind === 'revoke') this.#revoke(record.viewer, record.connectionId, notices);
     }
     for (const [session, { replay, hadThrough }] of granted)
-      session.backlog.addEvents(replay.filter((event) => event.tick > hadThrough));
+      session.backlog.addEvents(
+        replay.filter((event) => event.tick > hadThrough),
+        elapsedMs,
+      );
     if (isKeyframe)
       for (const [id, { session }] of this.#clients.grants)
         if (!granted.has(session)) this.#remove(id);
+    for (const [session, handle] of this.#followed) session.followed = this.#entities.get(handle);
     this.#replicator.subscriptions.settle();
     this.#lastTick = tick;
   }
@@ -50,7 +68,7 @@ export class RelaySessions {
     const older = this.#clients.grants.get(viewer);
     if (older?.connectionId === connectionId) {
       const { session } = older;
-      if (session.connection) session.connection.lastFrameTick = 0;
+      session.connection?.requireSnapshot();
       session.interestBefore = undefined;
       // What the session has had from this relay is not lost, even if the origin has dropped it.
       if (lostThrough > this.#lastTick) session.backlog.lostThrough = lostThrough;
@@ -73,10 +91,20 @@ export class RelaySessions {
     return session;
   }
 
-  #update({ viewer, place, mask, channels, isPaused }: ViewerState): void {
+  #update({
+    viewer,
+    place,
+    mask,
+    channels,
+    isPaused,
+    bytesPerSecond,
+    followed,
+    cell,
+  }: ViewerState): void {
     const session = this.#clients.grants.get(viewer)?.session;
     if (!session) return;
-    session.isPaused = isPaused;
+    Object.assign(session, { isPaused, bytesPerSecond, cell });
+    this.#followed.set(session, followed);
     const channelSet = channels ? new Set(channels) : (session.interest?.channels ?? NO_CHANNELS);
     this.#replicator.setSight(session, { viewer, place, mask, channels: channelSet });
   }
@@ -91,6 +119,7 @@ export class RelaySessions {
     const grant = this.#clients.grants.get(viewer);
     if (!grant) return;
     this.#replicator.remove(grant.session);
+    this.#followed.delete(grant.session);
     this.#clients.setGrant(viewer, undefined);
   }
 }

@@ -3,7 +3,8 @@ import type { Subscriptions } from '../../interest/subscriptions.js';
 import { Entity, type EntityTopic } from '../../replication/entity.js';
 import { EntityStore, type TickChanges } from '../../replication/entity-store.js';
 import type { Settings } from '../../replication/settings.js';
-import type { EntityPut, EntityUpdate, GameEvent } from '../../wire/records.js';
+import { applyDelta } from '../../wire/deltas.js';
+import type { EntityPut, EntityUpdate, GameEvent, SentTiers } from '../../wire/records.js';
 import type { CompleteTick } from './inbox.js';
 
 /** A relay's copy of the entities that its viewers see. It turns the origin's records back into a tick's changes. */
@@ -19,7 +20,7 @@ export class Replica {
   }
 
   /** Records come in any order, and twice if the relay has two of their topics. A put overrides all others. */
-  apply({ tick, isKeyframe, records }: CompleteTick): TickChanges {
+  apply({ tick, timeMs, isKeyframe, records }: CompleteTick): TickChanges {
     const { store } = this;
     store.tick = tick;
     if (isKeyframe) for (const entity of this.entities.values()) this.#forget(entity);
@@ -40,10 +41,11 @@ export class Replica {
       }
     }
     for (const event of [...events.values()].sort((a, b) => a.order - b.order)) store.post(event);
-    // A relay drops each event once it is sent, so any rising number does for its time.
+    const entities = [...changed];
     return store.changes(
-      [...changed].filter(({ sentTier, sentTierBefore }) => sentTier > sentTierBefore),
-      tick,
+      entities.filter(({ sentTier, sentTierBefore }) => sentTier > sentTierBefore),
+      entities,
+      timeMs,
     );
   }
 
@@ -67,16 +69,28 @@ export class Replica {
     const known = this.entities.get(handle);
     const entity = known ?? new Entity(handle, idBytes.slice());
     if (known || !isRemoved) this.entities.set(handle, entity);
-    this.#update(entity, record);
+    this.#setState(entity, record.state, record);
+    entity.cell = record.cell;
+    entity.priority = record.priority;
     if (!known || !isSameAudience(audience, entity.audience))
       this.store.setAudience(entity, audience);
     if (isRemoved) this.store.remove(entity);
     return entity;
   }
 
+  #update(entity: Entity, record: EntityUpdate): void {
+    const { change, cell = entity.cell } = record;
+    this.#setState(
+      entity,
+      change instanceof Uint8Array ? change : applyDelta(entity.state, change),
+      record,
+    );
+    entity.cell = cell;
+  }
+
   /** The origin has decided the thinning. */
-  #update(entity: Entity, { state, sentTierBefore, sentTier }: EntityUpdate): void {
-    entity.assign(state);
+  #setState(entity: Entity, state: Uint8Array, { sentTierBefore, sentTier }: SentTiers): void {
+    entity.assign(state, this.store.tick, this.#lastTier);
     entity.sentTier = Math.min(sentTier, this.#lastTier);
     entity.sentTierBefore = Math.min(sentTierBefore, entity.sentTier);
   }

@@ -1,0 +1,167 @@
+import {
+  type EventHistory,
+  type Moment,
+  writeEnd,
+  writeEnter,
+  writeEvent,
+  writeHeader,
+  writeLeave,
+  writeSnapshotComplete,
+  writeSnapshotHeader,
+  writeUpdate,
+} from '../wire/frames.js';
+import type { GameEvent } from '../wire/records.js';
+import { Writer } from '../wire/writer.js';
+import type { Entity } from './entity.js';
+import type { RateLimiter } from './rate-limiter.js';
+import { SendOrder } from './send-order.js';
+import { NOT_HELD, type SendQueue } from './send-queue.js';
+import type { Settings } from './settings.js';
+import type { UpdateCache } from './update-cache.js';
+import { type AssembledFrame, NO_FRAME } from './viewer-groups.js';
+import type { ViewerSession } from './viewer-session.js';
+
+/** One frame to be made. It follows the frame at `last`, or is a partial snapshot with a `history`. */
+export interface CappedFrame {
+  readonly session: ViewerSession;
+  readonly queue: SendQueue;
+  readonly limiter: RateLimiter;
+  readonly now: Moment;
+  readonly last: Moment;
+  readonly history: EventHistory | undefined;
+  /** All that the connection has not been sent. */
+  readonly events: readonly GameEvent[];
+}
+
+/** The record that completes a snapshot, and the end of the frame. */
+const TRAILER_BYTES = 2;
+
+/**
+ * Makes a frame for one viewer from as much of its queue as its rate allows. First come the urgent records: its
+ * events, the entities that they come from, and those that it owns or follows. Then leaves, and then the rest by turns.
+ */
+export class CappedAssembler {
+  readonly #overhead: number;
+  readonly #order: SendOrder;
+  readonly #writer = new Writer();
+  readonly #cache: UpdateCache;
+  /** The length that the frame may reach. */
+  #limit = 0;
+  /** Where a record would start that may overdraw the bucket; −1 if none may. */
+  #overdraftStart = -1;
+
+  constructor({ overhead, tiling }: Settings, cache: UpdateCache) {
+    this.#cache = cache;
+    this.#overhead = overhead;
+    this.#order = new SendOrder(tiling);
+  }
+
+  /** What it sends is taken from the queue and charged to the limiter. */
+  assemble(frame: CappedFrame): AssembledFrame {
+    const { queue, limiter, now, history } = frame;
+    const writer = this.#writer;
+    writer.length = 0;
+    if (history) writeSnapshotHeader(writer, now, history, true);
+    else writeHeader(writer, now, frame.last);
+    const headerLength = writer.length;
+
+    const { urgent, others } = this.#split(frame);
+    for (const item of urgent) this.#write(queue, item);
+    for (const { tick, bytes } of frame.events) writeEvent(writer, now.tick - tick, bytes);
+    const hasUrgent = history !== undefined || writer.length > headerLength;
+    const extra = this.#overhead + TRAILER_BYTES;
+    const urgentBytes = hasUrgent ? writer.length + extra : 0;
+    if (hasUrgent ? !limiter.admitsUrgent(urgentBytes) : limiter.tokens < limiter.worthwhileTokens)
+      return NO_FRAME;
+    for (const item of urgent) queue.delete(item);
+
+    this.#limit = Math.min(limiter.tokens, limiter.room) - extra;
+    // A record that is larger than the bucket must go some time, so the first may overdraw it.
+    this.#overdraftStart =
+      limiter.tokens >= Math.max(urgentBytes, limiter.worthwhileTokens) ? writer.length : -1;
+    const updateBytes = this.#writeLeaves(frame) ? this.#writeByTurns(others, frame) : 0;
+    if (queue.canCompleteSnapshot && (hasUrgent || writer.length + extra <= limiter.room)) {
+      writeSnapshotComplete(writer);
+      queue.snapshotTick = undefined;
+    }
+    if (!hasUrgent && writer.length === headerLength) return NO_FRAME;
+    writeEnd(writer);
+    const size = writer.length + this.#overhead;
+    limiter.spend(size, Math.min(size, urgentBytes));
+    return { bytes: writer.finish(), updateBytes, changesView: true };
+  }
+
+  /** The queue's items that may be sent now. */
+  #split({ session, queue, now, events }: CappedFrame): { urgent: number[]; others: number[] } {
+    const { entities, heldTicks, leaves } = queue;
+    const urgent: number[] = [];
+    const others: number[] = [];
+    const sources = events.length > 0 ? new Set(events.map(({ source }) => source)) : undefined;
+    // An enter might take the id or the handle of an entity whose leave has been waiting.
+    const holdsEnters = leaves.length > 0 && leaves[0].queuedTick < now.tick;
+    const { id, followed } = session;
+    for (let item = 0; item < entities.length; item++) {
+      if (!queue.has(item) || (holdsEnters && heldTicks[item] === NOT_HELD)) continue;
+      const entity = entities[item];
+      const { owner } = entity.audience;
+      const isOwn =
+        (followed !== undefined && entity === followed) || (owner !== undefined && owner === id);
+      if (isOwn || sources?.has(entity.handle)) urgent.push(item);
+      else others.push(item);
+    }
+    return { urgent, others };
+  }
+
+  /** Says whether all have fitted. */
+  #writeLeaves(frame: CappedFrame): boolean {
+    const { queue } = frame;
+    const writer = this.#writer;
+    let count = 0;
+    for (const { entity, heldTick } of queue.leaves) {
+      const start = writer.length;
+      if (heldTick !== undefined) writeUpdate(writer, entity, heldTick);
+      writeLeave(writer, entity.handle);
+      if (!this.#keepIfFits(start, entity, frame)) break;
+      count++;
+    }
+    if (count > 0) queue.leaves = queue.leaves.slice(count);
+    return queue.leaves.length === 0;
+  }
+
+  /** It stops at the first that does not fit. Returns the bytes of the updates. */
+  #writeByTurns(items: readonly number[], frame: CappedFrame): number {
+    const { session, queue, now } = frame;
+    const writer = this.#writer;
+    const order = this.#order;
+    let updateBytes = 0;
+    order.sort(queue, items, session, now.tick);
+    for (let item = order.next(); item >= 0; item = order.next()) {
+      const start = writer.length;
+      this.#write(queue, item);
+      if (!this.#keepIfFits(start, queue.entities[item], frame)) break;
+      if (queue.heldTicks[item] !== NOT_HELD) updateBytes += writer.length - start;
+      queue.delete(item);
+    }
+    return updateBytes;
+  }
+
+  #write({ entities, heldTicks }: SendQueue, item: number): void {
+    if (heldTicks[item] === NOT_HELD) writeEnter(this.#writer, entities[item]);
+    else this.#cache.write(this.#writer, entities[item], heldTicks[item]);
+  }
+
+  /** Takes back what was written from `start` on, unless it fits. */
+  #keepIfFits(start: number, entity: Entity, { queue, limiter }: CappedFrame): boolean {
+    const { length } = this.#writer;
+    if (length <= this.#limit) return true;
+    if (start === this.#overdraftStart) {
+      const bytes = length + this.#overhead + TRAILER_BYTES;
+      const sinceMs = queue.blocked?.entity === entity ? queue.blocked.sinceMs : limiter.elapsedMs;
+      const fits = bytes <= limiter.room || limiter.canNeverFit(bytes, sinceMs);
+      queue.blocked = fits ? undefined : { entity, sinceMs };
+      if (fits) return true;
+    }
+    this.#writer.length = start;
+    return false;
+  }
+}

@@ -1,0 +1,142 @@
+import type { Sight } from '../interest/relevance.js';
+import type { EventHistory, Moment } from '../wire/frames.js';
+import type { GameEvent } from '../wire/records.js';
+import { CappedAssembler } from './capped-assembler.js';
+import type { Connection } from './connection.js';
+import type { EncodedUpdates } from './encoded-updates.js';
+import { FrameAssembler } from './frame-assembler.js';
+import { privateFrameBuffer } from './frame-buffers.js';
+import { RateLimiter } from './rate-limiter.js';
+import { SendQueue } from './send-queue.js';
+import type { Settings } from './settings.js';
+import type { ViewDiff } from './view-diff.js';
+import { type AssembledFrame, NO_FRAME, type ViewerGroup } from './viewer-groups.js';
+import type { ViewerSession } from './viewer-session.js';
+
+/** Gets each connection its frame: its group's, or one of its own while that would not fit its rate. */
+export class Framer {
+  readonly #settings: Settings;
+  readonly #epoch: number;
+  readonly #updates: EncodedUpdates;
+  readonly #diff: ViewDiff;
+  readonly #assembler: FrameAssembler;
+  readonly #cappedAssembler: CappedAssembler;
+  #now: Moment = { tick: 0, timeMs: 0 };
+  #elapsedMs = 0;
+
+  constructor(settings: Settings, epoch: number, updates: EncodedUpdates, diff: ViewDiff) {
+    this.#settings = settings;
+    this.#epoch = epoch;
+    this.#updates = updates;
+    this.#diff = diff;
+    this.#assembler = new FrameAssembler(updates, diff);
+    this.#cappedAssembler = new CappedAssembler(settings, updates.cache);
+  }
+
+  beginTick(now: Moment, elapsedMs: number): void {
+    this.#now = now;
+    this.#elapsedMs = elapsedMs;
+    this.#assembler.beginTick(now);
+  }
+
+  frameFor(group: ViewerGroup, session: ViewerSession, connection: Connection): AssembledFrame {
+    if (session.isCapped(connection) || connection.queue !== undefined)
+      return this.#cappedFrame(group, session, connection);
+    return this.#wholeFrame(group, session, connection);
+  }
+
+  #wholeFrame(group: ViewerGroup, session: ViewerSession, connection: Connection): AssembledFrame {
+    const last = connection.lastFrame;
+    if (last === undefined) return this.#snapshot(group, session, connection);
+    if (group.isSingle) {
+      connection.buffer ??= privateFrameBuffer();
+      return this.#assembler.changes(group, last, connection.buffer);
+    }
+    if (last.tick < this.#now.tick - 1)
+      return (
+        group.otherFrames?.get(last.tick) ??
+        keepFrame(group, last.tick, this.#assembler.changes(group, last))
+      );
+    group.nextFrame ??= this.#assembler.changes(group, last);
+    return group.nextFrame;
+  }
+
+  #snapshot(group: ViewerGroup, session: ViewerSession, connection: Connection): AssembledFrame {
+    const { events, history } = this.#replay(session, connection);
+    const key = `${Object.values(history)} ${events.map(({ tick, order }) => `${tick}:${order}`)}`;
+    return (
+      group.otherFrames?.get(key) ??
+      keepFrame(group, key, this.#assembler.snapshot(group, history, events))
+    );
+  }
+
+  #cappedFrame(group: ViewerGroup, session: ViewerSession, connection: Connection): AssembledFrame {
+    const { overhead, tiers } = this.#settings;
+    connection.limiter ??= new RateLimiter();
+    const { limiter, lastFrame } = connection;
+    limiter.beginTick(this.#elapsedMs, session.bytesPerSecond, connection.bytesPerSecond, overhead);
+    if (connection.queue === undefined && !connection.isStalled) {
+      const frame = this.#wholeFrame(group, session, connection);
+      if (frame.bytes === undefined) return frame;
+      if (frame.bytes.length + overhead <= Math.min(limiter.tokens, limiter.room)) {
+        limiter.spend(frame.bytes.length + overhead, 0);
+        return frame;
+      }
+    }
+
+    const now = this.#now;
+    const queue =
+      connection.queue ??
+      new SendQueue(this.#updates, tiers.last + 1, lastFrame ? undefined : now.tick);
+    queue.open();
+    if (lastFrame) this.#diff.visitChanges(group, queue);
+    else this.#diff.visitAll(group, queue);
+    connection.queue = queue;
+    if (connection.isStalled) return NO_FRAME;
+    const { events, history } = this.#replay(session, connection);
+    // Only a snapshot can tell the client that events which had to wait are lost.
+    if (lastFrame && history.lostThrough > connection.deliveredThrough) {
+      connection.requireSnapshot();
+      return NO_FRAME;
+    }
+    const frame = this.#cappedAssembler.assemble({
+      session,
+      queue,
+      limiter,
+      now,
+      last: lastFrame ?? now,
+      history: lastFrame ? undefined : history,
+      events,
+    });
+    const isHeld = frame.bytes === undefined && (events.length > 0 || !lastFrame);
+    if (isHeld ? !lastFrame : queue.isEmpty) connection.queue = undefined;
+    return frame;
+  }
+
+  /** The events that a connection has not been sent, and what a snapshot would say of them. */
+  #replay(
+    session: ViewerSession,
+    connection: Connection,
+  ): { events: GameEvent[]; history: EventHistory } {
+    const { firstTick, backlog, interest } = session;
+    const { events, lostThrough } = backlog.replay(connection.deliveredThrough, interest as Sight);
+    return {
+      events,
+      history: {
+        epoch: this.#epoch,
+        firstTick,
+        lostThrough,
+        sentThrough: connection.earlierSentThrough,
+      },
+    };
+  }
+}
+
+function keepFrame(
+  group: ViewerGroup,
+  key: number | string,
+  frame: AssembledFrame,
+): AssembledFrame {
+  group.otherFrames = (group.otherFrames ?? new Map()).set(key, frame);
+  return frame;
+}
