@@ -49,7 +49,10 @@ export class Pace {
   publish(tick: number): void {
     if (tick === this.#lastStateTick) return;
     const interval = tick - this.#lastStateTick;
-    const isSteady = interval <= MAX_INTERVAL_TICKS && this.#interval <= MAX_INTERVAL_TICKS;
+    // A slow but regular publisher must keep its turns too, or a slowdown would spread its updates over more frames.
+    const isSteady =
+      Math.max(interval, this.#interval) <= MAX_INTERVAL_TICKS ||
+      Math.abs(interval - this.#interval) <= Math.min(interval, this.#interval) / 4;
     // One tick of grace, for a publisher whose pace wavers.
     this.#expectedInterval = isSteady ? interval + 1 : 0;
     this.#interval = interval;
@@ -78,7 +81,9 @@ export class Pace {
   leastShare({ tick, timeMs, tickMs }: TickRates): number {
     const isExempt =
       this.#urgentTick === tick ||
-      (this.skipsThinning(tick) && timeMs - this.#unslowedMs >= SLOWEST_MS);
+      (this.skipsThinning(tick) &&
+        this.#expectedInterval === 0 &&
+        timeMs - this.#unslowedMs >= SLOWEST_MS);
     return isExempt ? 1 : Math.min(1, (this.#ticksToNextTurn(tick) * tickMs) / SLOWEST_MS);
   }
 

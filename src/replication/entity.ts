@@ -14,6 +14,7 @@ export class Entity extends VersionedState {
   readonly idBytes: Uint8Array;
   /** Its weight under a cap. */
   priority = 1;
+  priorityTick = 0;
   /** Where within its tile it is, and the tick in which that last changed. */
   cell = MIDDLE_CELL;
   cellTick = 0;

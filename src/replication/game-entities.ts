@@ -220,10 +220,15 @@ export class GameEntities {
       owner,
       channels,
     };
-    // Relays hear of a new priority as they do of a new audience.
-    const hasNewPriority = priority !== entity.priority;
+    // Relays hear of a new priority with the entity's next update or, if none is waiting, in a transition.
+    const announcesPriority = priority !== entity.priority && entity.sentTier === this.#lastTier;
+    if (priority !== entity.priority) entity.priorityTick = this.#store.tick;
     entity.priority = priority;
-    if (entity.audience === NOBODY || hasNewPriority || !isSameAudience(audience, entity.audience))
+    if (
+      entity.audience === NOBODY ||
+      announcesPriority ||
+      !isSameAudience(audience, entity.audience)
+    )
       this.#store.setAudience(entity, audience);
     if (entity.isToBeRemoved) this.#store.remove(entity);
     if (entity.isInTransition) this.#scheduler.expedite(entity);

@@ -19,7 +19,7 @@ const [DELTA, STATE, DETAILED, OTHER] = [0, 1, 2, 3];
 /** Added to twice the handle in the subject of a detailed record. */
 const [DETAILED_UPDATE, PUT] = [0, 1];
 /** The flags of a detailed update. */
-const [IS_WHOLE, HAS_CELL] = [1, 2];
+const [IS_WHOLE, HAS_CELL, HAS_PRIORITY] = [1, 2, 4];
 /** The subjects of the other records. */
 const [GONE, EVENT, GRANT, VIEWER, REVOKE, PAST_EVENT, REPLAY, SUBSCRIPTION, SETTINGS] = [
   0, 1, 2, 3, 4, 5, 6, 7, 8,
@@ -41,6 +41,8 @@ export interface EntityUpdate extends SentTiers {
   readonly change: Uint8Array | Delta;
   /** Where within its tile it is; undefined if that is as before. */
   readonly cell: number | undefined;
+  /** Likewise. */
+  readonly priority: number | undefined;
 }
 
 /** All that a relay needs of an entity that it may not know. */
@@ -58,9 +60,11 @@ export interface EntityPut extends SentTiers {
 /** What an update is written from. */
 interface ChangedEntity extends VersionedBytes, SentTiers {
   readonly handle: number;
-  /** With the tick in which it last changed. */
+  /** Each with the tick in which it last changed. */
   readonly cell: number;
   readonly cellTick: number;
+  readonly priority: number;
+  readonly priorityTick: number;
 }
 
 export interface GameEvent {
@@ -143,17 +147,18 @@ export class RecordWriter {
   update(entity: ChangedEntity, sinceTick: number): void {
     const { handle, sentTierBefore, sentTier } = entity;
     const hasCell = entity.cellTick > sinceTick;
-    const isPlain = !hasCell && sentTierBefore < 0 && sentTier === this.#lastTier;
+    const hasPriority = entity.priorityTick > sinceTick;
+    const flags = (hasCell ? HAS_CELL : 0) | (hasPriority ? HAS_PRIORITY : 0);
+    const isPlain = flags === 0 && sentTierBefore < 0 && sentTier === this.#lastTier;
     this.#cutIfLongerThan(CHUNK_BYTES);
     const writer = this.#writer;
     if (!isPlain) writer.varint(4 * (2 * handle + DETAILED_UPDATE) + DETAILED);
     // Whether it is a delta shows only once that has been tried, and is then set in this varint's lowest bit.
     const flagsAt = writer.length;
-    writer.varint(
-      isPlain ? 4 * handle + DELTA : 4 * (sentTierBefore + 1) + (hasCell ? HAS_CELL : 0),
-    );
+    writer.varint(isPlain ? 4 * handle + DELTA : 8 * (sentTierBefore + 1) + flags);
     if (!isPlain) writer.varint(sentTier + 1);
     if (hasCell) writer.varint(entity.cell);
+    if (hasPriority) writeOptionalNumber(writer, entity.priority, 1);
     if (writeDelta(writer, entity, sinceTick)) return;
     writer.bytes[flagsAt] += isPlain ? STATE - DELTA : IS_WHOLE;
     writer.sized(entity.state);
@@ -282,6 +287,7 @@ function readEntity(reader: Reader, subject: number, kind: number): RelayRecord 
       sentTierBefore: -1,
       sentTier: Infinity,
       cell: undefined,
+      priority: undefined,
       change,
     };
   }
@@ -289,13 +295,15 @@ function readEntity(reader: Reader, subject: number, kind: number): RelayRecord 
   const sentTier = reader.varint() - 1;
   if (subject % 2 === DETAILED_UPDATE) {
     const cell = head & HAS_CELL ? reader.varint() : undefined;
+    const priority = head & HAS_PRIORITY ? readOptionalNumber(reader, 1) : undefined;
     const change = head & IS_WHOLE ? readPayload(reader) : readDelta(reader);
     return {
       kind: 'update',
       handle,
-      sentTierBefore: Math.floor(head / 4) - 1,
+      sentTierBefore: Math.floor(head / 8) - 1,
       sentTier,
       cell,
+      priority,
       change,
     };
   }

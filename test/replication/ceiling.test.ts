@@ -121,3 +121,23 @@ atEachHome('under a budget that nothing meets', (start) => {
     );
   });
 });
+
+it.each([
+  ['entities that all change in every twelfth tick', 12, () => undefined],
+  ['a priority that changes in every tick', 1, (tick) => ({ priority: 1 + (tick % 5) })],
+])('keeps to the quota with %s', (_, interval, optionsAt) => {
+  const play = (budget) => {
+    const world = new World({ tileSize: 100, budget });
+    for (let id = 0; id < 20; id++) world.addViewer(id, { at: { x: 50, y: 50 }, send() {} });
+    for (let tick = 0; tick < 1200; tick++) {
+      for (let id = 0; tick % interval === 0 && id < 60; id++)
+        world.set(id, 50, 50, new Uint8Array(24).fill(tick / interval), optionsAt(tick));
+      world.flush(tick * (1000 / 60));
+    }
+    return world.stats().bytes;
+  };
+  const quota = 0.3 * play(undefined);
+  expect(play({ bytes: quota, periodMs: 20_000 }) / quota).toSatisfy(
+    (share) => share > 0.9 && share <= 1.01,
+  );
+});

@@ -79,13 +79,14 @@ export class Replica {
   }
 
   #update(entity: Entity, record: EntityUpdate): void {
-    const { change, cell = entity.cell } = record;
+    const { change, cell = entity.cell, priority = entity.priority } = record;
     this.#setState(
       entity,
       change instanceof Uint8Array ? change : applyDelta(entity.state, change),
       record,
     );
     entity.cell = cell;
+    entity.priority = priority;
   }
 
   /** The origin has decided the thinning. */
