@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it, onTestFinished } from 'vitest';
 import { WebSocket, WebSocketServer } from 'ws';
 import { attach } from '../../src/adapters/ws/index.js';
-import { View, World } from '../../src/index.js';
+import { Origin, View, World } from '../../src/index.js';
 import { expectError } from '../support/errors.js';
 import { isUnbroken, runGame, until } from '../support/live.js';
 
@@ -198,4 +198,45 @@ it('refuses a socket that is connecting or of another kind, before anything chan
   expectError(() => attach(world, 'a', connecting), 'INVALID_OPTION', /wait for its 'open' event/);
   expectError(() => attach(world, 'a', ofBun), 'INVALID_OPTION', /call connect or link yourself/);
   expect(world.stats().viewers).toBe(0);
+});
+
+async function quietSocket(clientOptions) {
+  const server = new WebSocketServer({ host: '127.0.0.1', port: 0 });
+  await once(server, 'listening');
+  const far = new WebSocket(`ws://127.0.0.1:${server.address().port}`, clientOptions);
+  const [[socket]] = await Promise.all([once(server, 'connection'), once(far, 'open')]);
+  onTestFinished(() => {
+    socket.terminate();
+    server.close();
+  });
+  return { world: new World({ tileSize: 10 }), socket, far };
+}
+
+it('closes a client that has stopped answering, also when there is nothing to send', async () => {
+  const { world, socket, far } = await quietSocket({ autoPong: false });
+  attach(world, 'a', socket, { at: { x: 0, y: 0 }, ackMs: 30, maxStallMs: 50 });
+  expect((await once(far, 'close'))[0]).toBe(4001);
+  expect(world.viewer('a')).toBeUndefined();
+});
+
+it('serves one viewer after another through a socket, and keeps nothing of the earlier ones', async () => {
+  const { world, socket } = await quietSocket();
+  attach(world, 0, socket, { follow: 'e' });
+  const listeners = socket.listenerCount('pong') + socket.listenerCount('close');
+  for (let id = 1; id < 20; id++) {
+    if (id % 2 === 0) world.removeViewer(id - 1);
+    attach(world, id, socket, { follow: 'e' });
+  }
+  expect(socket.listenerCount('pong') + socket.listenerCount('close')).toBe(listeners);
+  expectError(() => attach(world, 'a', socket, { send() {} }), 'INVALID_OPTION', /send/);
+  expect([world.stats().viewers, socket.readyState]).toEqual([1, WebSocket.OPEN]);
+});
+
+it('takes a second attach of one socket to an origin for the first', async () => {
+  const { world, socket } = await quietSocket();
+  const origin = new Origin(world);
+  origin.addViewer('a', { follow: 'e' });
+  attach(origin, 'a', socket);
+  attach(origin, 'a', socket);
+  expect(socket.readyState).toBe(WebSocket.OPEN);
 });

@@ -1,6 +1,7 @@
 import { ArborcastError, show } from '../../errors.js';
 import { toId } from '../../ids.js';
 import {
+  type Client,
   type CloseReason,
   type NodeId,
   Origin,
@@ -31,6 +32,15 @@ const GONE: Viewer = {
   stats: () => ({ bytes: 0, stalls: 0, bytesPerSecond: Infinity }),
 };
 
+/** A socket serves one viewer at a time. */
+interface Attachment {
+  readonly pacer: Pacer;
+  current:
+    | { readonly host: Host; readonly id: string; readonly client: Client; end(): void }
+    | undefined;
+}
+
+const attachments = new WeakMap<Socket, Attachment>();
 /** The latest socket of each viewer in a world. */
 const sockets = new WeakMap<Viewer, Socket>();
 /** The viewers that `attach` has added, which end with their sockets. */
@@ -68,6 +78,11 @@ export function attach(
   if (host instanceof World) {
     const { ackMs, maxStallMs, ...vantage } = options;
     checkOptions('attach', { ackMs, maxStallMs }, PACING_RULES);
+    if ('send' in vantage)
+      throw new ArborcastError(
+        'INVALID_OPTION',
+        'attach has no option "send": it sends through the socket.',
+      );
     return isOpen ? attachToWorld(host, id, socket, vantage, options) : GONE;
   }
   checkOptions<PacingOptions>('attach behind an origin', options, PACING_RULES);
@@ -129,20 +144,41 @@ function serve(
   host: Host,
   id: string,
   socket: Socket,
-  pacing: PacingOptions,
+  options: PacingOptions,
   listeners: { onClose(reason: CloseReason): void; onEnd?(): void },
 ): void {
+  const known = attachments.get(socket)?.current;
+  if (known?.host === host && known.id === id) return;
   const client = host.connect(id, {
-    send: (frame) => pacer.send(frame),
-    onClose: listeners.onClose,
+    send: (frame) => attachment.pacer.send(frame),
+    onClose: (reason) => {
+      if (attachment.current === current) {
+        attachment.current = undefined;
+        attachment.pacer.release();
+      }
+      listeners.onClose(reason);
+    },
   });
   const end = (): void => {
     client.close();
     listeners.onEnd?.();
   };
-  const pacer = new Pacer(socket, pacing, client, () => {
+  const current = { host, id, client, end };
+  const attachment = attachmentOf(socket);
+  known?.end();
+  attachment.current = current;
+  const onStalledTooLong = (): void => {
     end();
     close(socket, 'stalled');
-  });
-  onEnd(socket, end);
+  };
+  attachment.pacer.serve({ client, options, onStalledTooLong });
+}
+
+function attachmentOf(socket: Socket): Attachment {
+  const known = attachments.get(socket);
+  if (known) return known;
+  const attachment: Attachment = { pacer: new Pacer(socket), current: undefined };
+  attachments.set(socket, attachment);
+  onEnd(socket, () => attachment.current?.end());
+  return attachment;
 }

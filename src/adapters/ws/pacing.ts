@@ -3,7 +3,7 @@ import { POSITIVE, type Rules } from '../../options.js';
 import { listeningMs, pausedMs, startClock } from '../clock.js';
 import { LinkRate, type Mark } from './link-rate.js';
 import { Pinger } from './pinger.js';
-import { onEnd, type Socket, TIMER_MS } from './socket.js';
+import { MAX_TIMER_MS, onEnd, type Socket, TIMER_MS } from './socket.js';
 
 export interface PacingOptions {
   /** How often the client must acknowledge, and how long it may take. Default: 1,000. */
@@ -28,42 +28,59 @@ interface Ping extends Mark {
   readonly pausedMs: number;
 }
 
-/** Sends a client's frames, fits its rate to its link, and stalls it while an acknowledgement is long overdue. */
+/** The client that a socket serves at present. */
+export interface PacedClient {
+  readonly client: Client;
+  readonly options: PacingOptions;
+  onStalledTooLong(): void;
+}
+
+/**
+ * Sends a socket's frames, fits its client's rate to its link, and stalls the client while an acknowledgement
+ * is long overdue. It lasts as long as the socket, which may serve one client after another.
+ */
 export class Pacer {
   readonly #socket: Socket;
-  readonly #client: Client;
-  readonly #ackMs: number;
-  readonly #maxStallMs: number;
-  readonly #onStalledTooLong: () => void;
   readonly #link = new LinkRate();
   readonly #pinger: Pinger<Ping>;
+  #served: PacedClient | undefined;
+  #ackMs = 0;
   #sentBytes = 0;
   #lastPing: Mark = { atMs: 0, sentBytes: 0 };
   #stallTimer: NodeJS.Timeout | undefined;
+  /** Fires only while no frames are sent. */
+  #idleTimer: NodeJS.Timeout | undefined;
 
-  constructor(
-    socket: Socket,
-    options: PacingOptions,
-    client: Client,
-    onStalledTooLong: () => void,
-  ) {
+  constructor(socket: Socket) {
     this.#socket = socket;
-    this.#client = client;
-    this.#ackMs = options.ackMs ?? 1000;
-    this.#maxStallMs = options.maxStallMs ?? 30_000;
-    this.#onStalledTooLong = onStalledTooLong;
     this.#pinger = new Pinger(socket, (ping) => this.#onAnswer(ping));
     const stopClock = startClock();
     onEnd(socket, () => {
-      clearTimeout(this.#stallTimer);
+      this.release();
       stopClock();
     });
+  }
+
+  serve(served: PacedClient): void {
+    this.release();
+    this.#served = served;
+    this.#ackMs = served.options.ackMs ?? 1000;
+    this.#idleTimer = setInterval(
+      () => this.#onIdle(),
+      Math.min(MAX_TIMER_MS, 2 * this.#ackMs),
+    ).unref();
     // Nothing is queued yet, so this one shows the shortest round trip.
     this.#ping(performance.now());
     this.#adjust(performance.now());
   }
 
-  /** Pings ride along with frames: a timer for each socket would wake the process far more often. */
+  release(): void {
+    clearTimeout(this.#stallTimer);
+    clearInterval(this.#idleTimer);
+    this.#served = this.#idleTimer = undefined;
+  }
+
+  /** Pings ride along with frames: a timer for each would wake the process far more often. */
   send(frame: Uint8Array): void {
     const nowMs = performance.now();
     const isBusy =
@@ -76,6 +93,11 @@ export class Pacer {
     if (this.#pinger.oldest) this.#adjust(nowMs);
   }
 
+  #onIdle(): void {
+    if (this.#pinger.oldest) this.#adjust(performance.now());
+    else this.#ping(performance.now());
+  }
+
   #ping(atMs: number): void {
     const ping = {
       atMs,
@@ -84,6 +106,7 @@ export class Pacer {
       pausedMs: pausedMs(),
     };
     this.#lastPing = ping;
+    this.#idleTimer?.refresh();
     this.#pinger.ping(ping);
   }
 
@@ -91,23 +114,25 @@ export class Pacer {
     const nowMs = performance.now();
     if (pausedMs() - ping.pausedMs <= MAX_PAUSE_MS) this.#link.onAnswer(ping, nowMs);
     clearTimeout(this.#stallTimer);
-    this.#client.isStalled = false;
+    if (this.#served) this.#served.client.isStalled = false;
     this.#adjust(nowMs);
   }
 
   #adjust(nowMs: number): void {
+    if (!this.#served) return;
+    const { client, options } = this.#served;
     const { oldest } = this.#pinger;
     const waitedMs = oldest ? nowMs - oldest.atMs - (pausedMs() - oldest.pausedMs) : 0;
-    this.#client.bytesPerSecond = this.#link.rateAfter(waitedMs);
+    client.bytesPerSecond = this.#link.rateAfter(waitedMs);
     const limitMs = this.#ackMs + Math.min(this.#ackMs, this.#link.roundTripMs);
-    if (!oldest || this.#client.isStalled || listeningMs() - oldest.listeningMs < limitMs) return;
-    this.#client.isStalled = true;
-    this.#awaitAnswer(listeningMs() + this.#maxStallMs);
+    if (!oldest || client.isStalled || listeningMs() - oldest.listeningMs < limitMs) return;
+    client.isStalled = true;
+    this.#awaitAnswer(listeningMs() + (options.maxStallMs ?? 30_000));
   }
 
   #awaitAnswer(untilMs: number): void {
     const leftMs = untilMs - listeningMs();
     if (leftMs > 0) this.#stallTimer = setTimeout(() => this.#awaitAnswer(untilMs), leftMs).unref();
-    else this.#onStalledTooLong();
+    else this.#served?.onStalledTooLong();
   }
 }

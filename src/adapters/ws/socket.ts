@@ -13,7 +13,8 @@ export interface Socket {
   on(event: 'close' | 'error', listener: () => void): unknown;
 }
 
-export const TIMER_MS = wholeBetween(1, 2 ** 31 - 1);
+export const MAX_TIMER_MS = 2 ** 31 - 1;
+export const TIMER_MS = wholeBetween(1, MAX_TIMER_MS);
 
 const [CONNECTING, OPEN] = [0, 1];
 const SOCKET = rule(
