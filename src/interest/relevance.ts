@@ -59,10 +59,15 @@ export class Relevance {
 
 /** Whether a viewer would belong to an audience if it stood near enough. */
 export function isPermitted(sight: Sight, audience: Audience): boolean {
-  const { place, mask, owner } = audience;
-  if (owner === sight.viewer) return true;
-  const isInSpace = place === EVERYWHERE || (!!place && place.space === sight.place?.space);
-  return admits(mask, sight.mask) && (isInSpace || isInChannel(sight, audience));
+  if (audience.owner === sight.viewer) return true;
+  return (
+    admits(audience.mask, sight.mask) &&
+    (isInSpace(sight, audience) || isInChannel(sight, audience))
+  );
+}
+
+export function isInSpace(sight: Sight, { place }: Audience): boolean {
+  return place === EVERYWHERE || (!!place && place.space === sight.place?.space);
 }
 
 function isInChannel(sight: Sight, { channels }: Audience): boolean {

@@ -13,9 +13,10 @@ import {
 import type { GameEvent } from '../wire/records.js';
 import { Writer } from '../wire/writer.js';
 import type { Entity } from './entity.js';
+import { queuedSize } from './event-backlog.js';
 import type { RateLimiter } from './rate-limiter.js';
 import { SendOrder } from './send-order.js';
-import { NOT_HELD, type SendQueue } from './send-queue.js';
+import { NOT_HELD, type QueuedLeave, type SendQueue } from './send-queue.js';
 import type { Settings } from './settings.js';
 import type { UpdateCache } from './update-cache.js';
 import { type AssembledFrame, NO_FRAME } from './viewer-groups.js';
@@ -33,6 +34,12 @@ export interface CappedFrame {
   readonly events: readonly GameEvent[];
 }
 
+interface SplitQueue {
+  readonly urgent: number[];
+  readonly others: number[];
+  readonly urgentLeaves: Set<QueuedLeave>;
+}
+
 /** The record that completes a snapshot, and the end of the frame. */
 const TRAILER_BYTES = 2;
 
@@ -42,6 +49,7 @@ const TRAILER_BYTES = 2;
  */
 export class CappedAssembler {
   readonly #overhead: number;
+  readonly #maxQueuedBytes: number;
   readonly #order: SendOrder;
   readonly #writer = new Writer();
   readonly #cache: UpdateCache;
@@ -50,7 +58,8 @@ export class CappedAssembler {
   /** Where a record would start that may overdraw the bucket; −1 if none may. */
   #overdraftStart = -1;
 
-  constructor({ overhead, tiling }: Settings, cache: UpdateCache) {
+  constructor({ overhead, tiling, maxQueuedBytes }: Settings, cache: UpdateCache) {
+    this.#maxQueuedBytes = maxQueuedBytes;
     this.#cache = cache;
     this.#overhead = overhead;
     this.#order = new SendOrder(tiling);
@@ -65,15 +74,20 @@ export class CappedAssembler {
     else writeHeader(writer, now, frame.last);
     const headerLength = writer.length;
 
-    const { urgent, others } = this.#split(frame);
+    const { urgent, others, urgentLeaves } = this.#split(frame);
+    for (const leave of urgentLeaves) this.#writeLeave(leave);
     for (const item of urgent) this.#write(queue, item);
     for (const { tick, bytes } of frame.events) writeEvent(writer, now.tick - tick, bytes);
     const hasUrgent = history !== undefined || writer.length > headerLength;
     const extra = this.#overhead + TRAILER_BYTES;
     const urgentBytes = hasUrgent ? writer.length + extra : 0;
-    if (hasUrgent ? !limiter.admitsUrgent(urgentBytes) : limiter.tokens < limiter.worthwhileTokens)
-      return NO_FRAME;
+    const mustWait = hasUrgent
+      ? !limiter.admitsUrgent(urgentBytes) && !this.#wouldOverflow(frame.events)
+      : limiter.tokens < limiter.worthwhileTokens;
+    if (mustWait) return NO_FRAME;
     for (const item of urgent) queue.delete(item);
+    if (urgentLeaves.size > 0)
+      queue.leaves = queue.leaves.filter((leave) => !urgentLeaves.has(leave));
 
     this.#limit = Math.min(limiter.tokens, limiter.room) - extra;
     // A record that is larger than the bucket must go some time, so the first may overdraw it.
@@ -91,41 +105,59 @@ export class CappedAssembler {
     return { bytes: writer.finish(), updateBytes, changesView: true };
   }
 
-  /** The queue's items that may be sent now. */
-  #split({ session, queue, now, events }: CappedFrame): { urgent: number[]; others: number[] } {
+  /** Whether the viewer's backlog is too small for these events to wait in. */
+  #wouldOverflow(events: readonly GameEvent[]): boolean {
+    return events.reduce((sum, event) => sum + queuedSize(event), 0) > this.#maxQueuedBytes;
+  }
+
+  /** The queue's items that may be sent now, and the leaves that an urgent enter depends on. */
+  #split({ session, queue, now, events }: CappedFrame): SplitQueue {
     const { entities, heldTicks, leaves } = queue;
-    const urgent: number[] = [];
-    const others: number[] = [];
+    const split: SplitQueue = { urgent: [], others: [], urgentLeaves: new Set() };
     const sources = events.length > 0 ? new Set(events.map(({ source }) => source)) : undefined;
-    // An enter might take the id or the handle of an entity whose leave has been waiting.
-    const holdsEnters = leaves.length > 0 && leaves[0].queuedTick < now.tick;
+    // An enter may have the id or the handle of an entity whose leave has been waiting.
+    const leavesById =
+      leaves[0]?.queuedTick < now.tick
+        ? new Map(leaves.map((leave) => [leave.entity.idBytes.join(), leave]))
+        : undefined;
     const { id, followed } = session;
     for (let item = 0; item < entities.length; item++) {
-      if (!queue.has(item) || (holdsEnters && heldTicks[item] === NOT_HELD)) continue;
+      if (!queue.has(item)) continue;
       const entity = entities[item];
       const { owner } = entity.audience;
       const isOwn =
         (followed !== undefined && entity === followed) || (owner !== undefined && owner === id);
-      if (isOwn || sources?.has(entity.handle)) urgent.push(item);
-      else others.push(item);
+      const isUrgent = isOwn || sources?.has(entity.handle);
+      if (leavesById !== undefined && heldTicks[item] === NOT_HELD) {
+        const sameId = leavesById.get(entity.idBytes.join());
+        for (const leave of isUrgent ? leaves : [])
+          if (leave === sameId || leave.entity.handle === entity.handle)
+            split.urgentLeaves.add(leave);
+        // One frame may give a handle to another entity, but not an id.
+        if (sameId) continue;
+      }
+      (isUrgent ? split.urgent : split.others).push(item);
     }
-    return { urgent, others };
+    return split;
   }
 
   /** Says whether all have fitted. */
   #writeLeaves(frame: CappedFrame): boolean {
     const { queue } = frame;
-    const writer = this.#writer;
     let count = 0;
-    for (const { entity, heldTick } of queue.leaves) {
-      const start = writer.length;
-      if (heldTick !== undefined) writeUpdate(writer, entity, heldTick);
-      writeLeave(writer, entity.handle);
-      if (!this.#keepIfFits(start, entity, frame)) break;
+    for (const leave of queue.leaves) {
+      const start = this.#writer.length;
+      this.#writeLeave(leave);
+      if (!this.#keepIfFits(start, leave.entity, frame)) break;
       count++;
     }
     if (count > 0) queue.leaves = queue.leaves.slice(count);
     return queue.leaves.length === 0;
+  }
+
+  #writeLeave({ entity, heldTick }: QueuedLeave): void {
+    if (heldTick !== undefined) writeUpdate(this.#writer, entity, heldTick);
+    writeLeave(this.#writer, entity.handle);
   }
 
   /** It stops at the first that does not fit. Returns the bytes of the updates. */

@@ -1,4 +1,5 @@
-import { isPermitted, type Sight } from '../interest/relevance.js';
+import { admits } from '../interest/audience.js';
+import { isInSpace, isPermitted, type Sight } from '../interest/relevance.js';
 import type { GameEvent } from '../wire/records.js';
 
 /** One viewer's events of one tick. The lists belong to topics, and all their subscribers share them. */
@@ -55,8 +56,11 @@ export class EventBacklog {
 
   /** In order. */
   eventsAfter(tick: number): GameEvent[] {
-    const first = this.#batches.findLastIndex((batch) => batch.tick <= tick) + 1;
-    return this.#batches.slice(first).flatMap(eventsOf);
+    return this.batchesAfter(tick).flatMap(eventsOf);
+  }
+
+  batchesAfter(tick: number): EventBatch[] {
+    return this.#batches.slice(this.#batches.findLastIndex((batch) => batch.tick <= tick) + 1);
   }
 
   /** The events after a tick, less those that the viewer may no longer see. Those count as lost. */
@@ -68,6 +72,15 @@ export class EventBacklog {
       return isShown;
     });
     return { events, lostThrough };
+  }
+
+  /** Whether any viewer with this one's mask and space may see all the events after a tick. */
+  isPublic(afterTick: number, sight: Sight): boolean {
+    const isShown = ({ audiences }: GameEvent): boolean =>
+      audiences.some((audience) => admits(audience.mask, sight.mask) && isInSpace(sight, audience));
+    return this.batchesAfter(afterTick).every(({ lists }) =>
+      lists.every((list) => list.every(isShown)),
+    );
   }
 
   /** None past `lastTick` is dropped. */

@@ -4,6 +4,7 @@ import type { GameEvent } from '../wire/records.js';
 import { CappedAssembler } from './capped-assembler.js';
 import type { Connection } from './connection.js';
 import type { EncodedUpdates } from './encoded-updates.js';
+import type { EventBatch } from './event-backlog.js';
 import { FrameAssembler } from './frame-assembler.js';
 import { privateFrameBuffer } from './frame-buffers.js';
 import { RateLimiter } from './rate-limiter.js';
@@ -21,6 +22,8 @@ export class Framer {
   readonly #diff: ViewDiff;
   readonly #assembler: FrameAssembler;
   readonly #cappedAssembler: CappedAssembler;
+  /** Of the batches in this tick's snapshots. */
+  readonly #batchNumbers = new Map<EventBatch, number>();
   #now: Moment = { tick: 0, timeMs: 0 };
   #elapsedMs = 0;
 
@@ -37,6 +40,7 @@ export class Framer {
     this.#now = now;
     this.#elapsedMs = elapsedMs;
     this.#assembler.beginTick(now);
+    this.#batchNumbers.clear();
   }
 
   frameFor(group: ViewerGroup, session: ViewerSession, connection: Connection): AssembledFrame {
@@ -61,13 +65,29 @@ export class Framer {
     return group.nextFrame;
   }
 
+  /** A crowd that reconnects together has the same batches of events, which are quicker to compare than the events. */
   #snapshot(group: ViewerGroup, session: ViewerSession, connection: Connection): AssembledFrame {
+    const { backlog, firstTick, interest } = session;
+    const batches = backlog
+      .batchesAfter(connection.deliveredThrough)
+      .map((batch) => this.#numberOf(batch));
+    const batchesKey = `batches ${batches} ${firstTick} ${backlog.lostThrough} ${connection.earlierSentThrough}`;
+    const known = group.otherFrames?.get(batchesKey);
+    if (known) return known;
+
     const { events, history } = this.#replay(session, connection);
     const key = `${Object.values(history)} ${events.map(({ tick, order }) => `${tick}:${order}`)}`;
-    return (
+    const frame =
       group.otherFrames?.get(key) ??
-      keepFrame(group, key, this.#assembler.snapshot(group, history, events))
-    );
+      keepFrame(group, key, this.#assembler.snapshot(group, history, events));
+    // A group's viewers have the same mask and space, but not the same ids or channels.
+    const isForAll = backlog.isPublic(connection.deliveredThrough, interest as Sight);
+    return isForAll ? keepFrame(group, batchesKey, frame) : frame;
+  }
+
+  #numberOf(batch: EventBatch): number {
+    if (!this.#batchNumbers.has(batch)) this.#batchNumbers.set(batch, this.#batchNumbers.size);
+    return this.#batchNumbers.get(batch) as number;
   }
 
   #cappedFrame(group: ViewerGroup, session: ViewerSession, connection: Connection): AssembledFrame {
@@ -108,8 +128,8 @@ export class Framer {
       history: lastFrame ? undefined : history,
       events,
     });
-    const isHeld = frame.bytes === undefined && (events.length > 0 || !lastFrame);
-    if (isHeld ? !lastFrame : queue.isEmpty) connection.queue = undefined;
+    const isHeldBack = frame.bytes === undefined && (events.length > 0 || !lastFrame);
+    if (isHeldBack ? !lastFrame : queue.isEmpty) connection.queue = undefined;
     return frame;
   }
 

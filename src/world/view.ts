@@ -35,12 +35,28 @@ export class View extends EventEmitter<ViewEvents> {
   #last: Moment = { tick: 0, timeMs: 0 };
   /** From the last snapshot. */
   #history: EventHistory | undefined;
+  /** Defined during `receive`. */
+  #waiting: Call[] | undefined;
 
   /**
    * Applies a frame, and tells the listeners of its enters, updates, events and leaves, in that order. A
    * frame that is damaged, or that does not follow the last one, is an error and changes nothing.
    */
   receive(bytes: Uint8Array | ArrayBuffer): void {
+    // A frame that a listener feeds waits until all have heard of the present one.
+    if (this.#waiting) {
+      this.#waiting.push(() => this.#apply(bytes));
+      return;
+    }
+    this.#waiting = [() => this.#apply(bytes)];
+    try {
+      callAll(this.#waiting);
+    } finally {
+      this.#waiting = undefined;
+    }
+  }
+
+  #apply(bytes: Uint8Array | ArrayBuffer): void {
     const frame = readFrame(bytes, this.#last);
     if (!frame.follows || !(frame.history ?? this.#history)) {
       throw new ArborcastError(
@@ -70,8 +86,9 @@ export class View extends EventEmitter<ViewEvents> {
     const stateOf = (handle: number) => (history ? undefined : this.#known.get(handle)?.state);
     const isFree = (id: string) => history || !this.entities.has(id) || this.#unconfirmed.has(id);
     const handlesOf = (records: { handle: number }[]) => records.map(({ handle }) => handle);
+    const freed = new Set(leaves);
     const fits =
-      enters.every(({ handle, id }) => !stateOf(handle) && isFree(id)) &&
+      enters.every(({ handle, id }) => (!stateOf(handle) || freed.has(handle)) && isFree(id)) &&
       updates.every(
         ({ handle, change }) =>
           (stateOf(handle)?.length ?? -1) >= ('minLength' in change ? change.minLength : 0),
@@ -111,25 +128,26 @@ export class View extends EventEmitter<ViewEvents> {
       if (old) updateCalls.push(() => this.emit('update', id, copy));
       else calls.push(() => this.emit('enter', id, copy));
     };
+    // Updates and leaves are about the entities from before the frame, whose handles an enter may take over.
+    const updated = frame.updates.map(({ handle }) => known.get(handle) as KnownEntity);
+    const left = frame.leaves.map((handle) => (known.get(handle) as KnownEntity).id);
+    for (const handle of frame.leaves) known.delete(handle);
     for (const { handle, id, state } of frame.enters) {
       known.set(handle, { id, state });
       this.#unconfirmed.delete(id);
       put(id, state, this.entities.get(id));
     }
-    for (const { handle, change } of frame.updates) {
-      const entity = known.get(handle) as KnownEntity;
+    for (const [i, { change }] of frame.updates.entries()) {
+      const entity = updated[i];
       const old = entity.state;
       entity.state = 'minLength' in change ? applyDelta(old, change) : change;
       put(entity.id, entity.state, old);
     }
     for (const call of updateCalls) calls.push(call);
 
-    const leaving = frame.isSnapshotComplete ? [...this.#unconfirmed] : [];
-    if (frame.isSnapshotComplete) this.#unconfirmed.clear();
-    for (const handle of frame.leaves) {
-      leaving.push((known.get(handle) as KnownEntity).id);
-      known.delete(handle);
-    }
+    if (!frame.isSnapshotComplete) return left;
+    const leaving = [...this.#unconfirmed, ...left];
+    this.#unconfirmed.clear();
     return leaving;
   }
 }

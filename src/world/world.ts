@@ -241,7 +241,7 @@ export class World extends EventEmitter<WorldEvents> {
   }
 
   /**
-   * Takes up saved spending at the next flush, unless more has been spent by then. `saved` is given
+   * Takes up saved spending at the next flush with a budget, unless more has been spent by then. `saved` is given
    * the time of that flush, so that it can put the saved times on the game's clock.
    */
   restoreBudget(saved: (nowMs: number) => SavedSpending | SavedSpendingV1): void {
@@ -250,11 +250,10 @@ export class World extends EventEmitter<WorldEvents> {
   }
 
   #restoreSpending(nowMs: number): void {
-    const read = this.#savedSpending;
+    if (!this.#savedSpending || !this.#filter) return;
+    const saved = this.#savedSpending(nowMs);
     this.#savedSpending = undefined;
-    const saved = read?.(nowMs);
-    if (saved && this.#filter && !(saved.usedBytes < this.#filter.used))
-      this.#filter.restore(saved);
+    if (saved && !(saved.usedBytes < this.#filter.used)) this.#filter.restore(saved);
   }
 
   #removeOverflowed(viewer: GameViewer, onOverflow: (() => void) | undefined): void {

@@ -57,6 +57,53 @@ atEachHome('a capped viewer', (start) => {
     expect(near).toBeGreaterThan(3 * far[0]);
   });
 
+  it('is told of a new entity while leaves keep coming', () => {
+    const game = start();
+    for (const id of ticksFrom(1, 60)) game.world.set(`prop ${id}`, 0, 0, bytes('x'));
+    const client = game.join('v', { ...CAPPED, bytesPerSecond: 1000 });
+    game.run(100);
+    let step = 0;
+    game.run(40, (tick) => {
+      for (const id of ticksFrom(1, 5)) game.world.set(id, 0, 0, padded(tick));
+      game.world.remove(`prop ${++step}`);
+      if (step === 20) game.world.set('boss', 0, 0, bytes('boss'), { priority: 100 });
+    });
+    expect(client.entities.has('boss')).toBe(true);
+  });
+
+  it("gets an entity of its own, then its event, while a leave with the entity's handle has no room", () => {
+    const game = start();
+    game.world.set('prop', 0, 0, bytes('x'));
+    const client = game.join('v', { follow: 'me', bytesPerSecond: 1200 });
+    let step = 0;
+    game.run(60, (tick) => {
+      game.world.set('me', 0, 0, padded(tick));
+      if (++step === 40) game.world.remove('prop');
+      if (step !== 45) return;
+      game.world.setPrivate('bag', bytes('full'), { owner: 'v' });
+      game.world.emitFrom('bag', bytes('clink'));
+    });
+    expect(client.log.filter((line) => /bag|clink/.test(line))).toEqual([
+      'enter bag full',
+      'event clink',
+    ]);
+  });
+
+  it('is sent a burst of events that could not wait in its backlog', () => {
+    const game = start();
+    const client = game.join('v', { ...CAPPED, bytesPerSecond: 500_000 });
+    const random = new Random(1);
+    game.run(25, () => {
+      for (const id of ticksFrom(1, 30))
+        game.world.set(id, 0, 0, Buffer.alloc(1000, 65 + random.below(26)));
+    });
+    game.run(1, () => {
+      for (const id of ticksFrom(1, 5)) game.world.emitAt(0, 0, Buffer.alloc(60_000, id));
+    });
+    game.run(3);
+    expect([client.events.length, game.errors]).toEqual([5, []]);
+  });
+
   it('has an entity before it hears from it, and its last state before it leaves', () => {
     const game = start();
     const client = game.join('v', CAPPED);

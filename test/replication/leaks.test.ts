@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { View, World } from '../../src/index.js';
 import { AT_ZERO, atEachHome, bytes, HostedGame } from '../support/hosts.js';
 import { Witness } from '../support/virtual-net.js';
 
@@ -99,4 +100,24 @@ it("refuses an earlier origin's client at a relay that has heard from neither, e
   game.link('origin', 'relay');
   game.run(5, () => game.world.set('spy', 0, 0, SECRET, { mask: 1 }));
   expect([old.entities.size, old.closed]).toEqual([0, ['refused']]);
+});
+
+it("does not replay an owner's event to another viewer that reconnects in the same tick", () => {
+  const world = new World({ tileSize: 10 });
+  const heard = { owner: [], other: [] };
+  const views = Object.keys(heard).map((id) => {
+    const view = new View().on('event', ([byte]) => heard[id].push(byte));
+    const viewer = world.addViewer(id, { at: { x: 0, y: 0 }, mask: 1 });
+    return { viewer, connect: () => world.connect(id, { send: (frame) => view.receive(frame) }) };
+  });
+  world.set('e', 0, 0, Uint8Array.of(0), { mask: 1, owner: 'owner' });
+  world.flush(0);
+  world.emitFrom('e', Uint8Array.of(7));
+  world.flush(50);
+  for (const { viewer, connect } of views) {
+    viewer.update({ mask: 2 });
+    connect();
+  }
+  world.flush(100);
+  expect(heard).toEqual({ owner: [7], other: [] });
 });

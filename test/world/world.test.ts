@@ -277,3 +277,40 @@ describe('View', () => {
     expect(gzipSync(outputFiles[0].contents).length).toBeLessThanOrEqual(5000);
   });
 });
+
+it('applies a frame that a listener feeds after the present one', () => {
+  const world = new World({ tileSize: 10 });
+  const frames = [];
+  world.addViewer('v', { at: { x: 0, y: 0 }, send: (frame) => frames.push(frame.slice()) });
+  world.set('x', 0, 0, Uint8Array.of(1));
+  world.flush(0);
+  world.remove('x');
+  world.emitAt(0, 0, Uint8Array.of(9));
+  world.flush(50);
+  world.set('x', 0, 0, Uint8Array.of(2));
+  world.flush(100);
+  const view = new View();
+  const heard = [];
+  for (const name of ['enter', 'event', 'leave']) view.on(name, () => heard.push(name));
+  view.on('event', () => view.receive(frames[2]));
+  view.receive(frames[0]);
+  view.receive(frames[1]);
+  expect([heard, view.entities.get('x')]).toEqual([
+    ['enter', 'event', 'leave', 'enter'],
+    Uint8Array.of(2),
+  ]);
+});
+
+it('keeps restored spending until there is a budget', () => {
+  const budget = { bytes: 1e6, periodMs: 1e6 };
+  const before = new World({ tileSize: 10, budget });
+  before.addViewer('v', { at: { x: 0, y: 0 }, send() {} });
+  before.flush(0);
+  const saved = before.saveBudget();
+  const world = new World({ tileSize: 10 });
+  world.restoreBudget(() => saved);
+  world.flush(50);
+  world.setBudget(budget);
+  world.flush(100);
+  expect(world.saveBudget().usedBytes).toSatisfy((used) => used > 0 && used === saved.usedBytes);
+});
