@@ -14,6 +14,7 @@ const STACKS = [
   REPLICATION,
   CORE,
   ['.', 'index', 'adapters'],
+  ['.', 'world', 'client'],
   [...CORE, 'formats'],
   [...CORE, 'sim'],
   [...CORE, 'formats', 'sim', 'adapters', 'cli'],

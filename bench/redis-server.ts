@@ -2,10 +2,13 @@ import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
 
-export const hasRedis = spawnSync('redis-server', ['--version']).status === 0;
+/** `REDIS_SERVER=valkey-server` runs everything on Valkey. */
+const PROGRAM = process.env.REDIS_SERVER ?? 'redis-server';
+
+export const hasRedis = spawnSync(PROGRAM, ['--version']).status === 0;
 
 /** The shell ends the server when its own input closes, which it also does if this process dies. */
-const SCRIPT = 'redis-server --bind 127.0.0.1 --port "$1" --save "" & read _; kill -9 $!; wait';
+const SCRIPT = '"$@" --bind 127.0.0.1 --save "" & read _; kill -9 $!; wait';
 
 /** A `redis-server` on a free loopback port, which stores nothing. */
 export class RedisServer {
@@ -17,12 +20,16 @@ export class RedisServer {
   }
 
   /** It keeps its port through restarts. */
-  async start(): Promise<this> {
+  async start(...flags: string[]): Promise<this> {
     if (!hasRedis) throw new Error('This needs redis-server on the PATH.');
     this.port ||= await freePort();
-    const shell = spawn('sh', ['-c', SCRIPT, 'sh', String(this.port)], {
-      stdio: ['pipe', 'pipe', 'ignore'],
-    });
+    const shell = spawn(
+      'sh',
+      ['-c', SCRIPT, 'sh', PROGRAM, '--port', String(this.port), ...flags],
+      {
+        stdio: ['pipe', 'pipe', 'ignore'],
+      },
+    );
     this.#shell = shell;
     let log = '';
     await new Promise<void>((resolve, reject) => {
@@ -43,7 +50,7 @@ export class RedisServer {
   }
 }
 
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
   const { port } = server.address() as AddressInfo;

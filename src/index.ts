@@ -23,8 +23,15 @@ export type { OriginOptions } from './relay/origin-side/options.js';
 export { Origin, type OriginStats } from './relay/origin-side/origin.js';
 export type { Pings } from './relay/origin-side/remote-viewers.js';
 export { Relay, type RelayOptions, type RelayStats } from './relay/relay-side/relay.js';
-export type { Broker, BrokerLink, Clock, LinkEndpoint, RelayLink } from './relay/transport.js';
-export type { Client, CloseReason, Endpoint } from './replication/connection.js';
+export type {
+  Broker,
+  BrokerLink,
+  Clock,
+  KeyedEndpoint,
+  LinkEndpoint,
+  RelayLink,
+} from './relay/transport.js';
+export type { Client, ClientEndpoint, CloseReason, Endpoint } from './replication/connection.js';
 export type { EntityOptions, Visibility } from './replication/entity-options.js';
 export type { Vantage, Viewer, ViewerStats } from './replication/game-viewer.js';
 export { buildTree, type TreeOptions } from './trees/build.js';

@@ -105,3 +105,5 @@ export function checkOptions<Options extends object>(
     if (value !== undefined || rules[name].required) checkValue(name, value, rules[name]);
   }
 }
+
+export const PORT = wholeBetween(0, 65_535);

@@ -1,9 +1,16 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
+import { RedisServer } from '../bench/redis-server.js';
+import { describeRedis } from './support/live.js';
 
-const node = (args, input) =>
-  spawnSync(process.execPath, args, { input, encoding: 'utf8', timeout: 60_000 });
+const node = (args, input, env) =>
+  spawnSync(process.execPath, args, {
+    input,
+    encoding: 'utf8',
+    timeout: 60_000,
+    env: { ...process.env, ...env },
+  });
 
 it('the demo feeds its bots, and stops by itself', () => {
   const { status, stdout } = node(['examples/demo/server.js', '0', '3']);
@@ -21,7 +28,7 @@ function samplesOf(path) {
   const blocks = [...readFileSync(path, 'utf8').matchAll(/^```js(?: (\w+))?\n([\s\S]*?)^```/gm)];
   const start = blocks.find(([, mark]) => mark === 'start')?.[2];
   return blocks
-    .filter(([, mark]) => mark !== 'start')
+    .filter(([, mark]) => mark !== 'start' && mark !== 'redis')
     .map(([, mark, code], i) => [path, i + 1, mark === 'continued' ? start + code : code]);
 }
 
@@ -29,10 +36,23 @@ const samples = ['README.md', ...readdirSync('docs').map((name) => `docs/${name}
   .filter((path) => path.endsWith('.md'))
   .flatMap(samplesOf);
 
-it.each(samples)('%s: sample %d prints what its comments say', (_path, _number, code) => {
-  const { status, stdout, stderr } = node(['--input-type=module'], code);
+function expectPromisedOutput(code, env) {
+  const { status, stdout, stderr } = node(['--input-type=module'], code, env);
   expect([status, stderr]).toEqual([0, '']);
   const promised = [...code.matchAll(/\/\/ → (.*)$/gm)].map(([, line]) => line);
   expect(promised).not.toEqual([]);
   expect(stdout.trim().split('\n')).toEqual(promised);
+}
+
+it.each(samples)('%s: sample %d prints what its comments say', (_path, _number, code) =>
+  expectPromisedOutput(code),
+);
+
+describeRedis('docs/relays.md', () => {
+  it('the sample for Redis prints what its comments say', async () => {
+    const server = await new RedisServer().start();
+    onTestFinished(() => server.stop());
+    const [, code] = /^```js redis\n([\s\S]*?)^```/m.exec(readFileSync('docs/relays.md', 'utf8'));
+    expectPromisedOutput(code, { REDIS_URL: server.url });
+  });
 });

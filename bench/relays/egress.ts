@@ -1,13 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import type { Socket } from 'node:net';
+import type { AddressInfo, Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Origin, World } from 'arborcast';
+import { Network, Origin, View, World } from 'arborcast';
 import { attach, attachLink } from 'arborcast/ws';
-import { WebSocket } from 'ws';
-import { Door } from '../../examples/relays/door.js';
+import { WebSocket, WebSocketServer } from 'ws';
 import { spawnRelay } from '../../examples/relays/spawn.js';
-import { Reader } from '../../src/wire/reader.js';
+import { type Claims, Tickets } from '../../src/adapters/ws/tickets.js';
 import { median, report } from '../measure.js';
 import { gridOf, PLAYERS, RELAYS, TICK_MS, TIMED_TICKS, WARM_TICKS, Walkers } from './game.js';
 
@@ -47,33 +46,33 @@ export async function egress(): Promise<void> {
 
 async function measure(side: number, relays: readonly string[]) {
   const world = new World(gridOf(side));
-  const origin = relays.length > 0 ? new Origin(world) : undefined;
+  // A network without links between relays, so that the origin feeds each itself.
+  const star = () =>
+    Network.fromLinks(relays.map((target) => ({ source: 'origin', target, delay: 1 })));
+  const origin = relays.length > 0 ? new Origin(world, { network: star() }) : undefined;
   const secret = randomBytes(32).toString('hex');
-  const door = new Door('origin', secret);
+  const tickets = new Tickets(secret);
   const [atOrigin, links, atBots]: Socket[][] = [[], [], []];
-  const url = await door.listen('127.0.0.1', 0, {
-    link(id: string, socket: WebSocket) {
-      for (const list of [atOrigin, links]) list.push(streamOf(socket));
-      attachLink(origin as Origin, id, socket);
-    },
-    player(id: string, socket: WebSocket) {
-      atOrigin.push(streamOf(socket));
-      attach(world, id, socket, { follow: id });
-    },
+  // In place of `listen`, which would keep the streams to itself.
+  const server = new WebSocketServer({ host: '127.0.0.1', port: 0 });
+  server.on('connection', (socket, request) => {
+    const { role, id } = tickets.check(request.url as string, 'origin') as Claims;
+    atOrigin.push(streamOf(socket));
+    if (role === 'link') links.push(streamOf(socket));
+    if (role === 'link') attachLink(origin as Origin, id, socket);
+    else attach(world, id, socket, { follow: id });
   });
-  const spawned = await Promise.all(
-    relays.map((id) => spawnRelay(id, ['--origin', url], { SECRET: secret })),
-  );
+  await once(server, 'listening');
+  const url = `ws://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const spawned = await Promise.all(relays.map((id) => spawnRelay(id, ['--origin', url], secret)));
 
   const walkers = new Walkers(side);
-  const startedAt = [0];
   const [flushes, delays]: number[][] = [[], []];
   const play = async (ticks: number): Promise<number[]> => {
     flushes.length = delays.length = 0;
     for (let i = 0; i < ticks; i++) {
       walkers.step(world);
       const start = performance.now();
-      startedAt.push(start);
       world.flush(start);
       flushes.push(performance.now() - start);
       await sleep(TICK_MS);
@@ -89,10 +88,12 @@ async function measure(side: number, relays: readonly string[]) {
   for (const id of PLAYERS) {
     origin?.addViewer(id, { follow: id });
     const home = origin?.assign(id) ?? 'origin';
-    const bot = new WebSocket(
-      door.invite(home, spawned[relays.indexOf(home)]?.url ?? url, 'player', id),
-    );
-    bot.on('message', (frame: Buffer) => delays.push(performance.now() - startedAt[tickOf(frame)]));
+    const address = spawned[relays.indexOf(home)]?.url ?? url;
+    const bot = new WebSocket(tickets.issue(address, { to: home, role: 'client', id }));
+    const view = new View().on('frame', ({ timeMs }) => delays.push(performance.now() - timeMs));
+    // Decoding takes time from the servers, so only a few bots do it.
+    if (Number(id) % 25 === 0)
+      bot.on('message', (frame: Buffer, isBinary) => isBinary && view.receive(frame));
     await once(bot, 'open');
     atBots.push(streamOf(bot));
   }
@@ -100,13 +101,8 @@ async function measure(side: number, relays: readonly string[]) {
   const [own, others] = (await play(TIMED_TICKS)).map(
     (bytes, i) => (bytes - before[i]) / TIMED_TICKS,
   );
-  door.close();
-  await Promise.all(spawned.map(({ child }) => child.kill() && once(child, 'exit')));
+  await Promise.all(spawned.map(({ child }) => child.kill('SIGKILL') && once(child, 'exit')));
+  for (const socket of server.clients) socket.terminate();
+  server.close();
   return { origin: own, total: own + others, flushMs: median(flushes), delayMs: median(delays) };
-}
-
-function tickOf(frame: Buffer): number {
-  const reader = new Reader(frame, 'frame');
-  reader.varint();
-  return reader.varint();
 }

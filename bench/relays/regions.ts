@@ -28,7 +28,12 @@ export async function regions(): Promise<void> {
   const ids = [ORIGIN, ...REGIONS];
   const rows = ids.map((a) => ids.map((b) => (measured.link(a, b)?.delay ?? 0) / 2));
   const network = Network.fromMatrix(['origin', ...REGIONS], rows);
-  const star = measure(network, {});
+  const spokes = REGIONS.map((target) => ({
+    source: 'origin',
+    target,
+    ...network.link('origin', target),
+  }));
+  const star = measure(network, { network: Network.fromLinks(spokes) });
   const results = {
     star,
     'trees, by default': measure(network, { network }),

@@ -1,13 +1,19 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 
-/** A TCP proxy on loopback that can be cut, or go silent without telling either end. */
+type State = 'whole' | 'cut' | 'silent' | 'slow';
+
+/** Each way. */
+const SLOW_MS = 700;
+
+/** A TCP proxy on loopback that can be cut, turn slow, or go silent without telling either end. */
 export class Cable {
   url = '';
   readonly #sockets = new Set<Socket>();
   readonly #server = createServer({ noDelay: true }, (socket) => this.#accept(socket));
   readonly #target: () => string;
-  #state: 'whole' | 'cut' | 'silent' = 'whole';
+  #state: State = 'whole';
 
   constructor(target: () => string) {
     this.#target = target;
@@ -19,10 +25,12 @@ export class Cable {
     return this;
   }
 
-  set(state: 'whole' | 'cut' | 'silent'): void {
+  set(state: State): void {
     this.#state = state;
     for (const socket of this.#sockets)
-      socket[({ whole: 'resume', cut: 'destroy', silent: 'pause' } as const)[state]]();
+      socket[
+        ({ whole: 'resume', slow: 'resume', cut: 'destroy', silent: 'pause' } as const)[state]
+      ]();
   }
 
   #accept(near: Socket): void {
@@ -36,7 +44,12 @@ export class Cable {
       [far, near],
     ]) {
       this.#sockets.add(from);
-      from.on('data', (bytes) => to.write(bytes)).on('error', () => {});
+      let written = Promise.resolve();
+      from.on('error', () => {});
+      from.on('data', (bytes) => {
+        const arrived = this.#state === 'slow' ? sleep(SLOW_MS) : undefined;
+        written = Promise.all([written, arrived]).then(() => void to.write(bytes));
+      });
       from.on('close', () => {
         this.#sockets.delete(from);
         to.destroy();

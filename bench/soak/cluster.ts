@@ -3,14 +3,21 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Network, Origin, type World } from 'arborcast';
-import { attachOrigin } from 'arborcast/redis';
+import { type Attachment, attachOrigin } from 'arborcast/redis';
+import { listen, type OriginServer } from 'arborcast/ws';
 import { Redis } from 'ioredis';
-import { serve } from '../../examples/relays/origin.js';
 import { spawnRelay } from '../../examples/relays/spawn.js';
 import { RedisServer } from '../redis-server.js';
 import { Cable } from './cable.js';
 
-const RELAYS = ['near', 'far', 'redis-1', 'redis-2'];
+export const RELAYS = ['near', 'far', 'redis-1', 'redis-2'];
+
+/** Prices that make `far` cheapest to feed through `near`. */
+const NETWORK = Network.fromLinks([
+  { source: 'origin', target: 'near', delay: 40 },
+  { source: 'near', target: 'far', delay: 40 },
+  { source: 'origin', target: 'far', delay: 75 },
+]);
 
 export async function until(isDone: () => boolean, timeoutMs = 20_000): Promise<boolean> {
   const deadline = performance.now() + timeoutMs;
@@ -18,61 +25,84 @@ export async function until(isDone: () => boolean, timeoutMs = 20_000): Promise<
   return isDone();
 }
 
-/** An origin in this process; two relay processes in a chain over WebSocket, and two on a Redis server. */
-export async function startCluster(world: World) {
-  const network = Network.fromLinks([
-    { source: 'origin', target: 'near', delay: 40 },
-    { source: 'near', target: 'far', delay: 40 },
-    { source: 'origin', target: 'far', delay: 75 },
-  ]);
-  const origin = new Origin(world, { network }).on('error', (error, id) =>
-    console.error(`origin: ${id}: ${error}`),
-  );
-  const secret = randomBytes(32).toString('hex');
-  const urls = new Map<string, string>();
-  const pingsOf = (player: string) =>
-    Object.fromEntries(RELAYS.map((id, i) => [id, Number(player) % 4 === i ? 0 : 200]));
-  const server = await serve(world, origin, { secret, urls, pingsOf });
-  const redis = await new RedisServer().start();
-  const attachment = await attachOrigin(origin, new Redis(redis.url, { lazyConnect: true }));
-  const uplink = await new Cable(() => server.url).lay();
-  const crosslink = await new Cable(() => urls.get('near') as string).lay();
+/** An origin in this process, and four `arborcast relay` processes: two in a chain over WebSocket, and two on a Redis server. */
+export class Cluster {
+  readonly redis = new RedisServer();
+  /** From `far` to the origin, and to `near`. */
+  readonly uplink = new Cable(() => this.#url);
+  readonly crosslink = new Cable(() => this.#relays.get('near')?.url as string);
+  /** Undefined while it is stopped. */
+  #running: { origin: Origin; server: OriginServer; attachment: Attachment } | undefined;
+  #url = '';
+  readonly #secret = randomBytes(32).toString('hex');
+  readonly #relays = new Map<string, { child: ChildProcess; url: string }>();
 
-  const children = new Map<string, ChildProcess>();
-  const isUp = (id: string): boolean =>
-    origin.stats().relays.some((relay) => relay.id === id && relay.isUp);
-  const start = async (id: string): Promise<void> => {
+  async start(world: World): Promise<this> {
+    await Promise.all([this.redis.start(), this.uplink.lay(), this.crosslink.lay()]);
+    await this.startOrigin(world);
+    for (const id of RELAYS) await this.startRelay(id);
+    return this;
+  }
+
+  /** It keeps its port through restarts. */
+  async startOrigin(world: World): Promise<void> {
+    const origin = new Origin(world, { network: NETWORK });
+    origin.on('error', (error, id) => console.error(`origin: ${id}: ${error}`));
+    const port = this.#url ? Number(new URL(this.#url).port) : 0;
+    const server = await listen(origin, { secret: this.#secret, port });
+    const attachment = await attachOrigin(origin, new Redis(this.redis.url, { lazyConnect: true }));
+    this.#url = server.url;
+    this.#running = { origin, server, attachment };
+  }
+
+  async stopOrigin(): Promise<void> {
+    const running = this.#running;
+    this.#running = undefined;
+    await Promise.all([running?.server.close(), running?.attachment.close()]);
+  }
+
+  async startRelay(id: string): Promise<void> {
     const args = {
-      near: ['--origin', server.url],
-      far: ['--origin', uplink.url, `--peer=near=${crosslink.url}`],
-    }[id];
-    const { child, url } = await spawnRelay(id, args ?? [], {
-      SECRET: secret,
-      REDIS_URL: redis.url,
-    });
-    children.set(id, child);
-    urls.set(id, url);
-    await until(() => isUp(id));
-  };
-  for (const id of RELAYS) await start(id);
+      near: ['--origin', this.#url],
+      far: ['--origin', this.uplink.url, `--peer=near=${this.crosslink.url}`],
+    }[id] ?? ['--origin', this.redis.url];
+    this.#relays.set(id, await spawnRelay(id, args, this.#secret));
+    const isReady = (relay: { id: string; isUp: boolean; isDraining: boolean }): boolean =>
+      relay.id === id && relay.isUp && !relay.isDraining;
+    await until(() => this.#running?.origin.stats().relays.some(isReady) === true);
+  }
 
-  return {
-    redis,
-    uplink,
-    crosslink,
-    start,
-    login: server.login,
-    admit: (player: string) => origin.addViewer(player, { follow: player, pings: pingsOf(player) }),
-    signal: (id: string, signal: NodeJS.Signals) => void children.get(id)?.kill(signal),
-    /** Sends the players back to their nearest relays, so that the next fault finds them there. */
-    rebalance(players: readonly string[]): void {
-      for (const player of players) origin.assign(player, pingsOf(player));
-    },
-    async stop(): Promise<void> {
-      server.close();
-      await attachment.close();
-      await Promise.all([...children.values()].map((child) => child.kill() && once(child, 'exit')));
-      await redis.stop();
-    },
-  };
+  async stopRelay(id: string): Promise<void> {
+    const child = this.#relays.get(id)?.child;
+    if (child?.kill()) await once(child, 'exit');
+  }
+
+  signal(id: string, signal: NodeJS.Signals): void {
+    this.#relays.get(id)?.child.kill(signal);
+  }
+
+  /** What a game's login does. Each player is near one relay. */
+  ticket(player: string, onAdded: () => void): string {
+    if (!this.#running) throw new Error('The origin is down.');
+    const { origin, server } = this.#running;
+    if (!origin.world.viewer(player)) {
+      const pings = Object.fromEntries(
+        RELAYS.map((id, i) => [id, Number(player) % 4 === i ? 0 : 200]),
+      );
+      origin.addViewer(player, { follow: player, pings });
+      onAdded();
+    }
+    return server.ticket(player);
+  }
+
+  /** Whether the players have spread over all relays, as they do by themselves. */
+  isBalanced(players: readonly string[]): boolean {
+    return players.every((id) => this.#running?.origin.homeOf(id) === RELAYS[Number(id) % 4]);
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all(RELAYS.map((id) => this.stopRelay(id)));
+    await this.stopOrigin();
+    await this.redis.stop();
+  }
 }

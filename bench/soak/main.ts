@@ -2,24 +2,32 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { World } from 'arborcast';
+import { dial } from 'arborcast/client';
 import { Crowd } from 'arborcast/sim';
-import { play } from '../../examples/relays/bot.js';
+import { WebSocket } from 'ws';
 import { Audit, CLOCK } from './audit.js';
-import { startCluster, until } from './cluster.js';
+import { Cluster, RELAYS, until } from './cluster.js';
+import { InputAudit } from './inputs.js';
 
 const EVENTS_PER_TICK = 5;
 const OUTAGE_MS = 1500;
 const MAX_RECOVERY_MS = 2000;
+/** Clients back off while the origin is away, so they come back later than after other faults. */
+const MAX_ORIGIN_RECOVERY_MS = 5000;
+const MAX_WAIT_TICKS = 3;
 
 const { json, players: count } = parseArgs({
   options: { json: { type: 'boolean' }, players: { type: 'string', default: '200' } },
 }).values;
 const crowd = new Crowd({ players: Number(count), side: 10, speed: 0.3 });
 const players = Array.from(crowd.x, (_, i) => String(i));
-const world = new World({ tileSize: 1, range: 2 });
+const inputs = players.map((id) => new InputAudit(id));
 const bytesOf = (...numbers: number[]): Uint8Array =>
   new Uint8Array(Uint32Array.from(numbers).buffer);
+const newWorld = (): World =>
+  new World({ tileSize: 1, range: 2 }).on('input', (id, bytes) => inputs[Number(id)].hear(bytes));
 
+let world = newWorld();
 let tick = 0;
 let hasEvents = false;
 const loop = setInterval(() => {
@@ -37,14 +45,24 @@ const loop = setInterval(() => {
   world.flush(performance.now());
 }, 50);
 
-const cluster = await startCluster(world);
-const audits = players.map((id) => {
-  const audit = new Audit();
-  cluster.admit(id);
-  world.addViewer(`twin of ${id}`, { follow: id, send: audit.send });
-  play(cluster.login(id), audit.relayed.view, audit.check);
-  return audit;
+const cluster = await new Cluster().start(world);
+/** The most ticks that have passed between two frames of a bot. */
+let longestWait = 0;
+const audits = players.map(() => new Audit());
+const bots = players.map((id, i) => {
+  const { relayed, check, send } = audits[i];
+  let lastFrameAt = tick;
+  relayed.view.on('frame', () => {
+    check();
+    longestWait = Math.max(longestWait, tick - lastFrameAt);
+    lastFrameAt = tick;
+  });
+  const addTwin = (): void => void world.addViewer(`twin of ${id}`, { follow: id, send });
+  return dial(relayed.view, () => cluster.ticket(id, addTwin), { WebSocket });
 });
+const inputLoop = setInterval(() => {
+  for (const [i, bot] of bots.entries()) inputs[i].send((bytes) => bot.send(bytes));
+}, 50);
 
 /** The time until every view has been right in a tick that is still to come. */
 async function recoveryMs(): Promise<number> {
@@ -53,57 +71,125 @@ async function recoveryMs(): Promise<number> {
   return isRight ? performance.now() - start : Infinity;
 }
 
-const { redis, uplink, crosslink, signal } = cluster;
-const restart = (id: string) => async () => {
-  await cluster.start(id);
-  cluster.rebalance(players);
-};
-/** Each has its cause and its cure. A killed relay is replaced at once, so its clock starts with the cause. */
-const FAULTS: [name: string, cause: () => unknown, cure: () => unknown][] = [
-  ['kill a relay that forwards', () => signal('near', 'SIGKILL'), restart('near')],
-  ['cut the link between two relays', () => crosslink.set('cut'), () => crosslink.set('whole')],
-  ['cut a link to the origin', () => uplink.set('cut'), () => uplink.set('whole')],
-  ['restart Redis', () => redis.stop(), () => redis.start()],
+async function rollingRestart(): Promise<{
+  longestWaitTicks: number;
+  inputsLostInRestart: number;
+}> {
+  const first = inputs.map(({ sent }) => sent);
+  longestWait = 0;
+  for (const id of RELAYS) {
+    await cluster.stopRelay(id);
+    await cluster.startRelay(id);
+  }
+  await until(() => cluster.isBalanced(players));
+  await sleep(500);
+  const end = inputs.map(({ sent }) => sent);
+  await sleep(OUTAGE_MS);
+  const lost = inputs.reduce((sum, audit, i) => sum + audit.lostBetween(first[i], end[i]), 0);
+  return { longestWaitTicks: longestWait, inputsLostInRestart: lost };
+}
+
+/** What the origin has not sent when it stops is gone with it, so the events end a moment earlier. */
+async function stopOrigin(): Promise<void> {
+  hasEvents = false;
+  await sleep(300);
+  await cluster.stopOrigin();
+}
+
+async function startOrigin(): Promise<void> {
+  world = newWorld();
+  await cluster.startOrigin(world);
+  hasEvents = true;
+}
+
+const { redis, uplink, crosslink } = cluster;
+const signal = (id: string, name: NodeJS.Signals) => () => cluster.signal(id, name);
+const restart = (id: string) => () => cluster.startRelay(id);
+const mend = () => crosslink.set('whole');
+/** The recovery from a fault that `lasts` is counted from its cause, and from any other from its cure. */
+const FAULTS: { name: string; cause(): unknown; cure(): unknown; lasts?: true; maxMs?: number }[] =
   [
-    'silence the link between two relays',
-    () => crosslink.set('silent'),
-    () => crosslink.set('whole'),
-  ],
-  ['kill a relay on Redis', () => signal('redis-1', 'SIGKILL'), restart('redis-1')],
-  [
-    'freeze a relay that forwards',
-    () => signal('near', 'SIGSTOP'),
-    () => signal('near', 'SIGCONT'),
-  ],
-];
+    {
+      name: 'kill a relay that forwards',
+      cause: signal('near', 'SIGKILL'),
+      cure: restart('near'),
+      lasts: true,
+    },
+    { name: 'cut the link between two relays', cause: () => crosslink.set('cut'), cure: mend },
+    {
+      name: 'cut a link to the origin',
+      cause: () => uplink.set('cut'),
+      cure: () => uplink.set('whole'),
+    },
+    { name: 'restart Redis', cause: () => redis.stop(), cure: () => redis.start() },
+    {
+      name: 'silence the link between two relays',
+      cause: () => crosslink.set('silent'),
+      cure: mend,
+    },
+    {
+      name: 'kill a relay on Redis',
+      cause: signal('redis-1', 'SIGKILL'),
+      cure: restart('redis-1'),
+      lasts: true,
+    },
+    {
+      name: 'freeze a relay that forwards',
+      cause: signal('near', 'SIGSTOP'),
+      cure: signal('near', 'SIGCONT'),
+    },
+    {
+      name: 'restart the origin',
+      cause: stopOrigin,
+      cure: startOrigin,
+      maxMs: MAX_ORIGIN_RECOVERY_MS,
+    },
+    {
+      name: 'slow the link between two relays to 1.4 s',
+      cause: () => crosslink.set('slow'),
+      cure: mend,
+      lasts: true,
+    },
+  ];
 
 await recoveryMs();
 hasEvents = true;
-let slowest = 0;
-for (const [name, cause, cure] of FAULTS) {
-  await sleep(OUTAGE_MS);
+await sleep(OUTAGE_MS);
+const restarted = await rollingRestart();
+let isLate = false;
+for (const { name, cause, cure, lasts, maxMs = MAX_RECOVERY_MS } of FAULTS) {
+  // Each fault should find the players at their nearest relays.
+  await Promise.all([sleep(OUTAGE_MS), until(() => cluster.isBalanced(players))]);
   await cause();
-  const isReplaced = name.startsWith('kill');
-  const replacedMs = await (isReplaced ? recoveryMs() : sleep(OUTAGE_MS, 0));
+  const sinceCauseMs = await (lasts ? recoveryMs() : sleep(OUTAGE_MS, 0));
   await cure();
-  const ms = isReplaced ? replacedMs : await recoveryMs();
-  slowest = Math.max(slowest, ms);
+  const ms = lasts ? sinceCauseMs : await recoveryMs();
+  isLate ||= ms > maxMs;
   console.error(`${name}: every view was right after ${ms.toFixed(0)} ms`);
 }
 await sleep(OUTAGE_MS);
 hasEvents = false;
-slowest = Math.max(slowest, await recoveryMs());
-clearInterval(loop);
+clearInterval(inputLoop);
+if ((await recoveryMs()) > MAX_RECOVERY_MS) isLate = true;
+for (const bot of bots) bot.close();
 await cluster.stop();
+clearInterval(loop);
 
-const result = { delivered: 0, lost: 0, duplicated: 0, ghosts: 0, faults: FAULTS.length };
-for (const audit of audits) {
-  const { delivered, lost, duplicated } = audit.tally();
-  result.delivered += delivered;
-  result.lost += lost;
-  result.duplicated += duplicated;
-  result.ghosts += audit.ghosts;
-}
+const sumOf = <T>(items: T[], count: (item: T) => number): number =>
+  items.reduce((sum, item) => sum + count(item), 0);
+const tallies = audits.map((audit) => audit.tally());
+const result = {
+  delivered: sumOf(tallies, ({ delivered }) => delivered),
+  lost: sumOf(tallies, ({ lost }) => lost),
+  duplicated: sumOf(tallies, ({ duplicated }) => duplicated),
+  ghosts: sumOf(audits, ({ ghosts }) => ghosts),
+  faults: FAULTS.length,
+  inputs: sumOf(inputs, ({ sent }) => sent),
+  wrongInputs: sumOf(inputs, ({ wrong }) => wrong),
+  inputsLostInFaults:
+    sumOf(inputs, (audit) => audit.lostBetween(0, audit.sent)) - restarted.inputsLostInRestart,
+  ...restarted,
+};
 console.log(
   json
     ? JSON.stringify(result)
@@ -111,6 +197,6 @@ console.log(
         .map((pair) => pair.join(' '))
         .join(', '),
 );
-process.exitCode = Number(
-  result.lost + result.duplicated + result.ghosts > 0 || slowest > MAX_RECOVERY_MS,
-);
+const errors =
+  result.lost + result.duplicated + result.ghosts + result.wrongInputs + result.inputsLostInRestart;
+process.exitCode = Number(errors > 0 || isLate || result.longestWaitTicks > MAX_WAIT_TICKS);

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { ArborcastError } from '../errors.js';
 import { compareCommand } from './compare.js';
+import { relayCommand } from './relay/command.js';
 import { aoiCommand } from './simulate-aoi.js';
 import { quotaCommands } from './simulate-quota.js';
 import { treeCommand } from './tree.js';
@@ -24,6 +25,7 @@ try {
     .addCommand(compareCommand())
     .addCommand(treeCommand())
     .addCommand(simulate)
+    .addCommand(relayCommand())
     .parseAsync();
 } catch (error) {
   if (!(error instanceof ArborcastError)) throw error;

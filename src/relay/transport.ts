@@ -1,6 +1,12 @@
 // What an adapter for sockets or for a message broker gives to an origin or a relay, and gets back.
 import { FUNCTION, type Rules, rule } from '../options.js';
-import { ENDPOINT_RULES, type Endpoint } from '../replication/connection.js';
+import {
+  CLIENT_ENDPOINT_RULES,
+  type ClientEndpoint,
+  ENDPOINT_RULES,
+  type Endpoint,
+} from '../replication/connection.js';
+import { VIEWER_KEY } from './viewer-key.js';
 
 export const DEFAULT_ORIGIN = 'origin';
 
@@ -10,9 +16,20 @@ export const DEFAULT_ORIGIN = 'origin';
  */
 export type Clock = () => number;
 
+/** The far end of a client's connection to an origin or a relay. */
+export interface KeyedEndpoint extends ClientEndpoint {
+  /** What `origin.keyOf` gave for the viewer. With it, the connection is refused if another viewer has the id by now. */
+  readonly key?: string | undefined;
+}
+
+export const KEYED_ENDPOINT_RULES: Rules<KeyedEndpoint> = {
+  ...CLIENT_ENDPOINT_RULES,
+  key: VIEWER_KEY,
+};
+
 /** The far end of a link between two of the origin and its relays. */
 export interface LinkEndpoint extends Endpoint {
-  /** What the origin times the relay by. Default: the times given to `flush`. */
+  /** What the link and the relay at its far end are timed by. Default: the times given to `flush`. */
   readonly clock?: Clock | undefined;
 }
 

@@ -1,11 +1,12 @@
-import { checkValue, FUNCTION, numeric, type Rules, required } from '../options.js';
+import { checkValue, FUNCTION, numeric, type Rules, required, rule } from '../options.js';
 import type { Moment } from '../wire/frames.js';
 import type { FrameBuffer } from './frame-buffers.js';
+import { InputLimiter, type InputLimits } from './input-limiter.js';
 import type { RateLimiter } from './rate-limiter.js';
 import type { SendQueue } from './send-queue.js';
 
 /** Why the library has ended a connection. */
-export type CloseReason = 'replaced' | 'overflow' | 'refused' | 'invalid' | 'failed';
+export type CloseReason = 'replaced' | 'overflow' | 'refused' | 'invalid' | 'failed' | 'flood';
 
 /** The far end of a reliable, ordered connection that the game has opened and authenticated. */
 export interface Endpoint {
@@ -17,12 +18,30 @@ export interface Endpoint {
 
 export const ENDPOINT_RULES: Rules<Endpoint> = { send: required(FUNCTION), onClose: FUNCTION };
 
+/** The far end of a client's connection. */
+export interface ClientEndpoint extends Endpoint {
+  /** Gets what the game has given to `origin.redirect`, to be passed on to the client. */
+  readonly onRedirect?: ((address: string) => void) | undefined;
+}
+
+export const CLIENT_ENDPOINT_RULES: Rules<ClientEndpoint> = {
+  ...ENDPOINT_RULES,
+  onRedirect: FUNCTION,
+};
+
+const BYTES = rule(
+  'a Uint8Array or an ArrayBuffer',
+  (value) => value instanceof Uint8Array || value instanceof ArrayBuffer,
+);
+
 export const RATE = numeric('a number of at least 1 (or Infinity)', (rate) => rate >= 1);
 
 /** A client's connection to a world, an origin or a relay. */
 export interface Client {
   /** To be called when the connection has ended. */
   close(): void;
+  /** Takes each message from the client, for the world's `input` listeners. One past the limits ends the connection. */
+  input(bytes: Uint8Array | ArrayBuffer): void;
   /** Set it while the connection is not keeping up: it gets no frames, and is then brought to the present with its events. */
   isStalled: boolean;
   /** Set it to what the link carries, overhead included, and frames are cut to fit. Default: `Infinity`. */
@@ -47,6 +66,12 @@ export interface ConnectionHooks {
   readonly onError: (error: unknown) => void;
   readonly onSend?: (frame: Uint8Array) => void;
   readonly onEnd?: () => void;
+  readonly input?: {
+    /** Undefined while the game takes no input. */
+    limits(): InputLimits | undefined;
+    elapsedMs(): number;
+    accept(bytes: Uint8Array): void;
+  };
 }
 
 /** One connection of a client, with what it has been sent. It serves one viewer, and ends with it. */
@@ -73,9 +98,17 @@ export class Connection implements Client {
   readonly send: Endpoint['send'];
   readonly onError: ConnectionHooks['onError'];
   readonly #onClose: Endpoint['onClose'];
+  readonly #onRedirect: ClientEndpoint['onRedirect'];
+  readonly #input: ConnectionHooks['input'];
+  #inputLimiter: InputLimiter | undefined;
   readonly #onEnd: ConnectionHooks['onEnd'];
 
-  constructor({ send, onClose }: Endpoint, { onError, onSend, onEnd }: ConnectionHooks) {
+  constructor(
+    { send, onClose, onRedirect }: ClientEndpoint,
+    { onError, onSend, onEnd, input }: ConnectionHooks,
+  ) {
+    this.#onRedirect = onRedirect;
+    this.#input = input;
     this.send = onSend
       ? (frame) => {
           onSend(frame);
@@ -94,6 +127,25 @@ export class Connection implements Client {
   set bytesPerSecond(rate: number) {
     checkValue('bytesPerSecond', rate, RATE);
     this.#bytesPerSecond = rate;
+  }
+
+  input(bytes: Uint8Array | ArrayBuffer): void {
+    const input = this.#input;
+    const limits = this.isOpen ? input?.limits() : undefined;
+    if (!input || !limits) return;
+    checkValue('The input', bytes, BYTES);
+    this.#inputLimiter ??= new InputLimiter();
+    if (!this.#inputLimiter.admits(bytes.byteLength, limits, input.elapsedMs()))
+      this.end('flood')();
+    else input.accept(new Uint8Array(bytes instanceof ArrayBuffer ? bytes.slice(0) : bytes));
+  }
+
+  redirect(address: string): void {
+    try {
+      if (this.isOpen) this.#onRedirect?.(address);
+    } catch (error) {
+      this.onError(error);
+    }
   }
 
   requireSnapshot(): void {

@@ -29,11 +29,12 @@ export interface TickChanges extends Moment {
 export class EntityStore {
   /** The tick that is being gathered. */
   tick = 1;
+  /** As in the last tick's changes. */
+  elapsedMs = 0;
   readonly topics: Topics<Entity>;
   events: PostedEvent[] = [];
   #transitions: Entity[] = [];
   #lastTimeMs = Infinity;
-  #elapsedMs = 0;
 
   constructor({ tiling, tiers }: Settings) {
     this.topics = new Topics(tiling, tiers.last + 1);
@@ -75,12 +76,12 @@ export class EntityStore {
   /** `sent` are the entities whose `sentTier` has risen in this tick, and `waiting` has those that some tier lacks. */
   changes(sent: readonly Entity[], waiting: readonly Entity[], timeMs: number): TickChanges {
     const { tick } = this;
-    this.#elapsedMs += Math.max(0, timeMs - this.#lastTimeMs);
+    this.elapsedMs += Math.max(0, timeMs - this.#lastTimeMs);
     this.#lastTimeMs = timeMs;
     return {
       tick,
       timeMs,
-      elapsedMs: this.#elapsedMs,
+      elapsedMs: this.elapsedMs,
       slowed: waiting.filter((entity) => entity.isSlowedIn(tick) && !entity.isInTransition),
       updates: this.#transitions.length > 0 ? sent.filter(isNotInTransition) : sent,
       // What has come and gone within the tick was never in any view.

@@ -8,6 +8,7 @@ import { checkOptions, LIST, orNull, type Rules, rule } from '../options.js';
 import { MAX_VIEWER_CHANNELS } from '../wire/limits.js';
 import { RATE } from './connection.js';
 import { MASK, RANGE, toChannels, toSpace } from './entity-options.js';
+import type { EntityStore } from './entity-store.js';
 import type { GameEntity } from './game-entities.js';
 import type { ViewerSession } from './viewer-session.js';
 
@@ -30,6 +31,8 @@ export interface Vantage {
 }
 
 export interface ViewerStats {
+  /** Whether a client is connected, here or at a relay that is up. */
+  readonly isConnected: boolean;
   /** Sent to its clients so far, overhead included. */
   readonly bytes: number;
   /** How often a client of it has stalled. */
@@ -71,6 +74,7 @@ export class GameViewer implements Viewer {
   readonly session: ViewerSession;
   readonly canConnect: boolean;
   readonly #tiling: Tiling;
+  readonly #store: EntityStore;
   #point: TileInSpace | undefined;
   #followedId: string | undefined;
   #followed: GameEntity | undefined;
@@ -82,7 +86,8 @@ export class GameViewer implements Viewer {
   #range: number | null = null;
   #isDirty = true;
 
-  constructor(session: ViewerSession, tiling: Tiling, canConnect: boolean) {
+  constructor(session: ViewerSession, tiling: Tiling, store: EntityStore, canConnect: boolean) {
+    this.#store = store;
     this.canConnect = canConnect;
     this.session = session;
     this.#tiling = tiling;
@@ -131,7 +136,10 @@ export class GameViewer implements Viewer {
 
   stats(): ViewerStats {
     const { sentBytes, stalls, bytesPerSecond, linkBytesPerSecond } = this.session;
+    const isConnected =
+      this.session.connection?.isOpen || this.session.relayedTick === this.#store.tick - 1;
     return {
+      isConnected,
       bytes: sentBytes,
       stalls,
       bytesPerSecond: Math.min(bytesPerSecond, linkBytesPerSecond),

@@ -5,7 +5,7 @@ import { EntityStore } from './entity-store.js';
 import { drawEpoch } from './epoch.js';
 import { GameEntities, type GameEntity } from './game-entities.js';
 import { GameEvents } from './game-events.js';
-import { GameViewers } from './game-viewers.js';
+import { GameViewers, type InputListener } from './game-viewers.js';
 import { Replicator, type Sender } from './replicator.js';
 import type { Settings } from './settings.js';
 import { addTraffic, noTraffic } from './traffic.js';
@@ -24,14 +24,14 @@ export class Pipeline {
   readonly #scheduler: ThinningScheduler<GameEntity>;
   #meter: BudgetMeter | undefined;
 
-  constructor(settings: Settings) {
+  constructor(settings: Settings, inputListener: InputListener) {
     const store = new EntityStore(settings);
     this.#store = store;
     this.replicator = new Replicator(settings, store.topics, drawEpoch());
     this.senders = [this.replicator];
     this.#scheduler = new ThinningScheduler<GameEntity>(settings.tiers);
     this.entities = new GameEntities(settings, store, this.#scheduler);
-    this.viewers = new GameViewers(store, this.replicator);
+    this.viewers = new GameViewers(store, this.replicator, inputListener);
     this.events = new GameEvents(settings.tiling, store, this.entities.byId, this.viewers.byId);
   }
 

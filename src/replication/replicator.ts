@@ -153,7 +153,8 @@ export class Replicator implements Sender {
     for (const session of this.sessions.values()) {
       if (session.backlog.isEmpty) continue;
       this.#hasBacklog = true;
-      if (!session.trimBacklog(this.#elapsedMs, this.settings.maxQueuedBytes)) continue;
+      if (!session.trimBacklog(this.#now.tick, this.#elapsedMs, this.settings.maxQueuedBytes))
+        continue;
       if (session.onOverflow) notices.push(session.onOverflow);
       // A viewer that the game has paused is not to blame, and would only come back to the same.
       else if (session.connection && !session.isPaused)

@@ -4,6 +4,7 @@ import type { Moment } from '../wire/frames.js';
 import type { Connection } from './connection.js';
 import type { Entity } from './entity.js';
 import { EventBacklog } from './event-backlog.js';
+import { InputOrder } from './input-order.js';
 
 /** A viewer as it is replicated, in a world or at a relay. It outlives its connections. */
 export class ViewerSession {
@@ -28,6 +29,13 @@ export class ViewerSession {
   /** Overhead included. */
   sentBytes = 0;
   stalls = 0;
+  /** At the origin: the rate of its link to a relay, as that has last reported it, and the last tick that a relay served. */
+  relayedBytesPerSecond = Infinity;
+  relayedTick = -1;
+  isStalledAtRelay = false;
+  /** In a world: takes its clients' input. */
+  onInput: ((bytes: Uint8Array) => void) | undefined;
+  #input: InputOrder | undefined;
   /** The last tick that any of its connections may have been sent. */
   sentThrough = 0;
   /** Called when events are dropped that it was never sent. Without it, a stalled connection is ended instead. */
@@ -49,7 +57,12 @@ export class ViewerSession {
   }
 
   get linkBytesPerSecond(): number {
-    return this.connection?.isOpen ? this.connection.bytesPerSecond : Infinity;
+    return this.connection?.isOpen ? this.connection.bytesPerSecond : this.relayedBytesPerSecond;
+  }
+
+  get input(): InputOrder {
+    this.#input ??= new InputOrder((bytes) => this.onInput?.(bytes));
+    return this.#input;
   }
 
   isCapped(connection: Connection): boolean {
@@ -94,11 +107,13 @@ export class ViewerSession {
    * Drops the events that are too many or, unless the viewer is waiting for them, too old.
    * Says whether some that were never sent had to go for lack of room.
    */
-  trimBacklog(elapsedMs: number, maxQueuedBytes: number): boolean {
+  trimBacklog(tick: number, elapsedMs: number, maxQueuedBytes: number): boolean {
     const { backlog } = this;
     const connection = this.connection?.isOpen ? this.connection : undefined;
     const isWaiting =
-      this.isPaused || (connection && (connection.isStalled || !connection.lastFrame));
+      this.isPaused ||
+      (this.isStalledAtRelay && this.relayedTick === tick) ||
+      (connection && (connection.isStalled || !connection.lastFrame));
     if (!isWaiting)
       backlog.dropOlderThan(elapsedMs - this.replayMs, connection?.deliveredThrough ?? Infinity);
     const sentThrough = connection

@@ -13,3 +13,6 @@ export const MAX_MESSAGE_BYTES = 1_048_576;
 export const MAX_RELAYS = 256;
 /** In characters. */
 export const MAX_RELAY_NAME_LENGTH = 100;
+export const MAX_ADDRESS_BYTES = 500;
+/** The most that one relay is sent through a broker in one tick. Redis ends a subscriber that is 32 MiB behind. */
+export const MAX_BROKERED_TICK_BYTES = 25_165_824;

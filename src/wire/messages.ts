@@ -10,7 +10,7 @@ export const MAX_PACKET_BYTES = MAX_MESSAGE_BYTES / 2;
 const MAX_PATH_BYTES = MAX_MESSAGE_BYTES / 8;
 
 /** The kinds of a message's parts. */
-const [PACKET, MANIFEST, KEYFRAME, START, REMOVALS] = [0, 1, 2, 3, 4];
+const [PACKET, MANIFEST, KEYFRAME, START, REMOVALS, PING, PONG] = [0, 1, 2, 3, 4, 5, 6];
 
 /** What a node does with a packet. A packet carries its whole path, so no relay keeps a tree. */
 export interface Path {
@@ -44,12 +44,16 @@ export interface MessageHeader {
   readonly tick: number;
 }
 
+export type Probe = 'ping' | 'pong';
+
 export interface Message extends MessageHeader {
   readonly size: number;
   /** Whether the relay is to forget all that came before. */
   readonly isStart: boolean;
   /** How many viewers the origin has removed so far; 0 if the message does not say. */
   readonly removals: number;
+  /** Between two relays, to measure their link. */
+  readonly probe: Probe | undefined;
   readonly packets: readonly Packet[];
   readonly manifest: Manifest | undefined;
 }
@@ -68,6 +72,11 @@ export class MessageWriter {
 
   start(): void {
     this.#open(START, 0);
+  }
+
+  probe(probe: Probe): this {
+    this.#open(probe === 'ping' ? PING : PONG, 0);
+    return this;
   }
 
   removals(count: number): this {
@@ -177,15 +186,17 @@ export function readMessage(data: Uint8Array | ArrayBuffer): Message {
   let manifest: Manifest | undefined;
   let isStart = false;
   let removals = 0;
+  let probe: Probe | undefined;
   do {
     const kind = reader.varint();
     if (kind === PACKET) packets.push(readPacket(reader, names, tick));
     else if (kind === START) isStart = true;
     else if (kind === REMOVALS) removals = reader.varint();
+    else if (kind === PING || kind === PONG) probe = kind === PING ? 'ping' : 'pong';
     else if (kind <= KEYFRAME) manifest = readManifest(reader, kind === KEYFRAME);
     else throw reader.error('it holds a part of an unknown kind');
   } while (!reader.isAtEnd);
-  return { epoch, tick, size: reader.bytes.length, isStart, removals, packets, manifest };
+  return { epoch, tick, size: reader.bytes.length, isStart, removals, probe, packets, manifest };
 }
 
 function readPacket(reader: Reader, names: string[], tick: number): Packet {

@@ -24,6 +24,7 @@ const [IS_WHOLE, HAS_CELL, HAS_PRIORITY] = [1, 2, 4];
 const [GONE, EVENT, GRANT, VIEWER, REVOKE, PAST_EVENT, REPLAY, SUBSCRIPTION, SETTINGS] = [
   0, 1, 2, 3, 4, 5, 6, 7, 8,
 ];
+const [INPUT_STATE, REDIRECT, PEERS] = [9, 10, 11];
 
 /** A run of records is cut once it is this long, so that it fits a packet even if the longest record ends it. */
 const CHUNK_BYTES = 1 << 17;
@@ -84,6 +85,8 @@ export interface GameEvent {
 export interface Grant {
   readonly viewer: string;
   readonly connectionId: number;
+  /** The origin's number for it, under which its input and its totals come back. */
+  readonly grantId: number;
   /** As in a snapshot's `EventHistory`. */
   readonly firstTick: number;
   readonly lostThrough: number;
@@ -105,7 +108,23 @@ export interface ViewerState {
   readonly cell: number;
 }
 
+/** Whether the game listens for input, and how many inputs have come from one start of the relay. */
+export interface InputState {
+  readonly takesInput: boolean;
+  readonly startId: number;
+  readonly received: number;
+}
+
+export interface RelayAddress {
+  readonly id: string;
+  readonly address: string;
+}
+
 export type RelayRecord =
+  | ({ kind: 'input state' } & InputState)
+  | { kind: 'redirect'; viewer: string; address: string }
+  /** All the relays that it could link to. */
+  | { kind: 'peers'; peers: RelayAddress[] }
   | ({ kind: 'update' } & EntityUpdate)
   | ({ kind: 'put' } & EntityPut)
   /** The entity has left the topic that carries this record. */
@@ -129,6 +148,11 @@ export class RecordWriter {
 
   constructor(lastTier: number) {
     this.#lastTier = lastTier;
+  }
+
+  /** Since the last `clear`. */
+  get length(): number {
+    return this.#writer.length;
   }
 
   clear(): void {
@@ -189,10 +213,11 @@ export class RecordWriter {
     this.#eventBody(event);
   }
 
-  grant({ viewer, connectionId, firstTick, lostThrough, sentThrough }: Grant): void {
+  grant({ viewer, connectionId, grantId, firstTick, lostThrough, sentThrough }: Grant): void {
     const writer = this.#open(GRANT, OTHER);
     writer.text(viewer);
-    for (const value of [connectionId, firstTick, lostThrough, sentThrough]) writer.varint(value);
+    for (const value of [connectionId, grantId, firstTick, lostThrough, sentThrough])
+      writer.varint(value);
   }
 
   viewer({
@@ -232,6 +257,21 @@ export class RecordWriter {
   subscription(channel: string, isWanted: boolean): void {
     this.#open(SUBSCRIPTION, OTHER).text(channel);
     this.#writer.varint(Number(isWanted));
+  }
+
+  inputState({ takesInput, startId, received }: InputState): void {
+    const writer = this.#open(INPUT_STATE, OTHER);
+    for (const value of [Number(takesInput), startId, received]) writer.varint(value);
+  }
+
+  redirect(viewer: string, address: string): void {
+    this.#open(REDIRECT, OTHER).text(viewer);
+    this.#writer.text(address);
+  }
+
+  peers(peers: readonly RelayAddress[]): void {
+    this.#open(PEERS, OTHER).varint(peers.length);
+    for (const { id, address } of peers) for (const text of [id, address]) this.#writer.text(text);
   }
 
   settings(json: string): void {
@@ -335,6 +375,7 @@ function readOther(reader: Reader, subject: number, tick: number): RelayRecord {
         kind: 'grant',
         viewer: reader.text(),
         connectionId: reader.varint(),
+        grantId: reader.varint(),
         firstTick: reader.varint(),
         lostThrough: reader.varint(),
         sentThrough: reader.varint(),
@@ -347,6 +388,20 @@ function readOther(reader: Reader, subject: number, tick: number): RelayRecord {
       return { kind: 'replay', indices: reader.list(() => reader.varint()) };
     case SUBSCRIPTION:
       return { kind: 'subscription', channel: reader.text(), isWanted: reader.varint() > 0 };
+    case INPUT_STATE:
+      return {
+        kind: 'input state',
+        takesInput: reader.varint() > 0,
+        startId: reader.varint(),
+        received: reader.varint(),
+      };
+    case REDIRECT:
+      return { kind: 'redirect', viewer: reader.text(), address: reader.text() };
+    case PEERS:
+      return {
+        kind: 'peers',
+        peers: reader.list(() => ({ id: reader.text(), address: reader.text() })),
+      };
     case SETTINGS:
       return { kind: 'settings', json: reader.text() };
     default:

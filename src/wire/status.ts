@@ -1,5 +1,5 @@
 // Statuses, the only messages that travel towards the origin. docs/wire-format.md specifies them.
-import { readTexts } from './fields.js';
+import { readPayload } from './fields.js';
 import { MAX_MESSAGE_BYTES, WIRE_VERSION } from './limits.js';
 import { openMessage } from './messages.js';
 import { Reader } from './reader.js';
@@ -18,7 +18,9 @@ export interface Traffic {
 export interface ConnectionRequest {
   readonly viewer: string;
   readonly connectionId: number;
-  /** How many removals of viewers the relay had heard of when the client connected. */
+  /** The epoch in the client's key; 0 if it has none. */
+  readonly epoch: number;
+  /** The count of removals in that key; or else, the count that the relay had heard of when the client connected. */
   readonly removals: number;
 }
 
@@ -30,10 +32,35 @@ export interface ConnectionRelease {
   readonly sentThrough: number;
 }
 
+/** The totals of the connection with a grant. Its rate is 0 if its link sets none. */
+export interface ConnectionReport {
+  readonly grantId: number;
+  readonly bytes: number;
+  readonly stalls: number;
+  readonly isStalled: boolean;
+  readonly bytesPerSecond: number;
+}
+
+/** One input of the connection with a grant; without bytes, the end of its input. */
+export interface RelayedInput {
+  readonly grantId: number;
+  readonly bytes: Uint8Array | undefined;
+}
+
+/** An open link to another relay. */
+export interface PeerLink {
+  readonly relay: string;
+  readonly roundTripMs: number;
+  /** Whether that was timed by the ticks, for lack of a clock. */
+  readonly isCoarse: boolean;
+}
+
 /** How a relay stands. All of it is said again until the origin has answered, so a status may be lost. */
 export interface Status {
   /** The epoch of the origin that it follows; 0 if it has heard from none. */
   readonly epoch: number;
+  /** Differs from one start of the relay to the next. */
+  readonly startId: number;
   /** The last tick whose manifest has come. */
   readonly heardTick: number;
   /** The last tick whose frames it has sent. */
@@ -42,55 +69,162 @@ export interface Status {
   readonly subscribedTick: number;
   /** Since it started. */
   readonly sent: Readonly<Traffic>;
-  /** The relays that it is linked to; undefined if they are as before. */
-  readonly peers: readonly string[] | undefined;
+  readonly isDraining: boolean;
+  /** Its address, which is empty for none, and its measured links; undefined if they are as before. */
+  readonly links: { readonly address: string; readonly peers: readonly PeerLink[] } | undefined;
+  /** A relay numbers its inputs from 0. These are consecutive. */
+  readonly firstInput: number;
+  readonly inputs: readonly RelayedInput[];
   readonly requests: readonly ConnectionRequest[];
   readonly releases: readonly ConnectionRelease[];
+  readonly reports: readonly ConnectionReport[];
 }
 
-const [REQUEST, RELEASE] = [0, 1];
+/** The inputs of one status must not be longer than this, each counting `INPUT_HEADER_BYTES` more. */
+export const MAX_INPUT_BATCH_BYTES = MAX_MESSAGE_BYTES / 4;
+export const INPUT_HEADER_BYTES = 10;
+
+const [IS_DRAINING, HAS_LINKS, HAS_INPUTS] = [1, 2, 4];
+/** An entry begins with the varint `4 * subject + kind`. */
+const [REQUEST, RELEASE, REPORT] = [0, 1, 2];
 
 export function writeStatus(status: Status): Uint8Array {
-  const { epoch, heardTick, completedTick, subscribedTick, sent, peers } = status;
+  const { epoch, startId, heardTick, completedTick, subscribedTick, sent, links, inputs } = status;
   const writer = new Writer();
-  for (const value of [WIRE_VERSION, epoch, heardTick, completedTick, subscribedTick])
-    writer.varint(value);
-  for (const value of [Math.round(sent.bytes), sent.updateBytes, sent.frames]) writer.varint(value);
-  writer.varint(Number(peers !== undefined));
-  if (peers) writer.texts(peers);
-  const writeEntry = (kind: number, viewer: string, connectionId: number, value: number): void => {
-    // The rest wait until these have been answered.
-    if (writer.length > MAX_MESSAGE_BYTES / 2) return;
-    writer.varint(2 * connectionId + kind);
-    writer.text(viewer);
-    writer.varint(value);
+  const writeAll = (...values: number[]): void => {
+    for (const value of values) writer.varint(Math.round(value));
   };
-  for (const { viewer, connectionId, sentThrough } of status.releases)
-    writeEntry(RELEASE, viewer, connectionId, sentThrough);
-  for (const { viewer, connectionId, removals } of status.requests)
-    writeEntry(REQUEST, viewer, connectionId, removals);
+  writeAll(
+    WIRE_VERSION,
+    epoch,
+    startId,
+    heardTick,
+    completedTick,
+    subscribedTick,
+    sent.bytes,
+    sent.updateBytes,
+    sent.frames,
+  );
+  writer.varint(
+    (status.isDraining ? IS_DRAINING : 0) |
+      (links ? HAS_LINKS : 0) |
+      (inputs.length > 0 ? HAS_INPUTS : 0),
+  );
+  if (links) {
+    writer.text(links.address);
+    writer.varint(links.peers.length);
+    for (const { relay, roundTripMs, isCoarse } of links.peers) {
+      writer.text(relay);
+      writer.varint(2 * Math.round(roundTripMs) + Number(isCoarse));
+    }
+  }
+  if (inputs.length > 0) writeAll(status.firstInput, inputs.length);
+  for (const { grantId, bytes } of inputs) {
+    writer.varint(2 * grantId + Number(bytes === undefined));
+    if (bytes) writer.sized(bytes);
+  }
+
+  // What finds no room waits until the rest has been answered.
+  const hasRoom = (): boolean => writer.length < MAX_MESSAGE_BYTES * 0.75;
+  for (const { grantId, bytes, stalls, isStalled, bytesPerSecond } of status.reports)
+    if (hasRoom())
+      writeAll(
+        4 * grantId + REPORT,
+        bytes,
+        2 * stalls + Number(isStalled),
+        Math.min(2 ** 40, bytesPerSecond),
+      );
+  for (const { viewer, connectionId, sentThrough } of status.releases) {
+    if (!hasRoom()) break;
+    writeAll(4 * connectionId + RELEASE, sentThrough);
+    writer.text(viewer);
+  }
+  for (const request of status.requests) {
+    if (!hasRoom()) break;
+    writeAll(4 * request.connectionId + REQUEST, request.epoch, request.removals);
+    writer.text(request.viewer);
+  }
   return writer.finish();
 }
 
 export function readStatus(data: Uint8Array | ArrayBuffer): Status {
   const reader = openMessage(data);
-  const [epoch, heardTick, completedTick, subscribedTick, bytes, updateBytes, frames] = Array.from(
-    { length: 7 },
-    () => reader.varint(),
-  );
-  if (completedTick > heardTick || subscribedTick > completedTick || updateBytes > bytes)
+  const next = (): number => reader.varint();
+  const [epoch, startId, heardTick, completedTick, subscribedTick] = [
+    next(),
+    next(),
+    next(),
+    next(),
+    next(),
+  ];
+  const sent = { bytes: next(), updateBytes: next(), frames: next() };
+  if (completedTick > heardTick || subscribedTick > completedTick || sent.updateBytes > sent.bytes)
     throw reader.error("it is not a relay's status");
-  const peers = reader.varint() > 0 ? readTexts(reader) : undefined;
+  const flags = next();
+  const links =
+    flags & HAS_LINKS
+      ? { address: reader.text(), peers: reader.list(() => readPeer(reader)) }
+      : undefined;
+  const firstInput = flags & HAS_INPUTS ? next() : 0;
+  const inputs = flags & HAS_INPUTS ? reader.list(() => readInput(reader)) : [];
+
   const requests: ConnectionRequest[] = [];
   const releases: ConnectionRelease[] = [];
+  const reports: ConnectionReport[] = [];
   while (!reader.isAtEnd) {
-    const [head, viewer, value] = [reader.varint(), reader.text(), reader.varint()];
-    const connectionId = Math.floor(head / 2);
-    if (head % 2 === REQUEST) requests.push({ viewer, connectionId, removals: value });
-    else releases.push({ viewer, connectionId, sentThrough: value });
+    const head = next();
+    const subject = Math.floor(head / 4);
+    if (head % 4 === REQUEST)
+      requests.push({
+        connectionId: subject,
+        epoch: next(),
+        removals: next(),
+        viewer: reader.text(),
+      });
+    else if (head % 4 === RELEASE)
+      releases.push({ connectionId: subject, sentThrough: next(), viewer: reader.text() });
+    else if (head % 4 === REPORT) reports.push(readReport(reader, subject));
+    else throw reader.error('it holds an entry of an unknown kind');
   }
-  const sent = { bytes, updateBytes, frames };
-  return { epoch, heardTick, completedTick, subscribedTick, sent, peers, requests, releases };
+  const isDraining = (flags & IS_DRAINING) !== 0;
+  const ticks = { heardTick, completedTick, subscribedTick };
+  return {
+    epoch,
+    startId,
+    ...ticks,
+    sent,
+    isDraining,
+    links,
+    firstInput,
+    inputs,
+    requests,
+    releases,
+    reports,
+  };
+}
+
+function readReport(reader: Reader, grantId: number): ConnectionReport {
+  const [bytes, stalls, bytesPerSecond] = [reader.varint(), reader.varint(), reader.varint()];
+  return {
+    grantId,
+    bytes,
+    stalls: Math.floor(stalls / 2),
+    isStalled: stalls % 2 === 1,
+    bytesPerSecond,
+  };
+}
+
+function readPeer(reader: Reader): PeerLink {
+  const [relay, value] = [reader.text(), reader.varint()];
+  return { relay, roundTripMs: Math.floor(value / 2), isCoarse: value % 2 === 1 };
+}
+
+function readInput(reader: Reader): RelayedInput {
+  const head = reader.varint();
+  return {
+    grantId: Math.floor(head / 2),
+    bytes: head % 2 === 1 ? undefined : readPayload(reader).slice(),
+  };
 }
 
 /** On a broker all relays share one channel, so each status says whose it is. */

@@ -31,7 +31,9 @@ export class View extends EventEmitter<ViewEvents> {
   #known = new Map<number, KnownEntity>();
   /** The entities from before the last snapshot that it has not named yet. They leave when it is complete. */
   #unconfirmed = new Set<string>();
-  /** Of the last frame. The view has had its viewer's events up to that tick. */
+  /** The view has had its viewer's events up to this tick. After a move, the new home's frames may be from before it. */
+  #eventsThrough = 0;
+  /** Of the last frame. */
   #last: Moment = { tick: 0, timeMs: 0 };
   /** From the last snapshot. */
   #history: EventHistory | undefined;
@@ -78,6 +80,7 @@ export class View extends EventEmitter<ViewEvents> {
     const { tick, timeMs } = frame;
     calls.push(() => this.emit('frame', { tick, timeMs }));
     this.#last = { tick, timeMs };
+    this.#eventsThrough = Math.max(hadThrough, tick);
     this.#history = frame.history ?? this.#history;
     callAll(calls);
   }
@@ -101,7 +104,7 @@ export class View extends EventEmitter<ViewEvents> {
   /** Which of a frame's events have been heard before, and whether any are missing. */
   #resume({ history, events }: Frame): { isLost: boolean; hadThrough: number } {
     const last = this.#history;
-    const { tick } = this.#last;
+    const tick = this.#eventsThrough;
     if (!history) return { isLost: false, hadThrough: tick };
     const { epoch, firstTick, lostThrough, sentThrough } = history;
     if (epoch === last?.epoch && firstTick === last.firstTick)

@@ -15,7 +15,7 @@ import {
   type Rules,
   rule,
 } from '../options.js';
-import { type Client, Connection, type Endpoint } from '../replication/connection.js';
+import { type Client, type ClientEndpoint, Connection } from '../replication/connection.js';
 import {
   ENTITY_RULES,
   type EntityOptions,
@@ -68,7 +68,9 @@ export type Recipient =
   | { readonly channel: NodeId; readonly viewer?: undefined };
 
 export interface WorldEvents {
-  /** A viewer's `send` or `onClose` threw. Without a listener, this goes to the console. */
+  /** A message from a viewer's client, directly or through a relay. Each viewer's come once and in order. */
+  input: [viewer: string, bytes: Uint8Array];
+  /** A viewer's `send` or `onClose`, or a listener for its input, threw. Without a listener, this goes to the console. */
   error: [error: unknown, viewer: string];
   /** The budget cannot be met. It is told again only after it could be for a while. Without a listener, this goes to the console. */
   shortfall: [shortfall: Shortfall];
@@ -109,7 +111,10 @@ export class World extends EventEmitter<WorldEvents> {
     checkOptions('World', options, RULES);
     const { budget, replayMs = 10_000, ...replication } = options;
     this.replayMs = replayMs;
-    this.pipeline = new Pipeline(new Settings(replication));
+    this.pipeline = new Pipeline(new Settings(replication), {
+      isListening: () => this.listenerCount('input') > 0,
+      onInput: (viewer, bytes) => this.#emitInput(viewer, bytes),
+    });
     if (budget) this.setBudget(budget);
   }
 
@@ -136,7 +141,7 @@ export class World extends EventEmitter<WorldEvents> {
   }
 
   /** Serves a viewer that was added without `send`, in place of its last connection. The first frame is a snapshot. */
-  connect(viewer: NodeId, endpoint: Endpoint): Client {
+  connect(viewer: NodeId, endpoint: ClientEndpoint): Client {
     const id = toId(viewer);
     return this.pipeline.viewers.connect(id, endpoint, {
       onError: (error) => report(this, error, id),
@@ -247,6 +252,15 @@ export class World extends EventEmitter<WorldEvents> {
   restoreBudget(saved: (nowMs: number) => SavedSpending | SavedSpendingV1): void {
     checkValue('The first argument', saved, FUNCTION);
     this.#savedSpending = saved;
+  }
+
+  /** What a client sends must not be able to end the process. */
+  #emitInput(viewer: string, bytes: Uint8Array): void {
+    try {
+      this.emit('input', viewer, bytes);
+    } catch (error) {
+      report(this, error, viewer);
+    }
   }
 
   #restoreSpending(nowMs: number): void {

@@ -1,9 +1,12 @@
-import { Redis } from 'ioredis';
+import { Cluster, Redis } from 'ioredis';
+import ioredis5 from 'ioredis-5';
 import { expect, it, onTestFinished } from 'vitest';
-import { RedisServer } from '../../bench/redis-server.js';
+import { freePort, RedisServer } from '../../bench/redis-server.js';
+import { spawnRelay } from '../../examples/relays/spawn.js';
 import { attachOrigin, attachRelay } from '../../src/adapters/redis/index.js';
 import { Origin, Relay, World } from '../../src/index.js';
 import { describeRedis, isUnbroken, runGame, until } from '../support/live.js';
+import { startCluster } from '../support/redis-cluster.js';
 import { Witness } from '../support/virtual-net.js';
 
 async function startRedis() {
@@ -120,6 +123,148 @@ describeRedis('on Redis', () => {
       expect(game.errors.map(String)).toEqual([expect.stringMatching(/Two relays/)]),
     );
     expect(game.origin.stats().relays[0].bytes - before).toBeLessThan(twin.stats().bytes + 1000);
+  });
+
+  it('keeps worlds apart whose clients differ only in keyPrefix', async () => {
+    const { client } = await startRedis();
+    for (const keyPrefix of ['one:', 'two:']) {
+      const prefixed = client.duplicate({ keyPrefix, lazyConnect: true });
+      const game = await startOrigin(prefixed, { budget: { bytes: 1e9 } });
+      await goesOn(game, await startRelay(prefixed, game, 'a', 0));
+      expect(game.errors).toEqual([]);
+    }
+    expect((await client.keys('*')).sort()).toEqual([
+      'one:arborcast:budget',
+      'two:arborcast:budget',
+    ]);
+  });
+
+  it('refuses a second origin under one name, but not one that follows a dead origin', async () => {
+    const { client } = await startRedis();
+    const starts = await Promise.allSettled([startOrigin(client), startOrigin(client)]);
+    expect(starts.map(({ status }) => status).sort()).toEqual(['fulfilled', 'rejected']);
+    const game = starts.find(({ value }) => value).value;
+    const witness = await startRelay(client, game, 'a', 0);
+    await expect(startOrigin(client)).rejects.toMatchObject({
+      code: 'INVALID_ID',
+      message: expect.stringMatching(/own name/),
+    });
+    await goesOn(game, witness);
+
+    await game.attachment.close();
+    const dead = client.duplicate();
+    onTestFinished(() => dead.disconnect());
+    await dead.subscribe('arborcast:claim');
+    expect((await startOrigin(client)).errors).toEqual([]);
+  });
+
+  it('refuses a view of 72 MB by its stated limit, before Redis has had it', async () => {
+    const { client } = await startRedis();
+    const game = await startOrigin(client);
+    await startRelay(client, game, 'a', 0);
+    for (let id = 0; id < 1200; id++) game.world.set(id, 0, 0, Buffer.alloc(60_000, id));
+    const { tick } = game;
+    await until(() => expect(game.tick).toBeGreaterThan(tick + 200));
+    expect(game.errors).toEqual([expect.objectContaining({ code: 'TOO_LARGE' })]);
+    expect(game.origin.homeOf('a')).toBe('origin');
+    expect(Number(/total_net_input_bytes:(\d+)/.exec(await client.info('stats'))[1])).toBeLessThan(
+      1e6,
+    );
+  });
+
+  it('reports each outage, also after Redis has run out of memory', async () => {
+    const { server, client } = await startRedis();
+    const { errors } = await startOrigin(client, { budget: { bytes: 1e9 } });
+    await client.config('SET', 'maxmemory', 1);
+    await until(() => expect(errors).toHaveLength(1));
+    for (const count of [2, 3]) {
+      await server.stop();
+      await until(() => expect(errors).toHaveLength(count));
+      await server.start();
+      await until(async () =>
+        expect(await client.pubsub('CHANNELS')).toContain('arborcast:origin'),
+      );
+    }
+    expect(errors.map(({ code }) => code)).toEqual(['INVALID_STATE', 'UNREACHABLE', 'UNREACHABLE']);
+    expect(errors[0].message).toMatch(/OOM.*raise its maxmemory/);
+  });
+
+  it('rejects if no sentinel can be reached', async () => {
+    const sentinels = [{ host: '127.0.0.1', port: await freePort() }];
+    const client = new Redis({ sentinels, name: 'primary', lazyConnect: true });
+    await expect(startOrigin(client)).rejects.toMatchObject({ code: 'UNREACHABLE' });
+  });
+
+  it('says what a user must be allowed, and needs no more', async () => {
+    const { client } = await startRedis();
+    await client.acl('SETUSER', 'game', 'on', '>pw', '+@connection', '+info', 'resetchannels');
+    const user = client.duplicate({ username: 'game', password: 'pw', lazyConnect: true });
+    const { name, message } = await startOrigin(user).catch((error) => error);
+    expect([name, message]).toEqual([
+      'ArborcastError',
+      expect.stringMatching(/NOPERM.*"arborcast:\*"/),
+    ]);
+    await client.acl(
+      'SETUSER',
+      'game',
+      ...message.match(/\+@?\w+/g),
+      '~arborcast:*',
+      '&arborcast:*',
+    );
+    const game = await startOrigin(user, { budget: { bytes: 1e9 } });
+    await goesOn(game, await startRelay(user, game, 'a', 0));
+    expect(game.errors).toEqual([]);
+  });
+
+  it('works with ioredis 5, through a restart', async () => {
+    const { server } = await startRedis();
+    const client = new ioredis5.Redis(server.url, { lazyConnect: true });
+    const game = await startOrigin(client, { budget: { bytes: 1e9 } });
+    const witness = await startRelay(client, game, 'a', 0);
+    await server.stop();
+    await server.start();
+    await goesOn(game, witness);
+  });
+
+  it.each([
+    [6, Cluster],
+    [5, ioredis5.Cluster],
+  ])(
+    'works on a cluster with ioredis %i, also when its slot moves to another node',
+    async (_, Client) => {
+      const { nodes, moveSlot } = await startCluster();
+      const client = new Client([{ host: '127.0.0.1', port: nodes[0].options.port }], {
+        lazyConnect: true,
+      });
+      onTestFinished(() => client.disconnect());
+      const game = await startOrigin(client, { budget: { bytes: 1e9 } });
+      const witness = await startRelay(client, game, 'a', 0);
+      await goesOn(game, witness);
+      await until(async () => expect(await client.get('{arborcast}:budget')).toMatch(/usedBytes/));
+      await expect(startOrigin(client)).rejects.toMatchObject({ code: 'INVALID_ID' });
+      await moveSlot('{arborcast}:budget');
+      await goesOn(game, witness);
+
+      const url = `redis://127.0.0.1:${nodes[1].options.port}`;
+      const { child } = await spawnRelay(
+        'b',
+        ['--origin', url, '--cluster'],
+        'a secret for one test',
+      );
+      onTestFinished(() => child.kill('SIGKILL'));
+      await until(() => expect(game.origin.stats().relays[1]?.isUp).toBe(true));
+      child.kill();
+      await until(() => expect(child.exitCode).toBe(0));
+    },
+  );
+
+  it('says so if a plain client is given a node of a cluster', async () => {
+    const { nodes } = await startCluster();
+    const starts = nodes.map((node, i) =>
+      startOrigin(node, {}, { name: `world ${i}` }).catch((error) => error),
+    );
+    for (const { name, message } of await Promise.all(starts))
+      expect([name, message]).toEqual(['ArborcastError', expect.stringMatching(/Pass a Cluster/)]);
   });
 
   it('keeps worlds with different names apart', async () => {

@@ -394,7 +394,7 @@ describe('messages', () => {
 
   it('charges nothing for a status of another epoch', () => {
     const { net, clients } = chain();
-    const status = [2, 255, 255, 255, 255, 15, 0, 0, 0, 255, 255, 255, 127, 0, 0, 0];
+    const status = [2, 255, 255, 255, 255, 15, 1, 0, 0, 0, 255, 255, 255, 127, 0, 0, 0];
     net.wire('a', 'origin').ends.origin.receive(Uint8Array.from(status));
     net.play(40);
     for (const { events } of Object.values(clients)) expect(events).toEqual(ticksFrom(7, 46));
@@ -522,7 +522,7 @@ it('names what is wrong with its input', () => {
   expectError(() => new Origin(world, { network, id: 'o' }), 'UNKNOWN_NODE', /origin "o"/);
   const origin = new Origin(world, { network });
   expectError(() => new Origin(world), 'INVALID_OPTION', /no Origin yet/);
-  expectError(() => origin.link('b', { send() {} }), 'UNKNOWN_NODE', /to the relay "b"/);
+  expectError(() => origin.drain('b'), 'UNKNOWN_NODE', /no relay "b"/);
   expectError(() => origin.link('origin', { send() {} }), 'INVALID_ID', /origin's id/);
   expectError(() => origin.addViewer('v', { pings: new Map() }), 'INVALID_OPTION', /plain object/);
   expectError(() => origin.assign('v'), 'INVALID_ID', /no viewer "v"/);

@@ -1,100 +1,181 @@
-// The example's relay process, and the soak run.
+// `arborcast relay` with `listen` and `dial`, the example, and the soak run.
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { WebSocket } from 'ws';
-import { Door } from '../../examples/relays/door.js';
 import { spawnRelay } from '../../examples/relays/spawn.js';
-import { attachLink } from '../../src/adapters/ws/index.js';
+import { listen } from '../../src/adapters/ws/index.js';
+import { Tickets } from '../../src/adapters/ws/tickets.js';
+import { dial } from '../../src/client/index.js';
 import { Origin, World } from '../../src/index.js';
 import { describeRedis, isUnbroken, runGame, until } from '../support/live.js';
 import { Witness } from '../support/virtual-net.js';
 
 const SECRET = 'a secret for one test';
-const stdoutOf = (...args) =>
+const run = (args, env = {}) =>
   new Promise((resolve) =>
-    execFile(process.execPath, args, { timeout: 100_000 }, (_, stdout) => resolve(stdout)),
+    execFile(
+      process.execPath,
+      args,
+      { timeout: 150_000, env: { ...process.env, ...env } },
+      (error, stdout, stderr) => resolve({ code: error?.code ?? 0, stdout, stderr }),
+    ),
   );
 
-async function start(linkOptions) {
+async function start(originOptions = { graceMs: 60_000 }) {
   const game = runGame(new World({ tileSize: 10 }));
-  const origin = new Origin(game.world, { graceMs: 60_000 }).on('error', () => {});
-  const door = new Door('origin', SECRET);
-  const links = [];
-  const link = (id, socket) => links.push(socket) && attachLink(origin, id, socket, linkOptions);
-  const address = await door.listen('127.0.0.1', 0, { link });
-  const { child, url } = await spawnRelay('r', ['--origin', address], { SECRET });
-  onTestFinished(() => {
-    door.close();
-    child.kill('SIGKILL');
-  });
+  const inputs = [];
+  game.world.on('input', (viewer, [byte]) => inputs.push(`${viewer} ${byte}`));
+  const origin = new Origin(game.world, originOptions).on('error', () => {});
+  const server = await listen(origin, { secret: SECRET });
+  const { child, url } = await spawnRelay('r', ['--origin', server.url], SECRET);
   await until(() => expect(origin.stats().relays[0]?.isUp).toBe(true));
-  origin.addViewer('ann', { follow: 'e' });
+  for (const id of ['ann', 'bob']) origin.addViewer(id, { follow: 'e' });
   const witness = new Witness();
-  const enter = (role, id) => new WebSocket(door.invite('r', url, role, id));
-  const ann = enter('player', 'ann').on('message', (frame) => witness.receive(frame));
+  const ann = dial(witness.view, () => server.ticket('ann'), { WebSocket });
+  onTestFinished(() => {
+    ann.close();
+    child.kill('SIGKILL');
+    return server.close();
+  });
   const goesOn = async () => {
     const { tick } = game;
     await until(() => expect(Number(witness.events.at(-1))).toBeGreaterThan(tick + 5));
-    expect(isUnbroken(witness.events)).toBe(true);
+    inputs.length = 0;
+    ann.send(Uint8Array.of(7));
+    await until(() => expect(inputs).toContain('ann 7'));
+    expect([isUnbroken(witness.events), witness.losses]).toEqual([true, 0]);
   };
   await goesOn();
-  return { door, links, child, url, enter, ann, goesOn };
+  const get = (path) => fetch(url.replace('ws', 'http') + path);
+  return { origin, server, child, url, ann, goesOn, get };
 }
 
-it('the relay listens on loopback, checks who connects, and shuts down cleanly', async () => {
-  const { door, child, url, enter, ann } = await start();
+it('listens on loopback, and refuses a ticket that is missing, expired, altered or for another', async () => {
+  const { server, url, goesOn, get } = await start();
   expect(url).toMatch(/^ws:\/\/127\.0\.0\.1:/);
-  for (const address of [
+  const claims = { to: 'r', role: 'client', id: 'bob' };
+  const [body, signature] = new URL(server.ticket('bob')).searchParams.get('ticket').split('.');
+  const altered = Buffer.from(String(Buffer.from(body, 'base64url')).replace('bob', 'ann'));
+  const refused = [
     url,
-    door.invite('another relay', url, 'player', 'ann'),
-    door.invite('r', url, 'player', 'bob').replace('bob', 'ann'),
-    new Door('origin', 'some other long secret').invite('r', url, 'link', 'origin'),
-  ])
+    new Tickets(SECRET, -1).issue(url, claims),
+    `${url}/?ticket=${altered.toString('base64url')}.${signature}`,
+    new Tickets(SECRET).issue(url, { ...claims, to: 'another relay' }),
+    new Tickets('some other long secret').issue(url, claims),
+  ];
+  for (const address of refused)
     expect(String(await once(new WebSocket(address), 'error'))).toMatch(/401/);
-  expect((await once(enter('player', 'bob'), 'close'))[0]).toBe(4003);
-
-  const ends = [once(ann, 'close'), once(child, 'exit')];
-  child.kill();
-  expect((await Promise.all(ends)).map(([code]) => code)).toEqual([1001, 0]);
+  await once(new WebSocket(`${url}/?ticket=${body}.${signature}`), 'message');
+  await goesOn();
+  expect(await (await get('/metrics')).text()).toMatch(
+    /^arborcast_relay_refused_tickets_total 5$/m,
+  );
+  await until(async () => expect((await get('/health')).status).toBe(200));
 });
 
 it('closes only the socket that brings garbage or too much', async () => {
-  const { enter, goesOn, links } = await start();
-  for (const [garbage, code] of [
-    ['text', 4004],
-    [Buffer.alloc(2 ** 20 + 1), 1009],
+  const { server, url, goesOn } = await start();
+  const asPeer = () => new Tickets(SECRET).issue(url, { to: 'r', role: 'link', id: 'peer' });
+  const asBob = () => server.ticket('bob');
+  for (const [ticket, messages, code] of [
+    [asPeer, ['text'], 4004],
+    [asPeer, [Buffer.alloc(2 ** 20 + 1)], 1009],
+    [asBob, [Buffer.alloc(4097)], 4006],
+    [asBob, [Buffer.alloc(2 ** 16)], 1009],
+    [asBob, Array(2000).fill(Buffer.alloc(1)), 4006],
   ]) {
-    const peer = enter('link', 'peer').on('error', () => {});
-    await once(peer, 'open');
-    peer.send(garbage);
-    expect((await once(peer, 'close'))[0]).toBe(code);
+    const socket = new WebSocket(ticket()).on('error', () => {});
+    await once(socket, 'open');
+    for (const message of messages) socket.send(message);
+    expect((await once(socket, 'close'))[0]).toBe(code);
+    await goesOn();
   }
-  await goesOn();
-  expect(links).toHaveLength(1);
 });
 
-it('ends the link to a frozen relay, and catches it up when it thaws', async () => {
-  const { child, links, goesOn } = await start({ maxStallMs: 600 });
-  child.kill('SIGSTOP');
-  await once(links[0], 'close');
-  child.kill('SIGCONT');
+it('drains on SIGTERM, here to the origin itself, and then ends', async () => {
+  const { origin, child, goesOn } = await start();
+  child.kill();
+  expect((await once(child, 'exit'))[0]).toBe(0);
+  expect(origin.homeOf('ann')).toBe('origin');
   await goesOn();
+});
+
+it('a client leaves a relay that has gone silent', async () => {
+  const { origin, child, goesOn } = await start({});
+  child.kill('SIGSTOP');
+  await goesOn();
+  expect(origin.homeOf('ann')).toBe('origin');
+  child.kill('SIGCONT');
+  await until(() => expect(origin.homeOf('ann')).toBe('r'));
+  await goesOn();
+});
+
+it('a client gives up when another has connected as its viewer', async () => {
+  const { server, goesOn, ann } = await start();
+  const onReplaced = vi.fn();
+  const first = dial(new Witness().view, () => server.ticket('bob'), { WebSocket, onReplaced });
+  await until(() => expect(first.isConnected).toBe(true));
+  await once(new WebSocket(server.ticket('bob')), 'message');
+  await until(() => expect(onReplaced).toHaveBeenCalledOnce());
+  await goesOn();
+  expect([first.send(Uint8Array.of(1)), ann.isConnected]).toEqual([false, true]);
+});
+
+it('a client waits ever longer for a ticket that it cannot get, up to five seconds', async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  const times = [];
+  const getTicket = () => Promise.reject(new Error(times.push(Date.now())));
+  const session = dial(new Witness().view, getTicket, { WebSocket });
+  await vi.advanceTimersByTimeAsync(120_000);
+  session.close();
+  const waits = times.slice(1).map((time, i) => time - times[i]);
+  expect([waits[0] <= 100, waits.at(-1) > 3000, Math.max(...waits) <= 5000]).toEqual([
+    true,
+    true,
+    true,
+  ]);
+  expect(vi.getTimerCount()).toBe(0);
+});
+
+it.each([
+  [[], '', /Set ARBORCAST_SECRET/],
+  [[], 'short', /at least 16 characters/],
+  [['--host', '0.0.0.0'], SECRET, /public address as --url/],
+  [['--peer', 'us'], SECRET, /begins with ws:/],
+])('refuses to start with %j and the secret %j', async (flags, secret, message) => {
+  const env = { ARBORCAST_SECRET: secret, ARBORCAST_ID: 'r', ARBORCAST_ORIGIN: 'ws://127.0.0.1:1' };
+  const { code, stderr } = await run(['dist/cli/main.js', 'relay', ...flags], env);
+  expect([code, stderr]).toEqual([1, expect.stringMatching(message)]);
 });
 
 it('the example prints the egress of each node, and stops by itself', async () => {
-  const stdout = await stdoutOf('examples/relays/main.js', '2');
+  const { stdout } = await run(['examples/relays/main.js', '2']);
   const rates = [...stdout.matchAll(/sent +(\d+) kB/g)].map(([, rate]) => Number(rate));
   expect(rates).toHaveLength(4);
   expect(rates[0]).toBeLessThan(Math.min(...rates.slice(1)));
 });
 
 describeRedis('the soak run', () => {
-  it('loses and doubles nothing, and leaves no ghost', async () => {
-    const result = JSON.parse(
-      await stdoutOf('--import', 'tsx', 'bench/soak/main.ts', '--json', '--players', '40'),
-    );
-    expect(result).toMatchObject({ lost: 0, duplicated: 0, ghosts: 0, faults: 7 });
-    expect(result.delivered).toBeGreaterThan(10_000);
+  it('loses and doubles nothing, and leaves no ghost', { timeout: 160_000 }, async () => {
+    const { stdout } = await run([
+      '--import',
+      'tsx',
+      'bench/soak/main.ts',
+      '--json',
+      '--players',
+      '40',
+    ]);
+    const result = JSON.parse(stdout);
+    expect(result).toMatchObject({
+      lost: 0,
+      duplicated: 0,
+      ghosts: 0,
+      wrongInputs: 0,
+      inputsLostInRestart: 0,
+      faults: 9,
+    });
+    expect(Math.min(result.delivered, result.inputs)).toBeGreaterThan(10_000);
   });
 });

@@ -268,7 +268,7 @@ describe('View', () => {
 
   it('bundles for a browser to at most 5 kB, gzipped', async () => {
     const { outputFiles } = await build({
-      entryPoints: ['dist/world/client.js'],
+      entryPoints: ['dist/client/index.js'],
       bundle: true,
       minify: true,
       format: 'esm',

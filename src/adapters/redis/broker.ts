@@ -4,9 +4,17 @@ import { encodeName } from '../../ids.js';
 import type { Broker, BrokerLink } from '../../index.js';
 import { checkOptions, checkValue, rule, TEXT } from '../../options.js';
 import { listeningMs, startClock } from '../clock.js';
+import {
+  type Connections,
+  connect,
+  disconnect,
+  keyPrefixOf,
+  type RedisClient,
+} from './connections.js';
+import { explain, replyCode } from './errors.js';
 
 export interface RedisOptions {
-  /** Begins every key and channel, so that several worlds can share a server. Default: `arborcast`. */
+  /** Begins every key and channel, after the client's `keyPrefix`, so that several worlds can share a server. Default: `arborcast`. */
   readonly name?: string | undefined;
 }
 
@@ -16,141 +24,188 @@ export interface Attachment {
 }
 
 const CLIENT = rule(
-  'an ioredis client of one server, not a cluster',
-  (value) => typeof (value as Redis)?.duplicate === 'function' && !(value as Redis).isCluster,
+  'a Redis or a Cluster of ioredis',
+  (value) => typeof (value as Redis)?.duplicate === 'function',
 );
+/** A cluster would copy an ordinary message to all its nodes. A sharded one stays on the node that has its channel. */
+const COMMANDS = {
+  ordinary: {
+    publish: 'publish',
+    subscribe: 'subscribe',
+    unsubscribe: 'unsubscribe',
+    event: 'messageBuffer',
+  },
+  sharded: {
+    publish: 'spublish',
+    subscribe: 'ssubscribe',
+    unsubscribe: 'sunsubscribe',
+    event: 'smessageBuffer',
+  },
+} as const;
 /** The client's own default backs off to seconds, for which the players would wait. */
 const RETRY_MS = 100;
-/** A connection that is silent for this long after a command is taken for dead. */
-const SILENCE_MS = 3000;
 const BEAT_MS = 250;
+/** A refusal of one kind is reported at most this often. */
+const REFUSAL_QUIET_MS = 60_000;
 /** What a server that has stopped reading may cost this process. */
 const MAX_UNSENT_BYTES = 1 << 26;
 
-/**
- * A broker on two Redis connections of its own, one to publish and one to listen. Neither queues or repeats anything
- * while the server is away: what is lost meanwhile is made good by a keyframe.
- */
+/** A broker on Redis. Nothing is queued while the server is away: what is lost meanwhile is made good by a keyframe. */
 export class RedisBroker implements Broker {
-  readonly commands: Redis;
   readonly clock = listeningMs;
   onTick: (() => void) | undefined;
-  /** Begins each of the world's keys and channels. It is escaped, so that no two worlds' can collide. */
+  /** Begins each of the world's keys and channels. In a cluster its braces put them all on one node, which keeps their order. */
   readonly prefix: string;
-  #stopClock: (() => void) | undefined;
-  readonly #listener: Redis;
-  readonly #channels = new Set<string>();
+  readonly #client: RedisClient;
+  readonly #commands: (typeof COMMANDS)[keyof typeof COMMANDS];
   readonly #onError: (error: unknown) => void;
+  /** By channel, with the prefix. Any other channel's messages go to the link. */
+  readonly #handlers = new Map<string, (message: Buffer) => void>();
+  readonly #channels = new Set<string>();
+  readonly #refusedAtMs = new Map<string, number>();
+  #link: BrokerLink | undefined;
+  /** Undefined while the server is away. */
+  #connections: Connections | undefined;
   /** Set while it is open. */
   #beat: NodeJS.Timeout | undefined;
-  /** An outage is reported once, not on every retry. */
-  #failure: unknown;
+  #stopClock: (() => void) | undefined;
 
-  constructor(client: Redis, options: RedisOptions, onError: (error: unknown) => void) {
+  constructor(client: RedisClient, options: RedisOptions, onError: (error: unknown) => void) {
     checkOptions('The Redis adapter', options, { name: TEXT });
     const { name = 'arborcast' } = options;
     encodeName('The name', name, Infinity);
-    this.prefix = `${encodeURIComponent(name)}:`;
     checkValue('The Redis client', client, CLIENT);
-    const open = (): Redis =>
-      client
-        .duplicate({
-          lazyConnect: true,
-          enableOfflineQueue: false,
-          autoResendUnfulfilledCommands: false,
-          autoResubscribe: false,
-          socketTimeout: SILENCE_MS,
-          retryStrategy: () => RETRY_MS,
-        })
-        .on('error', this.fail)
-        .on('close', () =>
-          this.fail(new ArborcastError('UNREACHABLE', 'The connection to Redis was lost.')),
-        )
-        .on('ready', () => {
-          this.#failure = undefined;
-        });
+    const escaped = encodeURIComponent(name);
+    this.prefix = keyPrefixOf(client) + (client.isCluster ? `{${escaped}}:` : `${escaped}:`);
+    this.#client = client;
+    this.#commands = client.isCluster ? COMMANDS.sharded : COMMANDS.ordinary;
     this.#onError = onError;
-    this.commands = open();
-    this.#listener = open().on('ready', () => this.subscribe([...this.#channels], () => {}));
   }
 
+  /** Undefined while the server is away, or is not reading. */
+  get connection(): Redis | undefined {
+    const commands = this.#connections?.commands;
+    return commands?.status === 'ready' && commands.stream.writableLength < MAX_UNSENT_BYTES
+      ? commands
+      : undefined;
+  }
+
+  /** Takes the error of a command. One that has failed with its connection is part of an outage, which is reported once. */
   readonly fail = (error: unknown): void => {
-    // What was under way is aborted only when the connection is back.
-    if ((error as Error).name === 'AbortError') return;
-    if (this.#beat && !this.#failure) this.#onError(error);
-    this.#failure ??= error;
+    const code = replyCode(error);
+    if (code === undefined || !this.#beat) return;
+    if (code === 'MOVED' && this.#client.isCluster) {
+      if (this.#connections) disconnect(this.#connections);
+    } else if (performance.now() - (this.#refusedAtMs.get(code) ?? -Infinity) > REFUSAL_QUIET_MS) {
+      this.#refusedAtMs.set(code, performance.now());
+      this.#onError(explain(error, this.prefix));
+    }
   };
 
   /** Connects, and listens on the link's own channel. `prepare` runs first. If any of it fails, nothing stays open. */
   async open(
     link: BrokerLink,
-    { prepare, onBeat }: { prepare?: () => Promise<void> | undefined; onBeat?: () => void },
+    { prepare, onBeat }: { prepare?: () => Promise<void>; onBeat?: () => void },
   ): Promise<void> {
-    const listener = this.#listener;
     try {
-      await Promise.all([this.commands.connect(), listener.connect()]).catch((error) => {
-        const cause = this.#failure ?? error;
-        throw new ArborcastError('UNREACHABLE', `Redis cannot be reached: ${cause.message}`, {
-          cause,
-        });
-      });
+      this.#use(await this.#connect());
       await prepare?.();
-      listener.on('messageBuffer', (_, message) => link.receive(message));
-      await listener.subscribe(this.prefix + link.channel);
+      this.#link = link;
+      await this.listen(link.channel, (message) => link.receive(message));
     } catch (error) {
       link.close();
       this.close();
-      throw error;
+      throw explain(error, this.prefix);
     }
-    this.#channels.add(link.channel);
     this.#stopClock = startClock();
     this.#beat = setInterval(() => {
       // It sends nothing else, and so would never notice that the server has vanished.
-      if (listener.status === 'ready') listener.ping().catch(this.fail);
+      this.#connections?.listener.ping().catch(this.fail);
       onBeat?.();
     }, BEAT_MS).unref();
   }
 
-  get isReady(): boolean {
-    return (
-      this.commands.status === 'ready' && this.commands.stream.writableLength < MAX_UNSENT_BYTES
-    );
+  /** Subscribes to a channel that has a handler of its own. */
+  async listen(channel: string, handler: (message: Buffer) => void): Promise<void> {
+    if (!this.#connections) throw new Error('The connection was lost.');
+    this.#handlers.set(this.prefix + channel, handler);
+    this.#channels.add(channel);
+    await this.#connections.listener.call(this.#commands.subscribe, this.prefix + channel);
   }
 
-  /** All that is published in one turn of the event loop goes out in one write. */
   publish(channel: string, message: Uint8Array): void {
-    if (!this.isReady) return;
-    const { stream } = this.commands;
+    this.publishAndCount(channel, message)?.catch(this.fail);
+  }
+
+  /** Resolves to the number of subscribers. All that is published in one turn of the event loop goes out in one write. */
+  publishAndCount(channel: string, message: Uint8Array): Promise<number> | undefined {
+    const { connection } = this;
+    if (!connection) return undefined;
+    const { stream } = connection;
     if (!stream.writableCorked) {
       stream.cork();
       process.nextTick(() => stream.uncork());
     }
     const bytes = Buffer.from(message.buffer, message.byteOffset, message.length);
-    this.commands.publish(this.prefix + channel, bytes).catch(this.fail);
+    return connection[this.#commands.publish](this.prefix + channel, bytes) as Promise<number>;
   }
 
   /** `onSubscribed` is called when the server has confirmed, and not at all if it is away. */
   subscribe(channels: readonly string[], onSubscribed: () => void): void {
     for (const channel of channels) this.#channels.add(channel);
-    if (channels.length > 0 && this.#listener.status === 'ready')
-      this.#listener.call('subscribe', this.#withPrefix(channels)).then(onSubscribed, this.fail);
+    this.#callListener(this.#commands.subscribe, channels)?.then(onSubscribed, this.fail);
   }
 
   unsubscribe(channels: readonly string[]): void {
     const held = channels.filter((channel) => this.#channels.delete(channel));
-    if (held.length > 0 && this.#listener.status === 'ready')
-      this.#listener.call('unsubscribe', this.#withPrefix(held)).catch(this.fail);
+    this.#callListener(this.#commands.unsubscribe, held)?.catch(this.fail);
   }
 
   close(): void {
+    const connections = this.#connections;
     clearInterval(this.#beat);
-    this.#beat = undefined;
+    this.#beat = this.#connections = undefined;
     this.#stopClock?.();
-    this.commands.disconnect();
-    this.#listener.removeAllListeners('messageBuffer').disconnect();
+    if (connections) disconnect(connections);
   }
 
-  #withPrefix(channels: readonly string[]): string[] {
-    return channels.map((channel) => this.prefix + channel);
+  #callListener(command: string, channels: readonly string[]): Promise<unknown> | undefined {
+    if (channels.length === 0) return undefined;
+    return this.#connections?.listener.call(
+      command,
+      channels.map((channel) => this.prefix + channel),
+    );
+  }
+
+  #connect(): Promise<Connections> {
+    return connect(this.#client, this.prefix, (ended) => {
+      if (ended !== this.#connections) return;
+      this.#connections = undefined;
+      disconnect(ended);
+      if (!this.#beat) return;
+      this.#redial();
+      this.#onError(new ArborcastError('UNREACHABLE', 'The connection to Redis was lost.'));
+    });
+  }
+
+  #use(connections: Connections): void {
+    this.#connections = connections;
+    connections.listener.on(this.#commands.event, (channel: Buffer, message: Buffer) => {
+      if (connections !== this.#connections) return;
+      const handler = this.#handlers.get(String(channel));
+      if (handler) handler(message);
+      else this.#link?.receive(message);
+    });
+    this.subscribe([...this.#channels], () => {});
+  }
+
+  #redial(): void {
+    const retry = async (): Promise<void> => {
+      const connections = this.#beat && (await this.#connect().catch(this.fail));
+      if (!connections) this.#redial();
+      else if (this.#beat) this.#use(connections);
+      else disconnect(connections);
+    };
+    if (this.#beat) setTimeout(retry, RETRY_MS);
   }
 }

@@ -1,8 +1,9 @@
-import type { Redis } from 'ioredis';
 import { Origin } from '../../index.js';
 import { report } from '../../listeners.js';
 import { checkValue, rule } from '../../options.js';
 import { type Attachment, RedisBroker, type RedisOptions } from './broker.js';
+import { claimName } from './claim.js';
+import type { RedisClient } from './connections.js';
 import { Spending } from './spending.js';
 
 const ORIGIN = rule('an Origin', (value) => value instanceof Origin);
@@ -13,14 +14,18 @@ const ORIGIN = rule('an Origin', (value) => value instanceof Origin);
  */
 export async function attachOrigin(
   origin: Origin,
-  redis: Redis,
+  redis: RedisClient,
   options: RedisOptions = {},
 ): Promise<Attachment> {
   checkValue('The first argument', origin, ORIGIN);
   const broker = new RedisBroker(redis, options, (error) => report(origin, error, 'Redis'));
   const spending = origin.world.saveBudget() && new Spending(origin.world, broker);
   const link = origin.useBroker(broker);
-  await broker.open(link, { prepare: () => spending?.load() });
+  const prepare = async (): Promise<void> => {
+    await claimName(broker);
+    await spending?.load();
+  };
+  await broker.open(link, { prepare });
   broker.onTick = () => spending?.note();
   return {
     async close() {

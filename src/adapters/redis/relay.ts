@@ -1,9 +1,9 @@
 import { randomInt } from 'node:crypto';
-import type { Redis } from 'ioredis';
 import { type NodeId, Relay } from '../../index.js';
 import { report } from '../../listeners.js';
 import { checkValue, rule } from '../../options.js';
 import { type Attachment, RedisBroker, type RedisOptions } from './broker.js';
+import type { RedisClient } from './connections.js';
 
 const RELAY = rule('a Relay', (value) => value instanceof Relay);
 
@@ -11,7 +11,7 @@ const RELAY = rule('a Relay', (value) => value instanceof Relay);
 export async function attachRelay(
   relay: Relay,
   id: NodeId,
-  redis: Redis,
+  redis: RedisClient,
   options: RedisOptions = {},
 ): Promise<Attachment> {
   checkValue('The first argument', relay, RELAY);

@@ -21,7 +21,8 @@ export class Spending {
   }
 
   async load(): Promise<void> {
-    const json = await this.#broker.commands.get(this.#key);
+    const json = await this.#broker.connection?.get(this.#key);
+    if (json === undefined) throw new Error('The connection was lost.');
     if (json === null) return;
     let saved: SavedSpending;
     try {
@@ -45,10 +46,11 @@ export class Spending {
   }
 
   async save(): Promise<void> {
-    if (this.#lastTickAt === undefined || !this.#broker.isReady) return;
+    const { connection } = this.#broker;
+    if (this.#lastTickAt === undefined || !connection) return;
     this.#savedAt = performance.now();
     const saved = this.#world.saveBudget() as SavedSpending;
-    await this.#broker.commands.set(
+    await connection.set(
       this.#key,
       JSON.stringify(shift(saved, this.#lastTickAt - (saved.timeMs ?? 0))),
     );

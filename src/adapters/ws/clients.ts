@@ -10,11 +10,19 @@ import {
   type Viewer,
   World,
 } from '../../index.js';
-import { checkOptions, checkValue, rule } from '../../options.js';
+import { checkOptions, checkValue, rule, TEXT } from '../../options.js';
 import { PACING_RULES, Pacer, type PacingOptions } from './pacing.js';
 import { checkIsOpen, close, onEnd, type Socket } from './socket.js';
 
 export interface AttachOptions extends Vantage, PacingOptions {}
+
+export interface HomeOptions extends PacingOptions {
+  /** What `origin.keyOf` gave for the viewer. With it, the socket is refused if another viewer has the id by now. */
+  readonly key?: string | undefined;
+}
+
+/** A relay gathers its clients' input for this long, and then sends it as one message. */
+const INPUT_BATCH_MS = 5;
 
 type Host = World | Origin | Relay;
 
@@ -29,7 +37,7 @@ const GONE: Viewer = {
   update() {},
   pause() {},
   resume() {},
-  stats: () => ({ bytes: 0, stalls: 0, bytesPerSecond: Infinity }),
+  stats: () => ({ isConnected: false, bytes: 0, stalls: 0, bytesPerSecond: Infinity }),
 };
 
 /** A socket serves one viewer at a time. */
@@ -41,6 +49,8 @@ interface Attachment {
 }
 
 const attachments = new WeakMap<Socket, Attachment>();
+/** The relays whose next batch of input has its timer. */
+const gathering = new WeakSet<Relay>();
 /** The latest socket of each viewer in a world. */
 const sockets = new WeakMap<Viewer, Socket>();
 /** The viewers that `attach` has added, which end with their sockets. */
@@ -62,13 +72,13 @@ export function attach(
   home: Origin | Relay,
   viewer: NodeId,
   socket: Socket,
-  options?: PacingOptions,
+  options?: HomeOptions,
 ): void;
 export function attach(
   host: Host,
   viewer: NodeId,
   socket: Socket,
-  options: AttachOptions = {},
+  options: AttachOptions & HomeOptions = {},
 ): Viewer | undefined {
   checkValue('The first argument', host, HOST);
   checkValue('The options', options, OPTIONS);
@@ -85,7 +95,7 @@ export function attach(
       );
     return isOpen ? attachToWorld(host, id, socket, vantage, options) : GONE;
   }
-  checkOptions<PacingOptions>('attach behind an origin', options, PACING_RULES);
+  checkOptions<HomeOptions>('attach behind an origin', options, { ...PACING_RULES, key: TEXT });
   if (isOpen) serve(host, id, socket, options, { onClose: (reason) => close(socket, reason) });
   return undefined;
 }
@@ -144,12 +154,15 @@ function serve(
   host: Host,
   id: string,
   socket: Socket,
-  options: PacingOptions,
+  options: HomeOptions,
   listeners: { onClose(reason: CloseReason): void; onEnd?(): void },
 ): void {
   const known = attachments.get(socket)?.current;
   if (known?.host === host && known.id === id) return;
   const client = host.connect(id, {
+    ...(host instanceof World
+      ? {}
+      : { key: options.key, onRedirect: (address: string) => socket.send(address) }),
     send: (frame) => attachment.pacer.send(frame),
     onClose: (reason) => {
       if (attachment.current === current) {
@@ -180,5 +193,19 @@ function attachmentOf(socket: Socket): Attachment {
   const attachment: Attachment = { pacer: new Pacer(socket), current: undefined };
   attachments.set(socket, attachment);
   onEnd(socket, () => attachment.current?.end());
+  socket.on('message', (message) => {
+    const { current } = attachment;
+    current?.client.input(message);
+    if (current?.host instanceof Relay) sendInputSoon(current.host);
+  });
   return attachment;
+}
+
+function sendInputSoon(relay: Relay): void {
+  if (gathering.has(relay)) return;
+  gathering.add(relay);
+  setTimeout(() => {
+    gathering.delete(relay);
+    relay.sendInput();
+  }, INPUT_BATCH_MS).unref();
 }

@@ -5,7 +5,7 @@ import { checkValue, FUNCTION, rule, wholeBetween } from '../../options.js';
 /** The part of a socket of the `ws` package that is needed here. */
 export interface Socket {
   readonly readyState: number;
-  send(data: Uint8Array): void;
+  send(data: Uint8Array | string): void;
   ping(data: Uint8Array): void;
   close(code: number, reason: string): void;
   terminate(): void;
@@ -32,6 +32,7 @@ const CLOSINGS = {
   overflow: [4002, 'Too many events queued up while the client stalled.'],
   refused: [4003, 'This is not the home of that viewer.'],
   invalid: [4004, 'A message could not be read.'],
+  flood: [4006, 'An input was too long, or they came too often.'],
   failed: [4005, 'A message could not be sent.'],
 } as const;
 

@@ -69,14 +69,14 @@ export function dispatch(
   header: MessageHeader & { readonly timeMs: number; readonly removals: number },
   topics: readonly TopicRecords[],
   feeds: readonly RelayFeed[],
-  trees: TopicTrees | undefined,
+  trees: TopicTrees,
 ): Outgoing {
   const { timeMs, removals } = header;
   const packer = new Packer();
   const published: [string, Uint8Array][] = [];
   const bundles = new Map<string, Bundle>();
   for (const { topic, tier, chunks } of topics) {
-    const branches = trees?.branches(topic, tier);
+    const branches = trees.branches(topic, tier);
     if (branches) {
       const bundle = bundles.get(branches.key) ?? { ...branches, chunks: [] };
       bundles.set(branches.key, bundle);

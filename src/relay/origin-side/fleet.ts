@@ -1,15 +1,17 @@
 import type { TickChanges } from '../../replication/entity-store.js';
+import type { Pipeline } from '../../replication/pipeline.js';
 import type { Replicator } from '../../replication/replicator.js';
 import { addTraffic, noTraffic } from '../../replication/traffic.js';
+import { MAX_BROKERED_TICK_BYTES } from '../../wire/limits.js';
 import { MessageWriter } from '../../wire/messages.js';
-import { RecordWriter } from '../../wire/records.js';
+import { RecordWriter, type RelayAddress } from '../../wire/records.js';
 import type { Status, Traffic } from '../../wire/status.js';
 import type { Clock } from '../transport.js';
 import { dispatch, type Outgoing } from './dispatch.js';
 import { RelayFeed } from './relay-feed.js';
 import type { RemoteViewer, RemoteViewers } from './remote-viewers.js';
 import { SilenceTimer } from './silence-timer.js';
-import { encodeTopics } from './topic-records.js';
+import { encodeTopics, type TopicRecords } from './topic-records.js';
 import type { TopicTrees } from './topic-trees.js';
 
 /** A relay that has been offline for this long is forgotten, since its name may never come back. */
@@ -20,21 +22,20 @@ export class Fleet {
   readonly feeds = new Map<string, RelayFeed>();
   /** What the origin has sent to them, overhead included. */
   sentBytes = 0;
+  readonly #pipeline: Pipeline;
+  #addresses: readonly RelayAddress[] = [];
   readonly #replicator: Replicator;
   readonly #viewers: RemoteViewers;
-  readonly #trees: TopicTrees | undefined;
+  readonly #trees: TopicTrees;
   readonly #timeoutMs: number;
   readonly #records: RecordWriter;
   readonly #timer = new SilenceTimer();
   /** What the origin and the relays have sent since the last tick was charged. */
   #uncharged = noTraffic();
 
-  constructor(
-    replicator: Replicator,
-    viewers: RemoteViewers,
-    trees: TopicTrees | undefined,
-    timeoutMs: number,
-  ) {
+  constructor(pipeline: Pipeline, viewers: RemoteViewers, trees: TopicTrees, timeoutMs: number) {
+    const { replicator } = pipeline;
+    this.#pipeline = pipeline;
     this.#replicator = replicator;
     this.#viewers = viewers;
     this.#trees = trees;
@@ -45,15 +46,18 @@ export class Fleet {
   onLinkOpened(id: string, isBrokered: boolean, clock: Clock | undefined): void {
     const feed =
       this.feeds.get(id) ??
-      new RelayFeed(id, this.#timeoutMs, this.#viewers, this.#replicator, this.#records);
+      new RelayFeed(id, this.#timeoutMs, this.#viewers, this.#pipeline, this.#records);
     this.feeds.set(id, feed);
     feed.onLinkOpened(isBrokered, clock);
   }
 
-  onStatus(id: string, status: Status, size: number): void {
-    addTraffic(this.#uncharged, (this.feeds.get(id) as RelayFeed).onStatus(status));
+  /** Returns the calls that tell the game of the input in it. */
+  onStatus(id: string, status: Status, size: number): (() => void)[] {
+    const notices: (() => void)[] = [];
+    addTraffic(this.#uncharged, (this.feeds.get(id) as RelayFeed).onStatus(status, notices));
     this.#uncharged.bytes += size + this.#replicator.settings.overhead;
     this.#timer.onStatus();
+    return notices;
   }
 
   /**
@@ -78,9 +82,11 @@ export class Fleet {
     const all = [...this.feeds.values()];
     const stepMs = this.#timer.step(elapsedMs, all.filter(({ progress }) => progress.isFed).length);
     this.#records.clear();
-    for (const feed of all) feed.beginTick(tick, stepMs);
+    const takesInput = this.#pipeline.viewers.inputListener.isListening();
+    const addresses = this.#addressesOf(all);
+    for (const feed of all) feed.beginTick({ tick, stepMs, takesInput, addresses });
     const fed = all.filter(({ delivery }) => delivery !== 'nothing');
-    this.#trees?.update(fed);
+    this.#trees.update(fed);
     const topics = encodeTopics(changes, this.#replicator, this.#records, (topic, tier) =>
       fed.some(({ subscriptions }) => subscriptions.nearestTier(topic) <= tier),
     );
@@ -90,12 +96,43 @@ export class Fleet {
       timeMs,
       removals: this.#viewers.removals,
     };
-    const outgoing = dispatch(header, topics, fed, this.#trees);
+    const outgoing = dispatch(
+      header,
+      topics,
+      fed.filter((feed) => this.#admit(feed, topics)),
+      this.#trees,
+    );
     for (const [, message] of [...outgoing.published, ...outgoing.direct]) this.#count(message);
     for (const feed of all) this.#endTick(feed);
     const traffic = this.#uncharged;
     this.#uncharged = noTraffic();
     return { ...outgoing, traffic };
+  }
+
+  #addressesOf(feeds: readonly RelayFeed[]): readonly RelayAddress[] {
+    const known = this.#addresses;
+    const linked = feeds.filter(
+      ({ progress, broker, address }) => progress.state !== 'offline' && !broker && address,
+    );
+    if (
+      linked.length !== known.length ||
+      linked.some(({ id, address }, i) => id !== known[i].id || address !== known[i].address)
+    )
+      this.#addresses = linked.map(({ id, address }) => ({ id, address }));
+    return this.#addresses;
+  }
+
+  /** A broker would drop a tick that is too large, and then each keyframe after it. */
+  #admit(feed: RelayFeed, topics: readonly TopicRecords[]): boolean {
+    if (!feed.broker || this.#records.length <= MAX_BROKERED_TICK_BYTES) return true;
+    const needed = topics.filter(
+      ({ topic, tier }) => feed.subscriptions.nearestTier(topic) <= tier,
+    );
+    const chunks = needed.flatMap((records) => records.chunks).concat(feed.chunks);
+    feed.isOverloaded =
+      chunks.reduce((sum, { length }) => sum + length, 0) > MAX_BROKERED_TICK_BYTES;
+    if (feed.isOverloaded) feed.progress.onTickDropped();
+    return !feed.isOverloaded;
   }
 
   #count({ length }: Uint8Array): void {

@@ -1,10 +1,13 @@
 import type { Subscriptions } from '../../interest/subscriptions.js';
 import type { Interest } from '../../interest/viewpoints.js';
 import type { Entity } from '../../replication/entity.js';
-import type { Replicator } from '../../replication/replicator.js';
+import type { InputStream } from '../../replication/input-order.js';
+import type { Pipeline } from '../../replication/pipeline.js';
+import type { ViewerSession } from '../../replication/viewer-session.js';
 import type { RecordWriter } from '../../wire/records.js';
 import type { ConnectionRelease, ConnectionRequest } from '../../wire/status.js';
 import { CatchUp } from './catch-up.js';
+import { RelayedClients } from './relayed-clients.js';
 import type { RemoteViewer, RemoteViewers } from './remote-viewers.js';
 import { ReplayWriter } from './replay-writer.js';
 
@@ -14,14 +17,15 @@ interface Request {
   /** The viewer that it meant when it first arrived; undefined if it is to be refused. */
   readonly viewer: RemoteViewer | undefined;
   answeredTick: number | undefined;
-  /** The viewer's `sentThrough` when it was first granted. */
-  sentThrough: number | undefined;
+  /** Set when it is first granted: the grant's id, and the viewer's `sentThrough` until then. */
+  granted: { readonly grantId: number; readonly sentThrough: number } | undefined;
 }
 
 /** A connection that the relay may serve, with what the relay has been told of its viewer. */
 interface Grant {
   readonly viewer: RemoteViewer;
   readonly connectionId: number;
+  readonly grantId: number;
   readonly tick: number;
   readonly sentThrough: number;
   interest: Interest<Entity> | undefined;
@@ -36,7 +40,12 @@ interface Grant {
 export class Grants {
   /** Of the viewers with a grant. */
   readonly subscriptions: Subscriptions<Entity>;
+  readonly clients = new RelayedClients();
   readonly #relay: string;
+  readonly #epoch: number;
+  readonly #openInput: (session: ViewerSession) => InputStream;
+  /** By the viewer's id: the address to be passed on to its client. */
+  readonly #redirects = new Map<string, string>();
   readonly #lastTier: number;
   readonly #viewers: RemoteViewers;
   readonly #records: RecordWriter;
@@ -46,12 +55,10 @@ export class Grants {
   readonly #requests = new Map<string, Request>();
   readonly #grants = new Map<string, Grant>();
 
-  constructor(
-    relay: string,
-    viewers: RemoteViewers,
-    replicator: Replicator,
-    records: RecordWriter,
-  ) {
+  constructor(relay: string, viewers: RemoteViewers, pipeline: Pipeline, records: RecordWriter) {
+    const { replicator } = pipeline;
+    this.#epoch = replicator.epoch;
+    this.#openInput = (session) => pipeline.viewers.openInput(session);
     this.subscriptions = replicator.createSubscriptions();
     this.#relay = relay;
     this.#lastTier = replicator.settings.tiers.last;
@@ -61,15 +68,18 @@ export class Grants {
     this.#catchUp = new CatchUp(replicator, this.subscriptions);
   }
 
-  onRequest({ viewer: id, connectionId, removals }: ConnectionRequest): void {
+  onRequest({ viewer: id, connectionId, epoch, removals }: ConnectionRequest): void {
     if (this.#requests.get(id)?.connectionId === connectionId) return;
     const named = this.#viewers.byId.get(id);
-    const viewer = named && removals >= named.minRemovals ? named : undefined;
+    const viewer =
+      named && removals >= named.minRemovals && (epoch === 0 || epoch === this.#epoch)
+        ? named
+        : undefined;
     this.#requests.set(id, {
       connectionId,
       viewer,
       answeredTick: undefined,
-      sentThrough: undefined,
+      granted: undefined,
     });
   }
 
@@ -81,11 +91,20 @@ export class Grants {
     if (grant.viewer.home === this.#relay) grant.viewer.session.sentThrough = sentThrough;
   }
 
+  serves(viewer: RemoteViewer): boolean {
+    const grant = this.#grants.get(viewer.session.id);
+    return grant?.viewer === viewer && !grant.isReleased;
+  }
+
+  redirect(viewer: RemoteViewer, address: string): void {
+    if (this.serves(viewer)) this.#redirects.set(viewer.session.id, address);
+  }
+
   /** Writes the tick's records. A keyframe names every grant anew. */
   write(tick: number, completedTick: number, isKeyframe: boolean): void {
     this.#replays.beginTick(isKeyframe ? tick : completedTick);
     for (const [id, grant] of this.#grants) {
-      if (grant.viewer.home !== this.#relay || grant.isReleased) this.#revoke(id, grant);
+      if (!this.#mayServe(grant.viewer) || grant.isReleased) this.#revoke(id, grant);
       else if (!isKeyframe) this.#writeViewer(grant, grant.interest);
       // The relay may never have had this grant. If its client is still there, the request is too.
       else if (grant.tick > completedTick) this.#forget(id, grant);
@@ -96,11 +115,13 @@ export class Grants {
       else if (request.answeredTick === undefined || isKeyframe) this.#answer(id, request, tick);
     }
     for (const { viewer, followed } of this.#grants.values()) {
-      viewer.session.sentThrough = tick;
+      viewer.session.sentThrough = viewer.session.relayedTick = tick;
       // No topic carries this change. The relay may hold the entity in any tier, so the delta covers the last.
       if (followed?.isSlowedIn(tick))
         this.#records.update(followed, followed.heldTick(this.#lastTier));
     }
+    for (const [id, address] of this.#redirects) this.#records.redirect(id, address);
+    this.#redirects.clear();
     this.subscriptions.settle();
     this.#catchUp.write(this.#records, isKeyframe);
   }
@@ -111,12 +132,16 @@ export class Grants {
     this.subscriptions.settle();
   }
 
+  #mayServe({ home, formerHome }: RemoteViewer): boolean {
+    return home === this.#relay || formerHome === this.#relay;
+  }
+
   #answer(id: string, request: Request, tick: number): void {
     const { viewer, connectionId } = request;
     const older = this.#grants.get(id);
     request.answeredTick = tick;
     if (older?.connectionId === connectionId) return;
-    if (viewer?.home !== this.#relay) {
+    if (!viewer || !this.#mayServe(viewer)) {
       this.#records.revoke(id, connectionId);
       return;
     }
@@ -125,13 +150,17 @@ export class Grants {
       request.answeredTick = undefined;
       return;
     }
-    request.sentThrough ??= viewer.session.sentThrough;
-    const { sentThrough } = request;
+    const { session } = viewer;
+    if (!request.granted) {
+      request.granted = { grantId: ++this.#viewers.grantCount, sentThrough: session.sentThrough };
+      this.clients.add(request.granted.grantId, session, this.#openInput(session));
+    }
+    viewer.hasArrived ||= viewer.home === this.#relay;
     const grant = {
       viewer,
       connectionId,
       tick,
-      sentThrough,
+      ...request.granted,
       interest: undefined,
       isPaused: false,
       bytesPerSecond: Infinity,
@@ -144,11 +173,12 @@ export class Grants {
   }
 
   #writeGrant(grant: Grant, replayAfter: number, tick: number): void {
-    const { connectionId, sentThrough } = grant;
+    const { connectionId, grantId, sentThrough } = grant;
     const { id, firstTick, backlog } = grant.viewer.session;
     this.#records.grant({
       viewer: id,
       connectionId,
+      grantId,
       firstTick,
       lostThrough: backlog.lostThrough,
       sentThrough,
@@ -190,5 +220,6 @@ export class Grants {
   #forget(id: string, grant: Grant): void {
     this.subscriptions.replace(grant.interest, undefined);
     this.#grants.delete(id);
+    this.#redirects.delete(id);
   }
 }

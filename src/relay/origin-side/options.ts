@@ -7,7 +7,7 @@ import { CAPACITY } from './placement.js';
 export interface OriginOptions extends Pick<Constraints, 'maxDelay' | 'maxStretch' | 'minimize'> {
   /** Its name in the network, in pings and to the relays. Default: `origin`. */
   readonly id?: NodeId | undefined;
-  /** The latencies among the origin and the relays. Without it, the origin feeds each relay itself. */
+  /** The links that trees may use, with their prices and first guesses at their round trips. Default: every open link, priced by its round trip. */
   readonly network?: Network | undefined;
   /** The most neighbours of a node in a tile's tree. */
   readonly maxDegree?: number | undefined;

@@ -1,12 +1,12 @@
 import { EventEmitter } from 'eventemitter3';
 import { ArborcastError, show } from '../../errors.js';
-import { type NodeId, toId } from '../../ids.js';
-import { report } from '../../listeners.js';
-import { checkOptions, checkValue, rule } from '../../options.js';
-import type { Client, Endpoint } from '../../replication/connection.js';
+import { encodeName, type NodeId, toId } from '../../ids.js';
+import { callAll, report } from '../../listeners.js';
+import { checkOptions, checkValue, rule, TEXT } from '../../options.js';
+import type { Client } from '../../replication/connection.js';
 import { VANTAGE_RULES, type Vantage, type Viewer } from '../../replication/game-viewer.js';
 import type { Pipeline } from '../../replication/pipeline.js';
-import { MAX_RELAYS } from '../../wire/limits.js';
+import { MAX_BROKERED_TICK_BYTES, MAX_PAYLOAD_BYTES, MAX_RELAYS } from '../../wire/limits.js';
 import { readStatus, type Status } from '../../wire/status.js';
 import { World } from '../../world/world.js';
 import { ORIGIN_CHANNEL } from '../channels.js';
@@ -16,15 +16,20 @@ import {
   type Broker,
   type BrokerLink,
   DEFAULT_ORIGIN,
+  KEYED_ENDPOINT_RULES,
+  type KeyedEndpoint,
   LINK_ENDPOINT_RULES,
   type LinkEndpoint,
   type RelayLink,
 } from '../transport.js';
+import { writeKey } from '../viewer-key.js';
 import { BrokerRoster } from './broker-roster.js';
 import type { Outgoing } from './dispatch.js';
 import { Fleet } from './fleet.js';
+import { Moves } from './moves.js';
 import { ORIGIN_RULES, type OriginOptions } from './options.js';
 import { PINGS, Placement } from './placement.js';
+import type { RelayState } from './relay-progress.js';
 import { type Pings, type RemoteViewer, RemoteViewers } from './remote-viewers.js';
 import { TopicTrees } from './topic-trees.js';
 
@@ -37,7 +42,7 @@ const WORLD = rule(
 );
 
 export interface OriginEvents {
-  /** A viewer's relay has been down for too long. Tell its client to connect to its new home. */
+  /** A viewer has a new home, since its old one is down, is draining or has become much worse. Tell its client to connect to its new home. */
   move: [viewer: string, home: string];
   /** A relay has come to take ticks, or ceased to. */
   up: [relay: string];
@@ -49,7 +54,21 @@ export interface OriginEvents {
 export interface OriginStats {
   /** What the origin has sent to relays and to the clients that it serves itself, overhead included. */
   readonly bytes: number;
-  readonly relays: readonly { id: string; isUp: boolean; viewers: number; bytes: number }[];
+  readonly relays: readonly {
+    readonly id: string;
+    /** As it has given it; undefined if it has not. */
+    readonly address: string | undefined;
+    readonly state: RelayState;
+    readonly isUp: boolean;
+    readonly isDraining: boolean;
+    readonly viewers: number;
+    readonly bytes: number;
+    /** How long ago the oldest tick that it has not completed was sent, or how long it has been down. */
+    readonly lagMs: number;
+    /** One for its start, and one for each time that it has fallen behind or lost its link. */
+    readonly keyframes: number;
+    readonly roundTripMs: number | undefined;
+  }[];
 }
 
 /** Feeds a world's ticks to relays, and stays the authority on who sees what. It owns no socket or clock. */
@@ -59,9 +78,9 @@ export class Origin extends EventEmitter<OriginEvents> {
   readonly #pipeline: Pipeline;
   readonly #replayMs: number;
   readonly #viewers = new RemoteViewers();
-  readonly #trees: TopicTrees | undefined;
   readonly #fleet: Fleet;
   readonly #placement: Placement;
+  readonly #moves: Moves;
   readonly #links: Links<{ status: Status; size: number }>;
   #roster: BrokerRoster | undefined;
   /** The relays that the game was last told are up. */
@@ -86,19 +105,21 @@ export class Origin extends EventEmitter<OriginEvents> {
     this.world = world;
     this.#pipeline = world.pipeline;
     this.#replayMs = replayMs;
-    this.#trees =
-      network &&
-      new TopicTrees(network, replicator.settings.tiers.last + 1, { ...bounds, root: this.id });
-    this.#fleet = new Fleet(replicator, this.#viewers, this.#trees, timeoutMs);
+    const trees = new TopicTrees(network, replicator.settings.tiers.last + 1, {
+      ...bounds,
+      root: this.id,
+    });
+    this.#fleet = new Fleet(world.pipeline, this.#viewers, trees, timeoutMs);
     this.#placement = new Placement(
       { origin: this.id, capacity, graceMs },
       this.#viewers,
       this.#fleet,
-      this.#trees,
+      trees,
     );
+    this.#moves = new Moves(this.id, this.#viewers, this.#fleet, this.#placement);
     this.#links = new Links({
       read: (data) => ({ status: readStatus(data), size: data.byteLength }),
-      handle: ({ status, size }, from) => this.#fleet.onStatus(from, status, size),
+      handle: ({ status, size }, from) => callAll(this.#fleet.onStatus(from, status, size)),
       onClose: (relay) => this.#fleet.feeds.get(relay)?.progress.onLinkClosed(),
       onError: (error, relay) => report(this, error, relay),
     });
@@ -106,16 +127,25 @@ export class Origin extends EventEmitter<OriginEvents> {
     viewers.on('remove', (session) => this.#viewers.remove(session.id));
     viewers.on('connect', (session) => {
       const viewer = this.#viewers.byId.get(session.id);
-      if (viewer) this.#viewers.setHome(viewer, this.id);
+      if (!viewer || viewer.formerHome === this.id) return;
+      const isPinned = viewer.isPinned || viewer.home !== this.id;
+      this.#viewers.setHome(viewer, this.id);
+      Object.assign(viewer, { isPinned, hasArrived: true });
     });
     let outgoing: Outgoing = { published: [], direct: [] };
+    let elapsedMs = 0;
     senders.push({
       encode: (changes) => {
         const { traffic, ...messages } = this.#fleet.encode(changes);
         outgoing = messages;
+        elapsedMs = changes.elapsedMs;
         return traffic;
       },
-      send: (notices) => this.#send(outgoing, notices),
+      send: (notices) => {
+        this.#send(outgoing, notices);
+        this.#noteRelays(notices);
+        notices.push(() => callAll(this.#moveViewers(elapsedMs)));
+      },
     });
   }
 
@@ -126,7 +156,7 @@ export class Origin extends EventEmitter<OriginEvents> {
   ): Viewer {
     checkOptions('addViewer', options, { ...VANTAGE_RULES, pings: PINGS });
     const { pings, ...vantage } = options;
-    const home = this.#placement.choose(pings);
+    const home = this.#placement.choose({ pings, home: undefined });
     const added = this.#pipeline.viewers.add(toId(viewer), vantage, this.#replayMs);
     this.#announce(this.#viewers.add(added.session, home, pings && { ...pings }));
     return added;
@@ -134,32 +164,69 @@ export class Origin extends EventEmitter<OriginEvents> {
 
   /** Where a viewer's client should connect: its home, or a new one if that is down or there are new pings. */
   assign(id: NodeId, pings?: Pings): string {
-    const viewer = this.#viewers.byId.get(toId(id));
-    if (!viewer) {
-      throw new ArborcastError(
-        'INVALID_ID',
-        `The origin has no viewer ${show(id)}. Add it with origin.addViewer.`,
-      );
-    }
+    const viewer = this.#viewerNamed(id);
     if (pings !== undefined) checkValue('pings', pings, PINGS);
     const home = this.#placement.homeFor(viewer, pings);
     if (pings) viewer.pings = { ...pings };
     this.#viewers.setHome(viewer, home);
     this.#announce(viewer);
-    if (home !== this.id) viewer.session.connection?.end('refused')();
+    this.#endOwnConnection(viewer);
     return home;
   }
 
+  /** The node that a viewer's client should be connected to; undefined if the origin has no such viewer. */
+  homeOf(viewer: NodeId): string | undefined {
+    return this.#viewers.byId.get(toId(viewer))?.home;
+  }
+
+  /** Text that tells a viewer from all others that have had or will have its id. Put it in its ticket, and give it to `connect`. */
+  keyOf(viewer: NodeId): string {
+    return writeKey(this.#pipeline.replicator.epoch, this.#viewerNamed(viewer).minRemovals);
+  }
+
+  /** Passes an address to the `onRedirect` of a viewer's present connection, at whichever node that is. */
+  redirect(id: NodeId, address: string): void {
+    const viewer = this.#viewerNamed(id);
+    checkValue('The address', address, TEXT);
+    encodeName('The address', address, MAX_PAYLOAD_BYTES);
+    for (const home of [viewer.formerHome, viewer.home])
+      this.#fleet.feeds.get(home as string)?.grants.redirect(viewer, address);
+    viewer.session.connection?.redirect(address);
+  }
+
+  /** Moves a relay's viewers elsewhere over the next ticks, and gives it no more until it restarts. It serves each until its client has moved. */
+  drain(relay: NodeId): void {
+    const feed = this.#fleet.feeds.get(toId(relay));
+    if (!feed)
+      throw new ArborcastError(
+        'UNKNOWN_NODE',
+        `The origin has no relay ${show(relay)}. Its stats() list those that it has.`,
+      );
+    feed.isDraining = true;
+  }
+
+  /** Moves every viewer that has a much better home at once, and returns how many. They also move by themselves, a few at a time. */
+  rebalance(): number {
+    const moved = this.#moves.rebalance();
+    callAll(moved.map((viewer) => this.#moveNotice(viewer)));
+    return moved.length;
+  }
+
   /** Serves a viewer from the origin itself, which becomes its home. */
-  connect(viewer: NodeId, endpoint: Endpoint): Client {
+  connect(viewer: NodeId, keyed: KeyedEndpoint): Client {
     const id = toId(viewer);
+    checkOptions('connect', keyed, KEYED_ENDPOINT_RULES);
+    const { key, ...endpoint } = keyed;
     const { overhead } = this.#pipeline.replicator.settings;
-    return this.#pipeline.viewers.connect(id, endpoint, {
-      onError: (error) => report(this, error, id),
-      onSend: ({ length }) => {
+    const hooks = {
+      onError: (error: unknown) => report(this, error, id),
+      onSend: ({ length }: Uint8Array) => {
         this.#clientBytes += length + overhead;
       },
-    });
+    };
+    const isForAnother =
+      key !== undefined && !(this.#viewers.byId.has(id) && key === this.keyOf(id));
+    return this.#pipeline.viewers.connect(id, endpoint, hooks, isForAnother);
   }
 
   /** Opens the link to a relay. */
@@ -192,24 +259,62 @@ export class Origin extends EventEmitter<OriginEvents> {
   }
 
   stats(): OriginStats {
-    const relays = [...this.#fleet.feeds.values()].map(({ id, progress, sent }) => ({
-      id,
-      isUp: progress.isUp,
-      viewers: this.#viewers.at(id).size,
-      bytes: sent.bytes,
-    }));
+    const relays = [...this.#fleet.feeds.values()].map(
+      ({ id, address, progress, isDraining, sent, roundTrip }) => ({
+        id,
+        address: address || undefined,
+        state: progress.state,
+        isUp: progress.isUp,
+        isDraining,
+        viewers: this.#viewers.at(id).size,
+        bytes: sent.bytes,
+        lagMs: Math.max(progress.lagMs, progress.downMs),
+        keyframes: progress.keyframes,
+        roundTripMs: roundTrip.ms,
+      }),
+    );
     return { bytes: this.#fleet.sentBytes + this.#clientBytes, relays };
   }
 
   #openLink(id: string, endpoint: LinkEndpoint, isBrokered: boolean): RelayLink {
     if (id === this.id)
       throw new ArborcastError('INVALID_ID', `A relay cannot have the origin's id, ${show(id)}.`);
-    if (!isBrokered) this.#trees?.check(id);
     if (!this.#links.has(id) && this.#links.ids().length >= MAX_RELAYS)
       throw new ArborcastError('TOO_LARGE', `An origin can have ${MAX_RELAYS} relays.`);
     return this.#links.open(id, endpoint, () =>
       this.#fleet.onLinkOpened(id, isBrokered, endpoint.clock),
     );
+  }
+
+  #viewerNamed(id: NodeId): RemoteViewer {
+    const viewer = this.#viewers.byId.get(toId(id));
+    if (viewer) return viewer;
+    throw new ArborcastError(
+      'INVALID_ID',
+      `The origin has no viewer ${show(id)}. Add it with origin.addViewer.`,
+    );
+  }
+
+  #endOwnConnection({ home, formerHome, session }: RemoteViewer): void {
+    if (home !== this.id && formerHome !== this.id) session.connection?.end('refused')();
+  }
+
+  /** A game that does not listen for moves could not tell its clients, so its viewers move only if they must. */
+  #moveViewers(elapsedMs: number): (() => void)[] {
+    const notices = this.#moves.endOverlaps(elapsedMs);
+    const moved = this.#moves.onTick(elapsedMs, this.listenerCount('move') > 0);
+    return notices.concat(moved.map((viewer) => this.#moveNotice(viewer)));
+  }
+
+  #moveNotice(viewer: RemoteViewer): () => void {
+    const { home, session } = viewer;
+    return () => {
+      // An earlier listener may have moved or removed it.
+      if (viewer.home !== home) return;
+      this.#announce(viewer);
+      this.#endOwnConnection(viewer);
+      this.emit('move', session.id, home as string);
+    };
   }
 
   #announce(viewer: RemoteViewer): void {
@@ -237,14 +342,6 @@ export class Origin extends EventEmitter<OriginEvents> {
       roster?.closeSilentLinks();
       roster?.broker.onTick?.();
     });
-    this.#noteRelays(notices);
-    for (const viewer of this.#placement.pastGrace()) {
-      const { home, session } = viewer;
-      // An earlier listener may have moved or removed it.
-      notices.push(
-        () => void (viewer.home === home && this.emit('move', session.id, this.assign(session.id))),
-      );
-    }
   }
 
   #noteRelays(notices: (() => void)[]): void {
@@ -254,6 +351,10 @@ export class Origin extends EventEmitter<OriginEvents> {
       if (isUp !== this.#reportedUp.has(id))
         notices.push(() => void this.emit(isUp ? 'up' : 'down', id));
       this.#reportedUp[isUp ? 'add' : 'delete'](id);
+      if (feed.isOverloaded) {
+        const message = `This relay's viewers need more than ${MAX_BROKERED_TICK_BYTES} bytes in one tick, which is the limit through a broker. They get other homes. Give it fewer, or a link of its own.`;
+        notices.push(() => report(this, new ArborcastError('TOO_LARGE', message), id));
+      }
       if (!feed.isMute || progress.state !== 'probing' || progress.msInState <= MUTE_MS) continue;
       feed.isMute = false;
       const message = `The relay has said nothing. It must give its link to this origin the name in new Relay({ origin }), by default "${DEFAULT_ORIGIN}".`;

@@ -2,6 +2,7 @@ import { show } from '../../errors.js';
 import { DEFAULT_STRETCH } from '../../groups/options.js';
 import { checkValue, NOT_NEGATIVE, numeric, rule } from '../../options.js';
 import type { Fleet } from './fleet.js';
+import type { RelayFeed } from './relay-feed.js';
 import type { Pings, RemoteViewer, RemoteViewers } from './remote-viewers.js';
 import type { TopicTrees } from './topic-trees.js';
 
@@ -19,6 +20,11 @@ export const CAPACITY = numeric(
   (n) => n >= 0 && Math.floor(n) === n,
 );
 
+/** Another home is much better if the present one's delay, or with equal delays its load, passes this many times its own by the margin. */
+const MUCH_BETTER = { factor: 1.3, ms: 20, viewers: 2 } as const;
+
+type Wishes = Pick<RemoteViewer, 'pings' | 'home' | 'avoidsBrokers'>;
+
 interface PlacementSettings {
   readonly origin: string;
   readonly capacity: number | ((relay: string) => number) | undefined;
@@ -30,13 +36,13 @@ export class Placement {
   readonly #settings: PlacementSettings;
   readonly #viewers: RemoteViewers;
   readonly #fleet: Fleet;
-  readonly #trees: TopicTrees | undefined;
+  readonly #trees: TopicTrees;
 
   constructor(
     settings: PlacementSettings,
     viewers: RemoteViewers,
     fleet: Fleet,
-    trees: TopicTrees | undefined,
+    trees: TopicTrees,
   ) {
     this.#settings = settings;
     this.#viewers = viewers;
@@ -44,39 +50,56 @@ export class Placement {
     this.#trees = trees;
   }
 
-  /** Its home, or another if that is down, is the origin, or there are new pings. */
+  /** Its home, or another if that is down, is draining, is the origin, or there are new pings. */
   homeFor(viewer: RemoteViewer, pings: Pings | undefined): string {
-    const home = viewer.home as string;
-    const isServed = this.#fleet.feeds.get(home)?.progress.isUp;
-    return isServed && !pings ? home : this.choose(pings ?? viewer.pings, home);
+    const feed = this.#fleet.feeds.get(viewer.home as string);
+    return feed && isOpen(feed) && !pings
+      ? feed.id
+      : this.choose({ ...viewer, pings: pings ?? viewer.pings });
   }
 
   /**
    * The relay with room through which updates reach a player soonest, and of equals the emptiest. Going
    * straight is nearly always a little faster, so the origin wins only if no relay is within the default stretch.
    */
-  choose(pings: Pings | undefined, current?: string): string {
+  choose(wishes: Wishes, steadyMs = 0): string {
     const { origin } = this.#settings;
-    const pingTo = (id: string): number =>
-      pings && Object.hasOwn(pings, id) ? pings[id] : Infinity;
-    const [best] = [...this.#fleet.feeds.values()]
-      .filter(({ progress }) => progress.isUp)
-      .map(({ id }) => ({
-        id,
-        others: this.#viewers.at(id).size - Number(id === current),
-        delay: pings ? (this.#trees?.delayTo(id) ?? 0) + pingTo(id) : 0,
-      }))
-      .filter(({ delay }) => delay < Infinity && delay <= DEFAULT_STRETCH * pingTo(origin))
-      .filter(({ id, others }) => others < this.#capacityOf(id))
-      .sort((a, b) => a.delay - b.delay || a.others - b.others);
-    return best?.id ?? origin;
+    const limit = DEFAULT_STRETCH * pingTo(wishes, origin);
+    let best = { id: origin, delay: Infinity, others: Infinity };
+    for (const feed of this.#fleet.feeds.values()) {
+      const { id } = feed;
+      const isNew = feed.progress.msInState < steadyMs && id !== wishes.home;
+      if (!isOpen(feed) || isNew || (feed.broker && wishes.avoidsBrokers)) continue;
+      const delay = this.#delayThrough(feed, wishes);
+      const others = this.#viewers.at(id).size - Number(id === wishes.home);
+      const isBetter = delay < best.delay || (delay === best.delay && others < best.others);
+      if (isBetter && delay < Infinity && delay <= limit && others < this.#capacityOf(id))
+        best = { id, delay, others };
+    }
+    return best.id;
   }
 
-  /** The viewers whose relay has been down for longer than the grace. */
-  pastGrace(): RemoteViewer[] {
-    return [...this.#fleet.feeds.values()]
-      .filter(({ progress }) => progress.downMs > this.#settings.graceMs)
-      .flatMap(({ id }) => [...this.#viewers.at(id)]);
+  /** A relay that is worth a move, and has been up for `steadyMs`. Any is, for a viewer that the origin serves for lack of one. */
+  muchBetterHome(viewer: RemoteViewer, steadyMs: number): string | undefined {
+    const { feeds } = this.#fleet;
+    const present = feeds.get(viewer.home as string);
+    const best = feeds.get(this.choose(viewer, steadyMs));
+    if (!best || best === present || (present && !isOpen(present))) return undefined;
+    const { factor, ms, viewers } = MUCH_BETTER;
+    const delay = this.#delayThrough(best, viewer);
+    if (!present) return delay <= pingTo(viewer, this.#settings.origin) ? best.id : undefined;
+    const presentDelay = this.#delayThrough(present, viewer);
+    const isEmptier =
+      this.#viewers.at(present.id).size > factor * this.#viewers.at(best.id).size + viewers;
+    return presentDelay > factor * delay + ms || (!viewer.pings && isEmptier) ? best.id : undefined;
+  }
+
+  isPastGrace({ progress }: RelayFeed): boolean {
+    return progress.downMs > this.#settings.graceMs;
+  }
+
+  #delayThrough(feed: RelayFeed, wishes: Wishes): number {
+    return wishes.pings ? (this.#trees.delayTo(feed) ?? 0) + pingTo(wishes, feed.id) : 0;
   }
 
   #capacityOf(relay: string): number {
@@ -86,4 +109,12 @@ export class Placement {
     checkValue(`capacity(${show(relay)})`, room, CAPACITY);
     return room;
   }
+}
+
+function isOpen({ progress, isDraining }: RelayFeed): boolean {
+  return progress.isUp && !isDraining;
+}
+
+function pingTo({ pings }: Wishes, id: string): number {
+  return pings && Object.hasOwn(pings, id) ? pings[id] : Infinity;
 }

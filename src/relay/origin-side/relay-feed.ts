@@ -1,16 +1,29 @@
 import type { Subscriptions } from '../../interest/subscriptions.js';
 import type { Entity } from '../../replication/entity.js';
+import type { Pipeline } from '../../replication/pipeline.js';
 import type { Replicator } from '../../replication/replicator.js';
 import { addTraffic, noTraffic } from '../../replication/traffic.js';
-import type { RecordWriter } from '../../wire/records.js';
-import type { Status, Traffic } from '../../wire/status.js';
+import { MAX_ADDRESS_BYTES } from '../../wire/limits.js';
+import type { RecordWriter, RelayAddress } from '../../wire/records.js';
+import type { PeerLink, Status, Traffic } from '../../wire/status.js';
+import { PROBE_MS, RoundTrip } from '../round-trip.js';
 import type { Clock } from '../transport.js';
 import { BrokerSubscriptions } from './broker-subscriptions.js';
 import { Grants } from './grants.js';
 import { type Delivery, RelayProgress } from './relay-progress.js';
-import type { RemoteViewers } from './remote-viewers.js';
+import type { RemoteViewer, RemoteViewers } from './remote-viewers.js';
 
 const NOTHING_HEARD = { heardTick: 0, completedTick: 0, subscribedTick: 0 };
+
+/** What holds for all relays in one tick. */
+export interface FeedTick {
+  readonly tick: number;
+  /** The game's time since the last tick, which counts for a link without a clock. */
+  readonly stepMs: number;
+  readonly takesInput: boolean;
+  /** Of the relays with a link. It is another array whenever they differ. */
+  readonly addresses: readonly RelayAddress[];
+}
 
 /** All that the origin keeps for one relay. */
 export class RelayFeed {
@@ -21,8 +34,21 @@ export class RelayFeed {
   readonly subscriptions: Subscriptions<Entity>;
   /** Set while it is fed through a broker. */
   broker: BrokerSubscriptions | undefined;
-  /** The relays that it says it is linked to. It is another array whenever they are others. */
-  peers: readonly string[] = [];
+  /** Where it can be reached; empty if it has not said. */
+  address = '';
+  /** Its measured links to other relays. It is another array whenever they differ. */
+  peers: readonly PeerLink[] = [];
+  /** Of its link to the origin. Only a link with a clock is measured. */
+  roundTrip = new RoundTrip();
+  /** Whether the game or the relay itself has asked for it to be drained. That ends when the relay restarts. */
+  isDraining = false;
+  /** Whether this tick was too large for its broker. */
+  isOverloaded = false;
+  #startId = 0;
+  /** The tick by which the round trip is being measured, or was last. */
+  #probe = { tick: 0, sentMs: -Infinity, isAwaited: false };
+  /** The addresses of the relays, as it was last told them. */
+  #toldPeers: readonly RelayAddress[] | undefined;
   /** What it has sent, as far as it has told. */
   readonly sent = noTraffic();
   /** Whether its link has brought nothing yet, and that has not been reported. */
@@ -44,14 +70,14 @@ export class RelayFeed {
     id: string,
     timeoutMs: number,
     viewers: RemoteViewers,
-    replicator: Replicator,
+    pipeline: Pipeline,
     records: RecordWriter,
   ) {
     this.id = id;
     this.progress = new RelayProgress(timeoutMs);
-    this.grants = new Grants(id, viewers, replicator, records);
+    this.grants = new Grants(id, viewers, pipeline, records);
     this.subscriptions = this.grants.subscriptions;
-    this.#replicator = replicator;
+    this.#replicator = pipeline.replicator;
     this.#records = records;
   }
 
@@ -63,20 +89,36 @@ export class RelayFeed {
     this.clock = clock;
     this.#lastClockMs = clock?.() ?? 0;
     this.isMute = true;
+    this.roundTrip = new RoundTrip();
+    this.#probe = { tick: 0, sentMs: -Infinity, isAwaited: false };
     // On a broker a new link means another process, with totals of its own.
     if (isBrokered) this.#reported = undefined;
   }
 
-  /** Returns what the relay has sent since its last status. */
-  onStatus(status: Status): Traffic {
+  serves(viewer: RemoteViewer): boolean {
+    return this.progress.isFed && this.grants.serves(viewer);
+  }
+
+  /** Returns what the relay has sent since its last status. What the game must be told goes into `notices`. */
+  onStatus(status: Status, notices: (() => void)[]): Traffic {
     const isOurs =
       status.epoch === this.#replicator.epoch && status.heardTick <= this.progress.sentTick;
     const ticks = isOurs ? status : NOTHING_HEARD;
     this.progress.onStatus(ticks);
     this.isMute = false;
     if (this.broker) this.broker.confirmedTick = ticks.subscribedTick;
-    if (status.peers && JSON.stringify(status.peers) !== JSON.stringify(this.peers))
-      this.peers = status.peers;
+    const { links, startId } = status;
+    if (links) this.address = links.address.length <= MAX_ADDRESS_BYTES ? links.address : '';
+    if (links && JSON.stringify(links.peers) !== JSON.stringify(this.peers))
+      this.peers = links.peers;
+    this.isDraining =
+      status.isDraining || (this.isDraining && (startId === this.#startId || this.#startId === 0));
+    this.#startId = startId;
+    if (this.clock && this.#probe.isAwaited && ticks.heardTick >= this.#probe.tick) {
+      this.#probe.isAwaited = false;
+      this.roundTrip.add(Math.max(0, this.clock() - this.#probe.sentMs));
+    }
+    if (isOurs) for (const notice of this.grants.clients.onStatus(status)) notices.push(notice);
     if (isOurs) for (const release of status.releases) this.grants.onRelease(release);
     // A relay that follows another origin ends its connections when it hears from this one.
     if (isOurs || status.epoch === 0)
@@ -91,8 +133,9 @@ export class RelayFeed {
     return added;
   }
 
-  /** Decides what it gets in this tick, and writes its own records. `stepMs` counts if its link has no clock. */
-  beginTick(tick: number, stepMs: number): void {
+  /** Decides what it gets in this tick, and writes its own records. */
+  beginTick({ tick, stepMs, takesInput, addresses }: FeedTick): void {
+    this.isOverloaded = false;
     const clockMs = this.clock?.() ?? this.#lastClockMs + stepMs;
     this.delivery = this.progress.onTick(tick, Math.max(0, clockMs - this.#lastClockMs));
     this.#lastClockMs = clockMs;
@@ -100,7 +143,15 @@ export class RelayFeed {
     const isKeyframe = this.delivery === 'keyframe';
     if (isKeyframe) this.#records.settings(JSON.stringify(this.#replicator.settings.options));
     this.grants.write(tick, this.progress.completedTick, isKeyframe);
+    this.grants.clients.write(this.#records, takesInput, isKeyframe);
     this.broker?.write(this.#records, tick, isKeyframe);
+    if (!this.broker && (isKeyframe ? addresses.length > 0 : addresses !== this.#toldPeers))
+      this.#records.peers(addresses);
+    this.#toldPeers = addresses;
+    // A keyframe takes longer than the link does.
+    if (isKeyframe) this.#probe.isAwaited = false;
+    else if (!this.#probe.isAwaited && clockMs - this.#probe.sentMs >= PROBE_MS)
+      this.#probe = { tick, sentMs: clockMs, isAwaited: true };
     this.chunks = this.#records.take();
   }
 

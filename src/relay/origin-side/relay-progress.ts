@@ -20,6 +20,7 @@ export class RelayProgress {
   /** The last tick that the relay has completed, and the last that it was sent. */
   completedTick = 0;
   sentTick = 0;
+  keyframes = 0;
   readonly #timeoutMs: number;
   #timeoutFactor = 1;
   /** The sum of the steps given to `onTick`. */
@@ -57,6 +58,11 @@ export class RelayProgress {
     return this.#timeMs - (this.#failedMs ?? this.#timeMs) || 0;
   }
 
+  /** How long ago the oldest tick that it has not completed was sent. */
+  get lagMs(): number {
+    return this.#timeMs - (this.#inFlight[0]?.timeMs ?? this.#timeMs);
+  }
+
   get msInState(): number {
     return this.#timeMs - this.#enteredMs;
   }
@@ -68,6 +74,11 @@ export class RelayProgress {
 
   onLinkClosed(): void {
     this.#restart('offline');
+  }
+
+  /** The tick that it was to be sent has been dropped. */
+  onTickDropped(): void {
+    this.#restart('probing');
   }
 
   /** The ticks must be 0 if the relay follows another origin. */
@@ -102,6 +113,7 @@ export class RelayProgress {
     if (isKeyframe) {
       this.#enter('syncing');
       this.#keyframeTick = tick;
+      this.keyframes++;
       this.#timeoutFactor = Math.min(MAX_TIMEOUT_FACTOR, 2 * this.#timeoutFactor);
     }
     if (!this.isFed) return 'nothing';

@@ -8,6 +8,14 @@ export interface RemoteViewer {
   readonly session: ViewerSession;
   /** The node that may serve it; undefined once it has been removed. */
   home: string | undefined;
+  /** While it moves: the node that goes on serving it, whether its client has connected to the new one, and when the overlap ends. */
+  formerHome?: string | undefined;
+  hasArrived?: boolean;
+  overlapEndMs?: number | undefined;
+  /** Whether its client has connected to the origin although its home was a relay. It then does not move by itself. */
+  isPinned?: boolean;
+  /** Whether it was among those whose views were too large for a broker. */
+  avoidsBrokers?: boolean;
   pings: Pings | undefined;
   /**
    * The count of removals just after the last viewer with this id was removed. A client that connected
@@ -21,6 +29,10 @@ const MAX_REMEMBERED_IDS = 10_000;
 /** An origin's viewers, by id and by home. */
 export class RemoteViewers {
   readonly byId = new Map<string, RemoteViewer>();
+  /** Those that have a former home. */
+  readonly moving = new Set<RemoteViewer>();
+  /** The grants made so far, at all relays. */
+  grantCount = 0;
   /** How many have been removed so far. */
   removals = 0;
   readonly #byHome = new Map<string, Set<RemoteViewer>>();
@@ -51,13 +63,27 @@ export class RemoteViewers {
     }
   }
 
-  setHome(viewer: RemoteViewer, home: string | undefined): void {
+  /** With `keepsFeed`, the node that serves it now goes on until its client has moved. */
+  setHome(viewer: RemoteViewer, home: string | undefined, keepsFeed = false): void {
     const old = viewer.home;
+    if (home === old) return;
+    const serving = viewer.formerHome === undefined || viewer.hasArrived ? old : viewer.formerHome;
+    this.endOverlap(viewer);
+    viewer.isPinned = false;
+    if (keepsFeed && serving !== home) {
+      viewer.formerHome = serving;
+      this.moving.add(viewer);
+    }
     if (old !== undefined && this.#byHome.get(old)?.delete(viewer) && this.at(old).size === 0)
       this.#byHome.delete(old);
     if (home !== undefined)
       this.#byHome.set(home, (this.#byHome.get(home) ?? new Set()).add(viewer));
     viewer.home = home;
+  }
+
+  endOverlap(viewer: RemoteViewer): void {
+    Object.assign(viewer, { formerHome: undefined, hasArrived: false, overlapEndMs: undefined });
+    this.moving.delete(viewer);
   }
 
   at(home: string): ReadonlySet<RemoteViewer> {

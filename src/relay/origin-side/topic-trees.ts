@@ -1,10 +1,10 @@
-import { ArborcastError, show } from '../../errors.js';
 import { type Hops, Route } from '../../fanout/route.js';
 import { GroupManager } from '../../groups/manager.js';
 import type { GroupOptions } from '../../groups/options.js';
 import { checkNetwork, Network } from '../../network/network.js';
 import type { EntityTopic } from '../../replication/entity.js';
 import type { Path } from '../../wire/messages.js';
+import type { PeerLink } from '../../wire/status.js';
 import type { RelayFeed } from './relay-feed.js';
 
 /** A topic's tree, pruned for one tier. */
@@ -19,10 +19,15 @@ export interface Branches {
 const PLANS_PER_TICK = 8;
 const EFFORT = 0.1;
 const MAX_GROUPS = 8192;
+/** A round trip that was timed by ticks can be off by this much, so it only shows that a guess is far too low. */
+const COARSE_MS = 250;
+/** What a link counts for at least, so that no hop is free. */
+const LEAST_DELAY_MS = 1;
 
 interface Member {
   readonly feed: RelayFeed;
-  readonly peers: readonly string[];
+  readonly peers: readonly PeerLink[];
+  readonly roundTripMs: number | undefined;
 }
 
 /**
@@ -31,7 +36,8 @@ interface Member {
  */
 export class TopicTrees {
   readonly #options: GroupOptions & { root: string };
-  readonly #latencies: Network;
+  /** Prices, and the delays of links that have not been measured. */
+  readonly #latencies: Network | undefined;
   readonly #tierCount: number;
   #members: readonly Member[] = [];
   #groups: GroupManager;
@@ -40,9 +46,13 @@ export class TopicTrees {
   /** Without a route, fewer than two relays need the topic. */
   #byTopic = new WeakMap<EntityTopic, { route: Route | undefined; byTier: Branches[] }>();
 
-  constructor(latencies: Network, tierCount: number, options: GroupOptions & { root: string }) {
-    checkNetwork('Origin', latencies);
-    latencies.indexOf(options.root, 'origin');
+  constructor(
+    latencies: Network | undefined,
+    tierCount: number,
+    options: GroupOptions & { root: string },
+  ) {
+    if (latencies) checkNetwork('Origin', latencies);
+    latencies?.indexOf(options.root, 'origin');
     // A packet carries its own path, so a changed tree costs no reconnect and need not resemble the last.
     this.#options = { ...options, strategy: 'rebuild', effort: EFFORT };
     this.#latencies = latencies;
@@ -50,29 +60,29 @@ export class TopicTrees {
     this.#groups = this.#manage();
   }
 
-  /** The delay from the origin; undefined for a relay that the network does not link to it. */
-  delayTo(relay: string): number | undefined {
-    return this.#latencyOf(this.#options.root, relay)?.delay;
-  }
-
-  check(relay: string): void {
-    if (this.delayTo(relay) !== undefined) return;
-    throw new ArborcastError(
-      'UNKNOWN_NODE',
-      `The network has no link from the origin ${show(this.#options.root)} to the relay ${show(relay)}. Add one.`,
-    );
+  /** The delay from the origin, as measured or else as guessed; undefined if it is neither. */
+  delayTo({ id, roundTrip }: RelayFeed): number | undefined {
+    return roundTrip.ms ?? this.#latencyOf(this.#options.root, id)?.delay;
   }
 
   /** Takes in what has changed since the last tick. A topic then has one tree for the whole of this one. */
   update(feeds: readonly RelayFeed[]): void {
     const streaming = feeds.filter(
-      ({ progress, broker }) => progress.state === 'streaming' && !broker,
+      ({ progress, broker, isDraining, peers }) =>
+        progress.state === 'streaming' && !broker && !isDraining && peers.length > 0,
     );
     const isSame =
       streaming.length === this.#members.length &&
-      this.#members.every(({ feed, peers }, i) => feed === streaming[i] && peers === feed.peers);
+      this.#members.every(
+        ({ feed, peers, roundTripMs }, i) =>
+          feed === streaming[i] && peers === feed.peers && roundTripMs === feed.roundTrip.ms,
+      );
     if (!isSame || this.#groupCount > MAX_GROUPS) {
-      this.#members = streaming.map((feed) => ({ feed, peers: feed.peers }));
+      this.#members = streaming.map((feed) => ({
+        feed,
+        peers: feed.peers,
+        roundTripMs: feed.roundTrip.ms,
+      }));
       this.#groups = this.#manage();
       this.#groupCount = 0;
       this.#byTopic = new WeakMap();
@@ -84,6 +94,7 @@ export class TopicTrees {
 
   /** The way to those who need a topic; undefined if no tree reaches any of them. */
   branches(topic: EntityTopic, tier: number): Branches | undefined {
+    if (this.#members.length < 2) return undefined;
     let known = this.#byTopic.get(topic);
     if (!known) {
       const route = this.#route(topic);
@@ -121,16 +132,34 @@ export class TopicTrees {
     );
   }
 
-  /** A link between two relays is used while both say that it is open. */
+  /** A link between two relays is used while both have measured it and, if there is a network, that has it. */
   #manage(): GroupManager {
     const { root } = this.#options;
-    const peersOf = new Map(this.#members.map(({ feed, peers }) => [feed.id, new Set(peers)]));
+    const peersOf = new Map(
+      this.#members.map(({ feed, peers }) => [
+        feed.id,
+        new Map(peers.map((peer) => [peer.relay, peer])),
+      ]),
+    );
     const network = Network.fromLinks([]);
+    const setLink = (a: string, b: string, measuredMs: number | undefined): void => {
+      const guess = this.#latencyOf(a, b);
+      const delay =
+        measuredMs === undefined
+          ? (guess?.delay ?? LEAST_DELAY_MS)
+          : Math.max(LEAST_DELAY_MS, measuredMs);
+      if (guess || !this.#latencies) network.setLink(a, b, { delay, cost: guess?.cost ?? delay });
+    };
     for (const id of [root, ...peersOf.keys()]) network.addNode(id);
-    for (const [id, peers] of peersOf) {
-      for (const other of [root, ...[...peers].filter((peer) => peersOf.get(peer)?.has(id))]) {
-        const link = this.#latencyOf(id, other);
-        if (link) network.setLink(id, other, link);
+    for (const { feed, peers, roundTripMs } of this.#members) {
+      setLink(feed.id, root, roundTripMs);
+      for (const there of peers) {
+        const back = there.relay < feed.id ? peersOf.get(there.relay)?.get(feed.id) : undefined;
+        if (!back) continue;
+        const ms = Math.max(there.roundTripMs, back.roundTripMs);
+        const guessMs = this.#latencyOf(feed.id, there.relay)?.delay ?? 0;
+        const isNoise = (there.isCoarse || back.isCoarse) && ms <= 2 * guessMs + COARSE_MS;
+        setLink(feed.id, there.relay, isNoise ? undefined : ms);
       }
     }
     return new GroupManager(network, this.#options);
@@ -138,7 +167,7 @@ export class TopicTrees {
 
   #latencyOf(a: string, b: string): ReturnType<Network['link']> {
     const latencies = this.#latencies;
-    return latencies.hasNode(a) && latencies.hasNode(b) ? latencies.link(a, b) : undefined;
+    return latencies?.hasNode(a) && latencies.hasNode(b) ? latencies.link(a, b) : undefined;
   }
 }
 

@@ -1,44 +1,81 @@
-import { type CloseReason, Connection, type Endpoint } from '../../replication/connection.js';
+import { type ClientEndpoint, type CloseReason, Connection } from '../../replication/connection.js';
+import type { InputLimits } from '../../replication/input-limiter.js';
 import type { ViewerSession } from '../../replication/viewer-session.js';
-import type { ConnectionRelease, ConnectionRequest } from '../../wire/status.js';
+import type { ConnectionRelease, ConnectionReport, ConnectionRequest } from '../../wire/status.js';
+import { InputOutbox } from './input-outbox.js';
+
+/** A client's totals are reported once in this many ticks. */
+const REPORT_TICKS = 20;
 
 interface ClientConnection extends ConnectionRequest {
   readonly connection: Connection;
+  /** Under which its input travels. Until it has one, its input waits. */
+  grantId: number | undefined;
+  waitingInput: Uint8Array[];
 }
 
 export interface GrantedSession {
   readonly session: ViewerSession;
   readonly connectionId: number;
+  readonly grantId: number;
+}
+
+interface ClientsOwner {
+  /** Undefined if the game takes no input. */
+  inputLimits(): InputLimits | undefined;
+  elapsedMs(): number;
+  onError(error: unknown, viewer: string): void;
 }
 
 /** A relay's clients. Each asks the origin for a viewer, and sees nothing until the origin grants it. */
 export class RelayClients {
   /** The sessions that the origin has granted, by the viewer's id. Only `setGrant` changes it. */
   readonly grants = new Map<string, GrantedSession>();
+  readonly inputs = new InputOutbox();
+  readonly #owner: ClientsOwner;
   readonly #connections = new Map<string, ClientConnection>();
   /** The viewers whose connection and grant may not match. */
   readonly #unconfirmed = new Set<string>();
   #connectionCount = 0;
 
+  constructor(owner: ClientsOwner) {
+    this.#owner = owner;
+  }
+
+  get size(): number {
+    return this.#connections.size;
+  }
+
   /** Returns the new connection, and the call that tells the one that it replaces. */
   connect(
-    viewer: string,
-    endpoint: Endpoint,
-    removals: number,
-    onError: (error: unknown) => void,
+    request: Omit<ConnectionRequest, 'connectionId'>,
+    endpoint: ClientEndpoint,
   ): [Connection, () => void] {
+    const { viewer } = request;
+    const owner = this.#owner;
     const notifyOlder = this.#connections.get(viewer)?.connection.end('replaced') ?? (() => {});
-    const onEnd = (): void => {
-      this.#connections.delete(viewer);
-      this.#unconfirmed.add(viewer);
-    };
-    const connection = new Connection(endpoint, { onError, onEnd });
-    this.#connections.set(viewer, {
-      viewer,
-      connectionId: ++this.#connectionCount,
-      removals,
-      connection,
+    const connection = new Connection(endpoint, {
+      onError: (error) => owner.onError(error, viewer),
+      input: {
+        limits: owner.inputLimits,
+        elapsedMs: owner.elapsedMs,
+        accept: (bytes) => this.#addInput(client, bytes),
+      },
+      onEnd: () => {
+        if (client.grantId !== undefined)
+          this.inputs.add({ grantId: client.grantId, bytes: undefined });
+        this.#connections.delete(viewer);
+        this.#unconfirmed.add(viewer);
+      },
     });
+    const client: ClientConnection = {
+      ...request,
+      connectionId: ++this.#connectionCount,
+      connection,
+      grantId: undefined,
+      waitingInput: [],
+    };
+    this.#connections.set(viewer, client);
     this.#unconfirmed.add(viewer);
     return [connection, notifyOlder];
   }
@@ -50,14 +87,28 @@ export class RelayClients {
   }
 
   setGrant(viewer: string, grant: GrantedSession | undefined): void {
-    if (grant) this.grants.set(viewer, grant);
-    else this.grants.delete(viewer);
     this.#unconfirmed.add(viewer);
+    if (!grant) {
+      this.grants.delete(viewer);
+      return;
+    }
+    this.grants.set(viewer, grant);
+    const client = this.#connections.get(viewer);
+    const { grantId } = grant;
+    if (client?.connectionId !== grant.connectionId) this.inputs.add({ grantId, bytes: undefined });
+    else if (client.grantId !== grantId) {
+      if (client.grantId !== undefined)
+        this.inputs.add({ grantId: client.grantId, bytes: undefined });
+      client.grantId = grantId;
+      for (const bytes of client.waitingInput.splice(0)) this.inputs.add({ grantId, bytes });
+    }
   }
 
-  /** Returns the calls that tell the game. */
+  /** For when the origin is another. Returns the calls that tell the game. */
   endAll(reason: CloseReason): (() => void)[] {
-    return [...this.#connections.values()].map(({ connection }) => connection.end(reason));
+    const notices = [...this.#connections.values()].map(({ connection }) => connection.end(reason));
+    this.inputs.clear();
+    return notices;
   }
 
   /** What to tell the origin of some viewers, by default of all, again and again until it has answered. */
@@ -83,5 +134,27 @@ export class RelayClients {
         });
     }
     return { requests, releases };
+  }
+
+  /** Those whose turn it is in a tick, and those whose connection has ended. */
+  reports(tick: number): ConnectionReport[] {
+    const reports: ConnectionReport[] = [];
+    for (const { grantId, session } of this.grants.values()) {
+      if ((grantId + tick) % REPORT_TICKS !== 0 && session.connection?.isOpen) continue;
+      const rate = session.linkBytesPerSecond;
+      reports.push({
+        grantId,
+        bytes: session.sentBytes,
+        stalls: session.stalls,
+        isStalled: session.connection?.isOpen === true && session.connection.isStalled,
+        bytesPerSecond: rate < Infinity ? rate : 0,
+      });
+    }
+    return reports;
+  }
+
+  #addInput({ grantId, waitingInput }: ClientConnection, bytes: Uint8Array): void {
+    if (grantId === undefined) waitingInput.push(bytes);
+    else this.inputs.add({ grantId, bytes });
   }
 }

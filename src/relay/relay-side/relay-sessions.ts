@@ -48,7 +48,11 @@ export class RelaySessions {
         for (const index of record.indices)
           if (index < pastEvents.length) replay.push(pastEvents[index]);
       } else if (record.kind === 'viewer') this.#update(record);
-      else if (record.kind === 'revoke') this.#revoke(record.viewer, record.connectionId, notices);
+      else if (record.kind === 'redirect') {
+        const connection = this.#clients.grants.get(record.viewer)?.session.connection;
+        notices.push(() => connection?.redirect(record.address));
+      } else if (record.kind === 'revoke')
+        this.#revoke(record.viewer, record.connectionId, notices);
     }
     for (const [session, { replay, hadThrough }] of granted)
       session.backlog.addEvents(
@@ -64,12 +68,20 @@ export class RelaySessions {
   }
 
   /** A keyframe grants the connections that it had granted before, and they keep their sessions. */
-  #grant({ viewer, connectionId, firstTick, lostThrough, sentThrough }: Grant): ViewerSession {
+  #grant({
+    viewer,
+    connectionId,
+    grantId,
+    firstTick,
+    lostThrough,
+    sentThrough,
+  }: Grant): ViewerSession {
     const older = this.#clients.grants.get(viewer);
     if (older?.connectionId === connectionId) {
       const { session } = older;
       session.connection?.requireSnapshot();
       session.interestBefore = undefined;
+      this.#clients.setGrant(viewer, { session, connectionId, grantId });
       // What the session has had from this relay is not lost, even if the origin has dropped it.
       if (lostThrough > this.#lastTick) session.backlog.lostThrough = lostThrough;
       return session;
@@ -87,7 +99,7 @@ export class RelaySessions {
       mask: 0,
       channels: NO_CHANNELS,
     });
-    this.#clients.setGrant(viewer, { session, connectionId });
+    this.#clients.setGrant(viewer, { session, connectionId, grantId });
     return session;
   }
 

@@ -2,13 +2,22 @@ import { EventEmitter } from 'eventemitter3';
 import { ArborcastError, show } from '../../errors.js';
 import { encodeName, ID, type NodeId, toId } from '../../ids.js';
 import { callAll, report } from '../../listeners.js';
-import { checkOptions, checkValue, wholeBetween } from '../../options.js';
-import { type Client, ENDPOINT_RULES, type Endpoint } from '../../replication/connection.js';
+import { checkOptions, checkValue, TEXT, wholeBetween } from '../../options.js';
+import type { Client } from '../../replication/connection.js';
+import { drawEpoch } from '../../replication/epoch.js';
+import { DEFAULT_INPUT_LIMITS } from '../../replication/settings.js';
 import { addTraffic, noTraffic } from '../../replication/traffic.js';
-import { MAX_PAYLOAD_BYTES } from '../../wire/limits.js';
-import { type Message, Outbox, readMessage } from '../../wire/messages.js';
+import { MAX_ADDRESS_BYTES, MAX_PAYLOAD_BYTES } from '../../wire/limits.js';
+import {
+  type Message,
+  MessageWriter,
+  Outbox,
+  type Probe,
+  readMessage,
+} from '../../wire/messages.js';
 import { unreadable } from '../../wire/reader.js';
-import { writeEnvelope, writeStatus } from '../../wire/status.js';
+import type { RelayAddress } from '../../wire/records.js';
+import { type Status, writeEnvelope, writeStatus } from '../../wire/status.js';
 import { ORIGIN_CHANNEL, relayChannel } from '../channels.js';
 import { Links, relayName } from '../links.js';
 import {
@@ -16,21 +25,29 @@ import {
   type Broker,
   type BrokerLink,
   DEFAULT_ORIGIN,
+  KEYED_ENDPOINT_RULES,
+  type KeyedEndpoint,
   LINK_ENDPOINT_RULES,
   type LinkEndpoint,
   type RelayLink,
 } from '../transport.js';
+import { readKey } from '../viewer-key.js';
 import { ChannelSubscriber } from './channel-subscriber.js';
 import { type CompleteTick, Inbox } from './inbox.js';
+import { PeerLinks } from './peer-links.js';
 import { RelayClients } from './relay-clients.js';
 import { parseSettings, RelayPipeline } from './relay-pipeline.js';
 
 export interface RelayOptions {
   /** The id of the origin, as its link is named. Default: `origin`. */
   readonly origin?: NodeId | undefined;
+  /** Where clients and other relays can reach it. The origin shows it in its stats, and tells the other relays. */
+  readonly address?: string | undefined;
 }
 
 export interface RelayEvents {
+  /** The origin has named the relays that are linked to it and have an address, this one among them. */
+  peers: [peers: readonly RelayAddress[]];
   /** A `send` or an `onClose` threw, or a link brought garbage; `id` names the viewer or the link. Without a listener, this goes to the console. */
   error: [error: unknown, id: string];
 }
@@ -43,6 +60,15 @@ export interface RelayStats {
   readonly viewers: number;
   /** The last of the origin's ticks that it has completed. */
   readonly tick: number;
+  /** Its clients, with a grant or not, and the inputs that the origin has not yet acknowledged. */
+  readonly connections: number;
+  readonly pendingInputs: number;
+  /** The ticks that it has heard of but not completed. */
+  readonly lagTicks: number;
+  readonly keyframes: number;
+  /** Its clients that are stalled now, and those that have a cap. */
+  readonly stalled: number;
+  readonly capped: number;
 }
 
 /**
@@ -53,7 +79,14 @@ export class Relay extends EventEmitter<RelayEvents> {
   /** The id of its origin. */
   readonly origin: string;
   readonly #links: Links<Message>;
-  readonly #clients = new RelayClients();
+  readonly #address: string;
+  readonly #startId = drawEpoch();
+  readonly #clients: RelayClients;
+  readonly #peers = new PeerLinks();
+  /** Until the origin says otherwise, input is kept for it. */
+  #takesInput = true;
+  #isDraining = false;
+  #keyframes = 0;
   readonly #sent = noTraffic();
   /** Of the origin that it follows; 0 until it has heard from one. */
   #epoch = 0;
@@ -67,12 +100,26 @@ export class Relay extends EventEmitter<RelayEvents> {
 
   constructor(options: RelayOptions = {}) {
     super();
-    checkOptions('Relay', options, { origin: ID });
+    checkOptions('Relay', options, { origin: ID, address: TEXT });
+    this.#address = options.address ?? '';
+    encodeName('The address', this.#address, MAX_ADDRESS_BYTES);
+    this.#clients = new RelayClients({
+      inputLimits: () =>
+        this.#takesInput
+          ? (this.#pipeline?.replicator.settings ?? DEFAULT_INPUT_LIMITS)
+          : undefined,
+      elapsedMs: () => this.#pipeline?.replica.store.elapsedMs ?? 0,
+      onError: (error, id) => report(this, error, id),
+    });
     this.origin = relayName(options.origin ?? DEFAULT_ORIGIN);
     this.#links = new Links({
       read: (data, from) => this.#read(data, from),
-      handle: (message) => this.#receive(message),
-      onClose: () => this.sendStatus(),
+      handle: (message, from) =>
+        message.probe ? this.#onProbe(message.probe, from) : this.#receive(message),
+      onClose: (id) => {
+        this.#peers.close(id);
+        this.sendStatus();
+      },
       onError: (error, id) => report(this, error, id),
     });
   }
@@ -80,7 +127,11 @@ export class Relay extends EventEmitter<RelayEvents> {
   /** Opens the link to the origin or to another relay. */
   link(node: NodeId, endpoint: LinkEndpoint): RelayLink {
     checkOptions('link', endpoint, LINK_ENDPOINT_RULES);
-    return this.#links.open(relayName(node), endpoint, () => this.sendStatus());
+    const id = relayName(node);
+    return this.#links.open(id, endpoint, () => {
+      if (id !== this.origin) this.#peers.open(id, endpoint.clock);
+      this.sendStatus();
+    });
   }
 
   /**
@@ -120,53 +171,93 @@ export class Relay extends EventEmitter<RelayEvents> {
   }
 
   /** Serves a viewer, if the origin agrees that this relay is its home. Its first frame is a snapshot. */
-  connect(viewer: NodeId, endpoint: Endpoint): Client {
+  connect(viewer: NodeId, endpoint: KeyedEndpoint): Client {
     const id = toId(viewer);
-    checkOptions('connect', endpoint, ENDPOINT_RULES);
+    checkOptions('connect', endpoint, KEYED_ENDPOINT_RULES);
     encodeName('The id', id, MAX_PAYLOAD_BYTES);
-    const [connection, notifyOlder] = this.#clients.connect(id, endpoint, this.#removals, (error) =>
-      report(this, error, id),
-    );
-    callAll([() => this.#sendStatus([id]), notifyOlder]);
+    const meant =
+      endpoint.key === undefined ? { epoch: 0, removals: this.#removals } : readKey(endpoint.key);
+    const [connection, notifyOlder] = this.#clients.connect({ viewer: id, ...meant }, endpoint);
+    callAll([() => this.#sendStatus(this.#clients.pending([id])), notifyOlder]);
     return connection;
   }
 
+  /** Asks the origin to move its viewers elsewhere, and to leave it out of the trees. It goes on serving those that are left. */
+  drain(): void {
+    this.#isDraining = true;
+    this.sendStatus();
+  }
+
   stats(): RelayStats {
-    const { bytes, frames } = this.#sent;
-    const entities = this.#pipeline?.replica.entities.size ?? 0;
+    const clients = this.#clients;
+    const { heardTick, completedTick } = this.#inbox;
+    const sessions = [...clients.grants.values()].map(({ session }) => session);
     return {
-      bytes,
-      frames,
-      entities,
-      viewers: this.#clients.grants.size,
-      tick: this.#inbox.completedTick,
+      bytes: this.#sent.bytes,
+      frames: this.#sent.frames,
+      entities: this.#pipeline?.replica.entities.size ?? 0,
+      viewers: sessions.length,
+      tick: completedTick,
+      connections: clients.size,
+      pendingInputs: clients.inputs.size,
+      lagTicks: Math.max(0, heardTick - completedTick),
+      keyframes: this.#keyframes,
+      stalled: sessions.filter(({ connection }) => connection?.isStalled).length,
+      capped: sessions.filter(
+        (session) => session.connection && session.isCapped(session.connection),
+      ).length,
     };
   }
 
   /** Tells the origin how it stands. It does so after every tick; an adapter repeats it in case the last was lost. */
   sendStatus(): void {
-    this.#sendStatus(
-      undefined,
-      this.#links.ids().filter((id) => id !== this.origin),
-    );
+    this.#sendStatus({ ...this.#clients.pending(), links: this.#describeLinks() });
   }
 
-  /** `viewers` limits whose connections it names. */
-  #sendStatus(viewers?: readonly string[], peers?: readonly string[]): void {
-    const pending = this.#clients.pending(viewers);
+  /** Sends the clients' input now. It goes with the next status otherwise, which may be a tick away. */
+  sendInput(): void {
+    if (this.#clients.inputs.hasUnsent) this.#sendStatus({});
+  }
+
+  #describeLinks(): Status['links'] {
+    return { address: this.#address, peers: this.#peers.list() };
+  }
+
+  #sendStatus(parts: Partial<Pick<Status, 'requests' | 'releases' | 'reports' | 'links'>>): void {
     if (!this.#links.has(this.origin)) return;
-    const { heardTick, completedTick } = this.#inbox;
-    const subscribedTick = this.#subscriber?.confirmedTick ?? 0;
-    const status = {
+    const status: Status = {
       epoch: this.#epoch,
-      heardTick,
-      completedTick,
-      subscribedTick,
+      startId: this.#startId,
+      heardTick: this.#inbox.heardTick,
+      completedTick: this.#inbox.completedTick,
+      subscribedTick: this.#subscriber?.confirmedTick ?? 0,
       sent: this.#sent,
-      peers,
-      ...pending,
+      isDraining: this.#isDraining,
+      links: undefined,
+      requests: [],
+      releases: [],
+      reports: [],
+      ...this.#clients.inputs.take(),
+      ...parts,
     };
     this.#links.send(this.origin, writeStatus(status));
+    this.sendInput();
+  }
+
+  #onProbe(probe: Probe, from: string): void {
+    if (probe === 'ping') this.#sendProbe('pong', from);
+    else this.#peers.onPong(from);
+    if (this.#peers.hasChanged) this.sendStatus();
+  }
+
+  #sendProbe(probe: Probe, to: string): void {
+    this.#sendToPeer(to, new MessageWriter({ epoch: 0, tick: 0 }).probe(probe).finish()[0]);
+  }
+
+  #sendToPeer(relay: string, message: Uint8Array): void {
+    if (relay === this.origin || !this.#links.has(relay)) return;
+    this.#sent.bytes += message.length + (this.#pipeline?.replicator.settings.overhead ?? 0);
+    this.#links.send(relay, message);
   }
 
   #read(data: Uint8Array | ArrayBuffer, from: string): Message {
@@ -188,6 +279,9 @@ export class Relay extends EventEmitter<RelayEvents> {
     if (message.epoch !== this.#epoch) return;
     this.#removals = Math.max(this.#removals, message.removals);
     this.#forward(message);
+    if (message.manifest)
+      for (const peer of this.#peers.onTickHeard(message.manifest.timeMs))
+        this.#sendProbe('ping', peer);
     const inbox = this.#inbox;
     const { completedTick } = inbox;
     inbox.add(message);
@@ -198,19 +292,27 @@ export class Relay extends EventEmitter<RelayEvents> {
       } finally {
         this.#isTicking = false;
       }
-      if (message.manifest || inbox.completedTick > completedTick) this.#sendStatus();
+      if (message.manifest || inbox.completedTick > completedTick)
+        this.#reportTick(message.manifest?.since !== undefined);
     }
     callAll(notices);
+  }
+
+  /** A keyframe follows an outage, in which the last word on its links may have been lost. */
+  #reportTick(isKeyframe: boolean): void {
+    const clients = this.#clients;
+    const links = isKeyframe || this.#peers.hasChanged ? this.#describeLinks() : undefined;
+    this.#sendStatus({
+      ...clients.pending(),
+      reports: clients.reports(this.#inbox.completedTick),
+      links,
+    });
   }
 
   #forward(message: Message): void {
     const outbox = new Outbox(message);
     for (const { serial, path, bytes } of message.packets) outbox.forward(serial, path, [bytes]);
-    for (const [relay, bytes] of outbox.finish()) {
-      if (relay === this.origin || !this.#links.has(relay)) continue;
-      this.#sent.bytes += bytes.length + (this.#pipeline?.replicator.settings.overhead ?? 0);
-      this.#links.send(relay, bytes);
-    }
+    for (const [relay, bytes] of outbox.finish()) this.#sendToPeer(relay, bytes);
   }
 
   /**
@@ -234,6 +336,14 @@ export class Relay extends EventEmitter<RelayEvents> {
       if (!settings) return;
       this.#pipeline = new RelayPipeline(parseSettings(settings.json), this.#epoch, this.#clients);
     }
+    for (const record of tick.records) {
+      if (record.kind === 'peers') notices.push(() => void this.emit('peers', record.peers));
+      if (record.kind !== 'input state') continue;
+      this.#takesInput = record.takesInput;
+      if (record.startId === this.#startId) this.#clients.inputs.acknowledge(record.received);
+    }
+    this.#clients.inputs.onTick(tick.isKeyframe);
+    this.#keyframes += Number(tick.isKeyframe);
     addTraffic(this.#sent, this.#pipeline.tick(tick, notices));
     this.#subscriber?.apply(tick);
   }

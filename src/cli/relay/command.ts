@@ -1,0 +1,79 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { ArborcastError } from '../../errors.js';
+import { NOT_NEGATIVE, PORT } from '../../options.js';
+import { numberFlag } from '../flags.js';
+import type { RelayFlags } from './process.js';
+
+function addressFlag(...schemes: string[]): (text: string) => string {
+  return (text) => {
+    if (schemes.some((scheme) => text.startsWith(`${scheme}://`)) && URL.canParse(text))
+      return text;
+    throw new InvalidArgumentError(
+      `It must be an address that begins with ${schemes.map((scheme) => `${scheme}://`).join(' or ')}.`,
+    );
+  };
+}
+
+const socketAddress = addressFlag('ws', 'wss');
+
+/** Pairs with commas between them. A repeated flag adds to them. */
+function peers(
+  text: string,
+  earlier: ReadonlyMap<string, string> = new Map(),
+): Map<string, string> {
+  const pairs = text.split(',').map((pair) => {
+    const [id, address = ''] = pair.trim().split(/=(.*)/);
+    return [id, socketAddress(address)] as const;
+  });
+  return new Map([...earlier, ...pairs]);
+}
+
+export function relayCommand(): Command {
+  const options = [
+    new Option('--id <id>', 'its name, which no other relay has').makeOptionMandatory(),
+    new Option(
+      '--origin <address>',
+      "the origin's ws:// or wss:// address, or a redis:// or rediss:// one",
+    )
+      .argParser(addressFlag('ws', 'wss', 'redis', 'rediss'))
+      .makeOptionMandatory(),
+    new Option('--origin-id <id>', "the origin's name").default('origin'),
+    new Option('--name <name>', 'on Redis: the name that the origin uses there'),
+    new Option('--cluster', 'on Redis: the address is that of a node of a cluster'),
+    new Option('--host <host>', 'the interface to listen on').default('127.0.0.1'),
+    new Option('--port <n>', 'for clients, peers, /health and /metrics')
+      .argParser(numberFlag(PORT))
+      .default(0, 'any free one'),
+    new Option(
+      '--url <address>',
+      'where others reach that port (default: the host and the port)',
+    ).argParser(socketAddress),
+    new Option('--peer <id=address>', "another way to a relay than that relay's --url").argParser(
+      peers,
+    ),
+    new Option('--drain-ms <ms>', 'the longest wait for its clients to move')
+      .argParser(numberFlag(NOT_NEGATIVE))
+      .default(25_000),
+  ];
+  const command = new Command('relay').description(
+    "serve clients for an origin; the fleet's secret must be in ARBORCAST_SECRET",
+  );
+  for (const option of options)
+    command.addOption(option.env(`ARBORCAST_${option.name().toUpperCase().replaceAll('-', '_')}`));
+  return command.action(async (flags: RelayFlags) => {
+    // It is no flag, since every user of the machine can read those.
+    const secret = process.env.ARBORCAST_SECRET;
+    if (!secret)
+      throw new ArborcastError(
+        'INVALID_OPTION',
+        "Set ARBORCAST_SECRET to the secret that the origin's listen has.",
+      );
+    // `disconnect` is the end of a parent process that has forked this one.
+    const stopped = new Promise((resolve) => {
+      for (const event of ['SIGTERM', 'SIGINT', 'disconnect']) process.once(event, resolve);
+    });
+    process.channel?.unref();
+    const { runRelay } = await import('./process.js');
+    await runRelay(flags, secret, stopped);
+  });
+}

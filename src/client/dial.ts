@@ -1,0 +1,218 @@
+import { ArborcastError } from '../errors.js';
+import type { View } from '../world/view.js';
+
+/** The part of the standard `WebSocket` that is needed here. */
+interface ClientSocket {
+  binaryType: string;
+  readonly readyState: number;
+  send(bytes: Uint8Array<ArrayBuffer>): void;
+  close(): void;
+  addEventListener(type: 'message', listener: (event: { data: unknown }) => void): void;
+  addEventListener(type: 'close', listener: (event: { code: number }) => void): void;
+  addEventListener(type: 'error', listener: () => void): void;
+}
+
+type SocketClass = new (address: string) => ClientSocket;
+
+export interface DialOptions {
+  /** Default: the global one. Node 20 has none, so pass that of the `ws` package there. */
+  readonly WebSocket?: SocketClass | undefined;
+  /** Hears of each attempt that fails. Another follows regardless. */
+  readonly onError?: ((error: unknown) => void) | undefined;
+  /** Hears that another client has connected as this viewer. That ends the session. */
+  readonly onReplaced?: (() => void) | undefined;
+}
+
+export interface Session {
+  /** Whether the view is being fed. */
+  readonly isConnected: boolean;
+  /** Sends one input to the game. While there is no connection it sends nothing, and returns false. */
+  send(bytes: Uint8Array): boolean;
+  close(): void;
+}
+
+/** The wait before an attempt grows with each failure, between these bounds. Up to a third is taken off at random. */
+const BACKOFF_MS = { least: 100, factor: 1.15, most: 5000 } as const;
+/** A healthy server sends something every two seconds. */
+const SILENCE_MS = 5000;
+const OPEN = 1;
+const REPLACED = 4000;
+
+/**
+ * Feeds a view until it is closed. It asks `getTicket` where to connect, and again whenever it has lost its
+ * connection. When the server moves it, it keeps its old connection until the new one has brought a frame.
+ */
+export function dial(
+  view: View,
+  getTicket: () => string | Promise<string>,
+  options: DialOptions = {},
+): Session {
+  const Socket = options.WebSocket ?? (globalThis as { WebSocket?: SocketClass }).WebSocket;
+  if (typeof Socket !== 'function')
+    throw new ArborcastError(
+      'INVALID_OPTION',
+      'There is no global WebSocket. Pass one as the option WebSocket.',
+    );
+  if (typeof view?.receive !== 'function' || typeof getTicket !== 'function')
+    throw new ArborcastError(
+      'INVALID_OPTION',
+      'dial takes a View, and a function that returns a ticket.',
+    );
+  return new Dialer(view, getTicket, Socket, options);
+}
+
+class Dialer implements Session {
+  readonly #view: View;
+  readonly #getTicket: () => string | Promise<string>;
+  readonly #Socket: SocketClass;
+  readonly #options: DialOptions;
+  /** The socket that feeds the view, and one that will from its first frame on. */
+  #current: ClientSocket | undefined;
+  #next: ClientSocket | undefined;
+  #failures = 0;
+  /** Counts the attempts, so that a ticket that comes too late is dropped. */
+  #attempt = 0;
+  /** Starts the next attempt: after the backoff, or when the last attempt or the feed has been silent for too long. */
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #hasHeard = false;
+
+  constructor(
+    view: View,
+    getTicket: () => string | Promise<string>,
+    Socket: SocketClass,
+    options: DialOptions,
+  ) {
+    this.#view = view;
+    this.#getTicket = getTicket;
+    this.#Socket = Socket;
+    this.#options = options;
+    this.#redialAfter(0);
+  }
+
+  get isConnected(): boolean {
+    return this.#current?.readyState === OPEN;
+  }
+
+  send(bytes: Uint8Array): boolean {
+    if (this.isConnected) this.#current?.send(bytes as Uint8Array<ArrayBuffer>);
+    return this.isConnected;
+  }
+
+  close(): void {
+    const sockets = [this.#current, this.#next];
+    this.#current = this.#next = undefined;
+    this.#attempt++;
+    clearTimeout(this.#timer);
+    for (const socket of sockets) socket?.close();
+  }
+
+  #setTimer(ms: number, call: () => void): void {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(call, ms);
+  }
+
+  #redialAfter(ms: number): void {
+    const attempt = ++this.#attempt;
+    this.#setTimer(ms, async () => {
+      this.#setTimer(2 * SILENCE_MS, () => this.#fail('No ticket has come.'));
+      try {
+        const ticket = await this.#getTicket();
+        if (attempt === this.#attempt) this.#open(ticket);
+      } catch (error) {
+        if (attempt === this.#attempt) this.#fail(error);
+      }
+    });
+  }
+
+  /** A feed that still works is kept meanwhile. */
+  #fail(cause: unknown): void {
+    const { least, factor, most } = BACKOFF_MS;
+    this.#setNext(undefined);
+    this.#redialAfter(Math.min(most, least * factor ** this.#failures++) * (1 - Math.random() / 3));
+    this.#options.onError?.(
+      typeof cause === 'string' ? new ArborcastError('UNREACHABLE', cause) : cause,
+    );
+  }
+
+  #setNext(socket: ClientSocket | undefined): void {
+    const older = this.#next;
+    this.#next = socket;
+    older?.close();
+  }
+
+  #open(ticket: string): void {
+    const socket = new this.#Socket(ticket);
+    socket.binaryType = 'arraybuffer';
+    socket.addEventListener('message', ({ data }) => this.#onMessage(socket, data));
+    socket.addEventListener('close', ({ code }) => this.#onClose(socket, code));
+    // A close follows. Without a listener, Node would end the process.
+    socket.addEventListener('error', () => {});
+    this.#attempt++;
+    this.#setNext(socket);
+    this.#setTimer(SILENCE_MS, () => this.#fail('No frame has come.'));
+  }
+
+  /** Bytes are a frame. Text is the ticket for a new home or, if it is empty, a sign of life. */
+  #onMessage(socket: ClientSocket, data: unknown): void {
+    if (socket === this.#next && typeof data !== 'string') this.#switchTo(socket);
+    if (socket !== this.#current && socket !== this.#next) return;
+    this.#hasHeard = true;
+    if (typeof data !== 'string') this.#receive(socket, data as ArrayBuffer);
+    else if (data !== '') this.#follow(data);
+    // A viewer that is paused has no first frame.
+    else if (socket === this.#next) this.#watchFeed();
+  }
+
+  #follow(ticket: string): void {
+    try {
+      this.#open(ticket);
+    } catch (error) {
+      this.#fail(error);
+    }
+  }
+
+  #receive(socket: ClientSocket, frame: ArrayBuffer): void {
+    try {
+      this.#view.receive(frame);
+    } catch (error) {
+      const isOfFrame = error instanceof ArborcastError && error.code.endsWith('_FRAME');
+      if (!isOfFrame) throw error;
+      this.#current = undefined;
+      socket.close();
+      this.#fail(error);
+    }
+  }
+
+  #switchTo(socket: ClientSocket): void {
+    const older = this.#current;
+    this.#current = socket;
+    this.#next = undefined;
+    this.#failures = 0;
+    older?.close();
+    this.#watchFeed();
+  }
+
+  #watchFeed(): void {
+    this.#hasHeard = false;
+    this.#setTimer(SILENCE_MS / 2, () => {
+      if (this.#hasHeard) this.#watchFeed();
+      else
+        this.#setTimer(SILENCE_MS / 2, () =>
+          this.#hasHeard ? this.#watchFeed() : this.#fail('The server has gone silent.'),
+        );
+    });
+  }
+
+  #onClose(socket: ClientSocket, code: number): void {
+    if (socket === this.#current) this.#current = undefined;
+    else if (socket === this.#next) this.#next = undefined;
+    else return;
+    if (this.#next) return;
+    if (code !== REPLACED) {
+      this.#fail(`The connection was closed with the code ${code}.`);
+      return;
+    }
+    this.close();
+    this.#options.onReplaced?.();
+  }
+}

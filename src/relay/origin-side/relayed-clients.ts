@@ -1,0 +1,74 @@
+import type { InputStream } from '../../replication/input-order.js';
+import type { ViewerSession } from '../../replication/viewer-session.js';
+import type { RecordWriter } from '../../wire/records.js';
+import type { ConnectionReport, Status } from '../../wire/status.js';
+
+interface RelayedClient {
+  readonly session: ViewerSession;
+  readonly stream: InputStream;
+  /** The totals in its last report. */
+  bytes: number;
+  stalls: number;
+}
+
+/** What comes back from the clients at one relay: their input, once and in order, and their totals. */
+export class RelayedClients {
+  /** By the grant's id. */
+  readonly #clients = new Map<number, RelayedClient>();
+  #sweepAtSize = 64;
+  #startId = 0;
+  /** How many inputs have come from this start of the relay, and what it was last told. */
+  #received = 0;
+  #told: { received: number; takesInput: boolean } | undefined;
+
+  /** It outlasts the grant, since input may still be on its way. */
+  add(grantId: number, session: ViewerSession, stream: InputStream): void {
+    this.#clients.set(grantId, { session, stream, bytes: 0, stalls: 0 });
+    if (this.#clients.size < this.#sweepAtSize) return;
+    for (const [id, client] of this.#clients) if (!client.stream.isOpen) this.#clients.delete(id);
+    this.#sweepAtSize = 64 + 2 * this.#clients.size;
+  }
+
+  /** Returns the calls that tell the game. */
+  onStatus({ startId, firstInput, inputs, reports }: Status): (() => void)[] {
+    const calls: (() => void)[] = [];
+    if (startId !== this.#startId) {
+      for (const { session, stream } of this.#startId === 0 ? [] : this.#clients.values())
+        calls.push(() => session.input.end(stream));
+      this.#startId = startId;
+      this.#received = 0;
+      this.#told = undefined;
+    }
+    for (const report of reports) this.#onReport(report);
+    // After a gap, the relay sends them again.
+    for (const { grantId, bytes } of firstInput <= this.#received
+      ? inputs.slice(this.#received - firstInput)
+      : []) {
+      this.#received++;
+      const client = this.#clients.get(grantId);
+      if (!client) continue;
+      const { input } = client.session;
+      calls.push(() => (bytes ? input.add(client.stream, bytes) : input.end(client.stream)));
+    }
+    return calls;
+  }
+
+  write(records: RecordWriter, takesInput: boolean, isKeyframe: boolean): void {
+    const received = this.#received;
+    if (!isKeyframe && this.#told?.received === received && this.#told.takesInput === takesInput)
+      return;
+    this.#told = { received, takesInput };
+    records.inputState({ startId: this.#startId, received, takesInput });
+  }
+
+  #onReport({ grantId, bytes, stalls, isStalled, bytesPerSecond }: ConnectionReport): void {
+    const client = this.#clients.get(grantId);
+    if (!client) return;
+    const { session } = client;
+    session.sentBytes += Math.max(0, bytes - client.bytes);
+    session.stalls += Math.max(0, stalls - client.stalls);
+    session.isStalledAtRelay = isStalled;
+    session.relayedBytesPerSecond = bytesPerSecond || Infinity;
+    Object.assign(client, { bytes, stalls });
+  }
+}

@@ -1,0 +1,56 @@
+import { INPUT_HEADER_BYTES, MAX_INPUT_BATCH_BYTES, type RelayedInput } from '../../wire/status.js';
+
+/** What the origin has not acknowledged for this many ticks is sent again. */
+const RESEND_TICKS = 20;
+
+/** A relay's inputs on their way to the origin. They are numbered, and kept until they are acknowledged: go-back-N. */
+export class InputOutbox {
+  #inputs: RelayedInput[] = [];
+  /** The number of the first of those, and how many of them have been sent. */
+  #first = 0;
+  #sentCount = 0;
+  #ticksWithoutAck = 0;
+
+  get size(): number {
+    return this.#inputs.length;
+  }
+
+  get hasUnsent(): boolean {
+    return this.#sentCount < this.#inputs.length;
+  }
+
+  add(input: RelayedInput): void {
+    this.#inputs.push(input);
+  }
+
+  /** As many of the unsent as one status can take. */
+  take(): { firstInput: number; inputs: RelayedInput[] } {
+    const start = this.#sentCount;
+    for (let size = 0; this.hasUnsent && size < MAX_INPUT_BATCH_BYTES; this.#sentCount++)
+      size += INPUT_HEADER_BYTES + (this.#inputs[this.#sentCount].bytes?.length ?? 0);
+    return { firstInput: this.#first + start, inputs: this.#inputs.slice(start, this.#sentCount) };
+  }
+
+  /** The origin has this many. */
+  acknowledge(count: number): void {
+    const added = Math.min(count - this.#first, this.#inputs.length);
+    if (added <= 0) return;
+    this.#inputs = this.#inputs.slice(added);
+    this.#first += added;
+    this.#sentCount = Math.max(0, this.#sentCount - added);
+    this.#ticksWithoutAck = 0;
+  }
+
+  /** A keyframe follows an outage, in which any may have been lost. */
+  onTick(isKeyframe: boolean): void {
+    this.#ticksWithoutAck = this.#sentCount > 0 ? this.#ticksWithoutAck + 1 : 0;
+    if (isKeyframe || this.#ticksWithoutAck > RESEND_TICKS)
+      this.#sentCount = this.#ticksWithoutAck = 0;
+  }
+
+  /** For another origin, which counts from 0. */
+  clear(): void {
+    this.#inputs = [];
+    this.#first = this.#sentCount = 0;
+  }
+}

@@ -1,2 +1,0 @@
-export { ArborcastError, type ErrorCode } from '../errors.js';
-export { View } from './view.js';
