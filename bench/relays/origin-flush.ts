@@ -8,15 +8,15 @@ import { gridOf, TICK_MS } from './game.js';
 const RELAYS = Array.from({ length: 12 }, (_, i) => `r${i}`);
 const PLAYERS = 2000;
 const SIDE = 60;
-/** Enough for every tile to get its tree. */
-const WARM_TICKS = 600;
+/** Enough for most tiles to get their trees. */
+const WARM_TICKS = 300;
 
 /** The origin's `flush` alone. The relays run in this process, between the timed calls. */
 export async function originFlush(sweepMs: number): Promise<void> {
   const libraries = [await released(), present];
   const rows = [true, false].map((hasTrees) => {
     const games = libraries.map((library) => start(library, hasTrees));
-    const [before, now] = alternatingMs(games, 300);
+    const [before, now] = alternatingMs(games, 90);
     const [firstBefore, firstNow] = games.map(({ firstMs }) => firstMs);
     return [hasTrees ? 'trees' : 'a star', now / sweepMs, now / before, firstNow / firstBefore];
   });

@@ -4,12 +4,11 @@ import {
   type MessageHeader,
   MessageWriter,
   Outbox,
-  type Path,
 } from '../../wire/messages.js';
 import { topicChannel } from '../channels.js';
 import type { RelayFeed } from './relay-feed.js';
 import type { TopicRecords } from './topic-records.js';
-import type { TopicTrees } from './topic-trees.js';
+import type { Branches, TopicTrees } from './topic-trees.js';
 
 /** All that the origin sends in a tick. */
 export interface Outgoing {
@@ -17,22 +16,15 @@ export interface Outgoing {
   readonly direct: readonly (readonly [relay: string, Uint8Array])[];
 }
 
-/** The records of all the topics that take one path. */
-interface Bundle {
-  readonly path: Path;
-  readonly recipients: Iterable<string>;
-  readonly chunks: Uint8Array[];
-}
-
 /** Cuts records into numbered packets, and notes for each relay's manifest which are for it. */
 class Packer {
   /** By relay: the serials of its packets, as the first and one past the last of each run. */
-  readonly #runs = new Map<string, [number, number][]>();
+  readonly #runs = new Map<RelayFeed, [number, number][]>();
   #serials = 0;
 
   pack(
     chunks: readonly Uint8Array[],
-    recipients: Iterable<string>,
+    recipients: readonly RelayFeed[],
   ): [serial: number, Uint8Array[]][] {
     const first = this.#serials;
     const packets: [number, Uint8Array[]][] = [];
@@ -54,10 +46,10 @@ class Packer {
     return packets;
   }
 
-  runsOf(relay: string): [number, number][] {
-    const runs = this.#runs.get(relay) ?? [];
-    this.#runs.set(relay, runs);
-    return runs;
+  runsOf(relay: RelayFeed): [number, number][] {
+    const runs = this.#runs.get(relay);
+    if (!runs) this.#runs.set(relay, []);
+    return runs ?? this.runsOf(relay);
   }
 }
 
@@ -74,20 +66,20 @@ export function dispatch(
   const { timeMs, removals } = header;
   const packer = new Packer();
   const published: [string, Uint8Array][] = [];
-  const bundles = new Map<string, Bundle>();
+  /** The records of all the topics that take one path. */
+  const bundles = new Map<Branches, Uint8Array[]>();
+  const outsideTrees = feeds.filter((feed) => !trees.has(feed));
   for (const { topic, tier, chunks } of topics) {
-    const branches = trees.branches(topic, tier);
-    if (branches) {
-      const bundle = bundles.get(branches.key) ?? { ...branches, chunks: [] };
-      bundles.set(branches.key, bundle);
-      for (const chunk of chunks) bundle.chunks.push(chunk);
-    }
-    const subscribers: string[] = [];
-    for (const feed of feeds) {
-      if (feed.subscriptions.nearestTier(topic) > tier || branches?.recipients.has(feed.id))
-        continue;
-      if (feed.broker?.isSubscribed(topic)) subscribers.push(feed.id);
-      else for (const chunk of chunks) feed.chunks.push(chunk);
+    const { branches, direct } = trees.routingOf(topic, tier);
+    const bundle = branches && bundles.get(branches);
+    if (bundle) append(bundle, chunks);
+    else if (branches) bundles.set(branches, [...chunks]);
+    for (const feed of direct) append(feed.chunks, chunks);
+    const subscribers: RelayFeed[] = [];
+    for (const feed of outsideTrees) {
+      if (feed.subscriptions.nearestTier(topic) > tier) continue;
+      if (feed.broker?.isSubscribed(topic)) subscribers.push(feed);
+      else append(feed.chunks, chunks);
     }
     if (subscribers.length === 0) continue;
     for (const [serial, packet] of packer.pack(chunks, subscribers)) {
@@ -97,7 +89,7 @@ export function dispatch(
   }
 
   const outbox = new Outbox(header);
-  for (const { path, recipients, chunks } of bundles.values())
+  for (const [{ path, recipients }, chunks] of bundles)
     for (const [serial, packet] of packer.pack(chunks, recipients))
       outbox.forward(serial, path, packet);
   for (const feed of feeds) {
@@ -106,9 +98,13 @@ export function dispatch(
     if (since === 0) writer.start();
     if (removals > (since === undefined ? feed.removalsInTick : 0)) writer.removals(removals);
     feed.removalsInTick = feed.removalsAnnounced = removals;
-    for (const [serial, packet] of packer.pack(feed.chunks, [feed.id]))
+    for (const [serial, packet] of packer.pack(feed.chunks, [feed]))
       writer.packet(serial, ENDS_HERE, packet);
-    writer.manifest({ timeMs, since, runs: packer.runsOf(feed.id) });
+    writer.manifest({ timeMs, since, runs: packer.runsOf(feed) });
   }
   return { published, direct: outbox.finish() };
+}
+
+function append(list: Uint8Array[], chunks: readonly Uint8Array[]): void {
+  for (let i = 0; i < chunks.length; i++) list.push(chunks[i]);
 }

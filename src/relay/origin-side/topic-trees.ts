@@ -7,18 +7,24 @@ import type { Path } from '../../wire/messages.js';
 import type { PeerLink } from '../../wire/status.js';
 import type { RelayFeed } from './relay-feed.js';
 
-/** A topic's tree, pruned for one tier. */
+/** A topic's tree, pruned for one tier. Topics with equal paths have the same object, and travel as one packet. */
 export interface Branches {
-  /** Equal for equal paths, whose topics then travel as one packet. */
-  readonly key: string;
   readonly path: Path;
-  readonly recipients: ReadonlySet<string>;
+  readonly recipients: readonly RelayFeed[];
+}
+
+/** How a topic's records for one tier reach the members that need them. */
+export interface Routing {
+  readonly branches: Branches | undefined;
+  /** Those that no tree reaches. */
+  readonly direct: readonly RelayFeed[];
 }
 
 /** Planning holds up the tick, so it is rationed. A topic that has to wait is sent straight from the origin. */
 const PLANS_PER_TICK = 8;
 const EFFORT = 0.1;
-const MAX_GROUPS = 8192;
+/** Past this many, all are planned anew, which bounds their memory. */
+const MAX_ROUTINGS = 1 << 16;
 /** A round trip that was timed by ticks can be off by this much, so it only shows that a guess is far too low. */
 const COARSE_MS = 250;
 /** What a link counts for at least, so that no hop is free. */
@@ -41,10 +47,12 @@ export class TopicTrees {
   readonly #tierCount: number;
   #members: readonly Member[] = [];
   #groups: GroupManager;
-  #groupCount = 0;
   #plansLeft = 0;
-  /** Without a route, fewer than two relays need the topic. */
-  #byTopic = new WeakMap<EntityTopic, { route: Route | undefined; byTier: Branches[] }>();
+  /** By slot and tier. A slot may have passed to another topic. */
+  #bySlot: ({ readonly topic: EntityTopic; readonly routing: Routing } | undefined)[] = [];
+  /** By what each member needs of a topic. */
+  readonly #byNeeds = new Map<string, Routing>();
+  readonly #byPath = new Map<string, Branches>();
 
   constructor(
     latencies: Network | undefined,
@@ -77,59 +85,79 @@ export class TopicTrees {
         ({ feed, peers, roundTripMs }, i) =>
           feed === streaming[i] && peers === feed.peers && roundTripMs === feed.roundTrip.ms,
       );
-    if (!isSame || this.#groupCount > MAX_GROUPS) {
+    if (!isSame || this.#byNeeds.size > MAX_ROUTINGS) {
       this.#members = streaming.map((feed) => ({
         feed,
         peers: feed.peers,
         roundTripMs: feed.roundTrip.ms,
       }));
       this.#groups = this.#manage();
-      this.#groupCount = 0;
-      this.#byTopic = new WeakMap();
+      this.#bySlot = [];
+      this.#byNeeds.clear();
+      this.#byPath.clear();
     }
     for (const { subscriptions } of streaming)
-      for (const topic of subscriptions.tiersBefore.keys()) this.#byTopic.delete(topic);
+      for (const { slot } of subscriptions.tiersBefore.keys())
+        this.#bySlot.fill(undefined, slot, slot + this.#tierCount);
     this.#plansLeft = PLANS_PER_TICK;
   }
 
-  /** The way to those who need a topic; undefined if no tree reaches any of them. */
-  branches(topic: EntityTopic, tier: number): Branches | undefined {
-    if (this.#members.length < 2) return undefined;
-    let known = this.#byTopic.get(topic);
-    if (!known) {
-      const route = this.#route(topic);
-      if (route === 'must wait') return undefined;
-      known = { route, byTier: [] };
-      this.#byTopic.set(topic, known);
-    }
-    if (!known.route) return undefined;
-    known.byTier[tier] ??= branchesOf(known.route.toTiers(0, tier), this.#options.root);
-    return known.byTier[tier].recipients.size > 0 ? known.byTier[tier] : undefined;
+  /** Whether `routingOf` covers a relay. */
+  has(feed: RelayFeed): boolean {
+    return this.#members.some((member) => member.feed === feed);
   }
 
-  #route(topic: EntityTopic): Route | 'must wait' | undefined {
+  routingOf(topic: EntityTopic, tier: number): Routing {
+    const index = topic.slot + tier;
+    const known = this.#bySlot[index];
+    if (known?.topic === topic) return known.routing;
+    const tiers = this.#members.map(({ feed }) => feed.subscriptions.nearestTier(topic));
+    const key = String.fromCharCode(...tiers.map((nearest) => needOf(nearest, tier)));
+    const needs = tiers.filter((nearest) => nearest < Infinity).length;
+    const routing =
+      this.#byNeeds.get(key) ??
+      (needs < 2 ? this.#withoutTree(tiers, tier) : this.#plan(tiers, tier));
+    if (!routing) return this.#withoutTree(tiers, tier);
+    this.#byNeeds.set(key, routing);
+    while (this.#bySlot.length < index) this.#bySlot.push(undefined);
+    this.#bySlot[index] = { topic, routing };
+    return routing;
+  }
+
+  /** `tiers` has the nearest in which each member needs the topic. */
+  #withoutTree(tiers: readonly number[], tier: number): Routing {
+    const direct = this.#members.filter((_, i) => tiers[i] <= tier).map(({ feed }) => feed);
+    return { branches: undefined, direct };
+  }
+
+  /** Undefined if it must wait for a later tick. */
+  #plan(tiers: readonly number[], tier: number): Routing | undefined {
     const groups = this.#groups;
-    const tiers = new Map<string, number>();
-    let name = '';
-    for (const { feed } of this.#members) {
-      const tier = feed.subscriptions.nearestTier(topic);
-      if (tier < Infinity) tiers.set(feed.id, tier);
-      name += Number(tier < Infinity);
-    }
-    if (tiers.size < 2) return undefined;
+    const name = tiers.map((nearest) => Number(nearest < Infinity)).join('');
+    if (!groups.groupNamed(name) && this.#plansLeft-- <= 0) return undefined;
+    const tierOf = new Map<string, number>();
+    for (const [i, { feed }] of this.#members.entries())
+      if (tiers[i] < Infinity) tierOf.set(feed.id, tiers[i]);
     if (!groups.groupNamed(name)) {
-      if (this.#plansLeft-- <= 0) return 'must wait';
       groups.batch((batch) => {
-        for (const id of tiers.keys()) batch.join(name, id);
+        for (const id of tierOf.keys()) batch.join(name, id);
       });
-      this.#groupCount++;
     }
-    return new Route(
+    const route = new Route(
       groups.groupNamed(name),
       this.#tierCount,
-      (id) => tiers.get(id) as number,
+      (id) => tierOf.get(id) as number,
       () => true,
     );
+    const hops = route.toTiers(0, tier);
+    const needers = this.#withoutTree(tiers, tier).direct;
+    const recipients = needers.filter(({ id }) => hops.recipients.has(id));
+    const direct = needers.filter(({ id }) => !hops.recipients.has(id));
+    if (recipients.length === 0) return { branches: undefined, direct };
+    const path = pathOf(hops, this.#options.root);
+    const key = JSON.stringify(path);
+    if (!this.#byPath.has(key)) this.#byPath.set(key, { path, recipients });
+    return { branches: this.#byPath.get(key), direct };
   }
 
   /** A link between two relays is used while both have measured it and, if there is a network, that has it. */
@@ -171,11 +199,14 @@ export class TopicTrees {
   }
 }
 
-function branchesOf({ children, recipients }: Hops, root: string): Branches {
-  const from = (id: string): Path => ({
-    isForNode: recipients.has(id),
-    next: (children.get(id) ?? []).toSorted().map((child) => [child, from(child)]),
-  });
-  const path = from(root);
-  return { key: JSON.stringify(path), path, recipients };
+/** 2 for a relay that needs a tier's records, 1 for one that needs only other tiers and so may forward them, and else 0. */
+function needOf(nearest: number, tier: number): number {
+  return Number(nearest < Infinity) + Number(nearest <= tier);
+}
+
+function pathOf(hops: Hops, id: string): Path {
+  return {
+    isForNode: hops.recipients.has(id),
+    next: (hops.children.get(id) ?? []).toSorted().map((child) => [child, pathOf(hops, child)]),
+  };
 }
