@@ -48,7 +48,8 @@ export interface RelayLink {
  * publisher's, across channels. Channel names are ASCII without spaces; give each world a prefix of its own.
  */
 export interface Broker {
-  publish(channel: string, message: Uint8Array): void;
+  /** Calls `onUnheard` if the service says that the channel had no subscriber. One that cannot tell never does. */
+  publish(channel: string, message: Uint8Array, onUnheard?: () => void): void;
   /** Calls `onSubscribed` when the service has confirmed. It must subscribe again after a reconnect. */
   subscribe(channels: readonly string[], onSubscribed: () => void): void;
   unsubscribe(channels: readonly string[]): void;

@@ -189,6 +189,18 @@ describeRedis('on Redis', () => {
     expect(errors[0].message).toMatch(/OOM.*raise its maxmemory/);
   });
 
+  it("notices a relay's end without waiting for the timeout", async () => {
+    const { client } = await startRedis();
+    const { world } = runGame(new World({ tileSize: 10 }));
+    const origin = new Origin(world, { timeoutMs: 1e9 });
+    const feed = await attachOrigin(origin, client);
+    onTestFinished(() => feed.close());
+    const fed = await attachRelay(new Relay(), 'a', client);
+    await until(() => expect(origin.stats().relays[0]?.isUp).toBe(true));
+    await fed.close();
+    await until(() => expect(origin.stats().relays[0].state).toBe('offline'));
+  });
+
   it('rejects if no sentinel can be reached', async () => {
     const sentinels = [{ host: '127.0.0.1', port: await freePort() }];
     const client = new Redis({ sentinels, name: 'primary', lazyConnect: true });

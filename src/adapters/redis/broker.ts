@@ -133,8 +133,11 @@ export class RedisBroker implements Broker {
     await this.#connections.listener.call(this.#commands.subscribe, this.prefix + channel);
   }
 
-  publish(channel: string, message: Uint8Array): void {
-    this.publishAndCount(channel, message)?.catch(this.fail);
+  publish(channel: string, message: Uint8Array, onUnheard?: () => void): void {
+    this.publishAndCount(channel, message)?.then(
+      (count) => count === 0 && onUnheard?.(),
+      this.fail,
+    );
   }
 
   /** Resolves to the number of subscribers. All that is published in one turn of the event loop goes out in one write. */

@@ -76,8 +76,14 @@ export class BrokerRoster {
       entry.contestedMs ??= nowMs;
       if (nowMs - entry.contestedMs < TAKEOVER_MS) return undefined;
     }
+    // That shows a relay's death far sooner than its silence does.
+    const onUnheard = (): void => {
+      if (this.#entries.get(id)?.link !== link) return;
+      link.close();
+      this.#entries.delete(id);
+    };
     const link = this.#owner.openLink(id, {
-      send: (message) => broker.publish(relayChannel(id), message),
+      send: (message) => broker.publish(relayChannel(id), message, onUnheard),
       onClose: () => this.#entries.delete(id),
       clock: () => broker.clock(),
     });
