@@ -69,6 +69,9 @@ class Dialer implements Session {
   /** The socket that feeds the view, and one that will from its first frame on. */
   #current: ClientSocket | undefined;
   #next: ClientSocket | undefined;
+  /** From the next socket. */
+  #signsOfLife = 0;
+  /** Since a feed last lasted for a while. */
   #failures = 0;
   /** Counts the attempts, so that a ticket that comes too late is dropped. */
   #attempt = 0;
@@ -137,6 +140,7 @@ class Dialer implements Session {
   #setNext(socket: ClientSocket | undefined): void {
     const older = this.#next;
     this.#next = socket;
+    this.#signsOfLife = 0;
     older?.close();
   }
 
@@ -154,13 +158,14 @@ class Dialer implements Session {
 
   /** Bytes are a frame. Text is the ticket for a new home or, if it is empty, a sign of life. */
   #onMessage(socket: ClientSocket, data: unknown): void {
-    if (socket === this.#next && typeof data !== 'string') this.#switchTo(socket);
+    // A paused viewer gets no first frame, so signs of life must do: one, or two if that ends a working feed.
+    const isAlive =
+      socket === this.#next && data === '' && ++this.#signsOfLife > Number(this.isConnected);
+    if (isAlive || (socket === this.#next && typeof data !== 'string')) this.#switchTo(socket);
     if (socket !== this.#current && socket !== this.#next) return;
     this.#hasHeard = true;
     if (typeof data !== 'string') this.#receive(socket, data as ArrayBuffer);
     else if (data !== '') this.#follow(data);
-    // A viewer that is paused has no first frame.
-    else if (socket === this.#next) this.#watchFeed();
   }
 
   #follow(ticket: string): void {
@@ -176,7 +181,7 @@ class Dialer implements Session {
       this.#view.receive(frame);
     } catch (error) {
       const isOfFrame = error instanceof ArborcastError && error.code.endsWith('_FRAME');
-      if (!isOfFrame) throw error;
+      if (!isOfFrame || socket !== this.#current) throw error;
       this.#current = undefined;
       socket.close();
       this.#fail(error);
@@ -187,7 +192,6 @@ class Dialer implements Session {
     const older = this.#current;
     this.#current = socket;
     this.#next = undefined;
-    this.#failures = 0;
     older?.close();
     this.#watchFeed();
   }
@@ -195,6 +199,7 @@ class Dialer implements Session {
   #watchFeed(): void {
     this.#hasHeard = false;
     this.#setTimer(SILENCE_MS / 2, () => {
+      this.#failures = 0;
       if (this.#hasHeard) this.#watchFeed();
       else
         this.#setTimer(SILENCE_MS / 2, () =>

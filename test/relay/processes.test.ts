@@ -101,6 +101,16 @@ it('drains on SIGTERM, here to the origin itself, and then ends', async () => {
   await goesOn();
 });
 
+it("a paused viewer's client can send input", async () => {
+  const { origin, server } = await start();
+  origin.world.viewer('bob').pause();
+  const bob = dial(new Witness().view, () => server.ticket('bob'), { WebSocket });
+  onTestFinished(() => bob.close());
+  const heard = once(origin.world, 'input');
+  await until(() => expect(bob.send(Uint8Array.of(1))).toBe(true));
+  expect(await heard).toEqual(['bob', Uint8Array.of(1)]);
+});
+
 it('a client leaves a relay that has gone silent', async () => {
   const { origin, child, goesOn } = await start({});
   child.kill('SIGSTOP');
@@ -144,6 +154,8 @@ it.each([
   [[], 'short', /at least 16 characters/],
   [['--host', '0.0.0.0'], SECRET, /public address as --url/],
   [['--peer', 'us'], SECRET, /begins with ws:/],
+  [['--url', 'ws://127.0.0.1:1/#x'], SECRET, /has no #/],
+  [['--origin', 'redis://:hunter/2@127.0.0.1:1'], SECRET, /^(?!.*hunter).*percent-encoded/s],
 ])('refuses to start with %j and the secret %j', async (flags, secret, message) => {
   const env = { ARBORCAST_SECRET: secret, ARBORCAST_ID: 'r', ARBORCAST_ORIGIN: 'ws://127.0.0.1:1' };
   const { code, stderr } = await run(['dist/cli/main.js', 'relay', ...flags], env);

@@ -26,7 +26,7 @@ const SOCKET = rule(
   },
 );
 
-const CLOSINGS = {
+export const CLOSINGS = {
   replaced: [4000, 'Another connection has taken this id.'],
   stalled: [4001, 'The client stalled for too long.'],
   overflow: [4002, 'Too many events queued up while the client stalled.'],

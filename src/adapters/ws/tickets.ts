@@ -5,8 +5,8 @@ import { rule } from '../../options.js';
 const MIN_SECRET_LENGTH = 16;
 
 export const ADDRESS = rule(
-  'an address that begins with ws:// or wss://',
-  (value) => typeof value === 'string' && /^wss?:\/\//.test(value) && URL.canParse(value),
+  'an address that begins with ws:// or wss:// and has no #',
+  (value) => typeof value === 'string' && /^wss?:\/\/[^#]*$/.test(value) && URL.canParse(value),
 );
 
 /** What a ticket says: that `id` may connect to the node `to`, as a viewer's client or as another node. */

@@ -1,20 +1,30 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { ADDRESS } from '../../adapters/ws/tickets.js';
 import { ArborcastError } from '../../errors.js';
 import { NOT_NEGATIVE, PORT } from '../../options.js';
 import { numberFlag } from '../flags.js';
 import type { RelayFlags } from './process.js';
 
-function addressFlag(...schemes: string[]): (text: string) => string {
-  return (text) => {
-    if (schemes.some((scheme) => text.startsWith(`${scheme}://`)) && URL.canParse(text))
-      return text;
-    throw new InvalidArgumentError(
-      `It must be an address that begins with ${schemes.map((scheme) => `${scheme}://`).join(' or ')}.`,
-    );
-  };
+function socketAddress(text: string): string {
+  if (ADDRESS.accepts(text)) return text;
+  throw new InvalidArgumentError(`It must be ${ADDRESS.expected}.`);
 }
 
-const socketAddress = addressFlag('ws', 'wss');
+/** The message does not quote it, since it may hold a password. */
+function checkOriginAddress(text: string): void {
+  const isRedis =
+    /^rediss?:\/\//.test(text) && URL.canParse(text) && !/%(?![\da-f]{2})/i.test(text);
+  if (isRedis || ADDRESS.accepts(text)) return;
+  throw new ArborcastError(
+    'INVALID_OPTION',
+    '--origin must be a ws://, wss://, redis:// or rediss:// address, with any password percent-encoded.',
+  );
+}
+
+function yesOrNo(text: string): boolean {
+  if (/^(true|1|false|0|)$/.test(text)) return text === 'true' || text === '1';
+  throw new InvalidArgumentError('It must be true or false.');
+}
 
 /** Pairs with commas between them. A repeated flag adds to them. */
 function peers(
@@ -34,12 +44,13 @@ export function relayCommand(): Command {
     new Option(
       '--origin <address>',
       "the origin's ws:// or wss:// address, or a redis:// or rediss:// one",
-    )
-      .argParser(addressFlag('ws', 'wss', 'redis', 'rediss'))
-      .makeOptionMandatory(),
+    ).makeOptionMandatory(),
     new Option('--origin-id <id>', "the origin's name").default('origin'),
     new Option('--name <name>', 'on Redis: the name that the origin uses there'),
-    new Option('--cluster', 'on Redis: the address is that of a node of a cluster'),
+    new Option(
+      '--cluster [true|false]',
+      'on Redis: the address is that of a node of a cluster',
+    ).argParser(yesOrNo),
     new Option('--host <host>', 'the interface to listen on').default('127.0.0.1'),
     new Option('--port <n>', 'for clients, peers, /health and /metrics')
       .argParser(numberFlag(PORT))
@@ -61,6 +72,7 @@ export function relayCommand(): Command {
   for (const option of options)
     command.addOption(option.env(`ARBORCAST_${option.name().toUpperCase().replaceAll('-', '_')}`));
   return command.action(async (flags: RelayFlags) => {
+    checkOriginAddress(flags.origin);
     // It is no flag, since every user of the machine can read those.
     const secret = process.env.ARBORCAST_SECRET;
     if (!secret)

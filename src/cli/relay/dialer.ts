@@ -1,6 +1,7 @@
 import { WebSocket } from 'ws';
 import { attachLink } from '../../adapters/ws/links.js';
 import { sayGoodbye } from '../../adapters/ws/node-server.js';
+import { CLOSINGS } from '../../adapters/ws/socket.js';
 import type { Tickets } from '../../adapters/ws/tickets.js';
 import { ArborcastError } from '../../errors.js';
 import { MAX_MESSAGE_BYTES, type Relay } from '../../index.js';
@@ -8,6 +9,8 @@ import { report } from '../../listeners.js';
 
 /** Relays are few, and players wait for each, so there is no backoff. */
 const REDIAL_MS = 200;
+/** Two relays with one id would otherwise take it from each other several times a second. */
+const REPLACED_MS = 60_000;
 const HANDSHAKE_MS = 5000;
 
 interface Target {
@@ -70,8 +73,12 @@ export class LinkDialer {
         node,
       );
     });
-    socket.on('close', () => {
-      if (isWanted()) setTimeout(() => this.#dial(node, target), REDIAL_MS);
+    socket.on('close', (code) => {
+      if (!isWanted()) return;
+      const isReplaced = code === CLOSINGS.replaced[0];
+      const message = 'Another relay has taken this id. Give each its own.';
+      if (isReplaced) report(this.#relay, new ArborcastError('INVALID_ID', message), node);
+      setTimeout(() => this.#dial(node, target), isReplaced ? REPLACED_MS : REDIAL_MS).unref();
     });
   }
 }

@@ -12,7 +12,7 @@ export interface RelayFlags {
   readonly origin: string;
   readonly originId: string;
   readonly name?: string;
-  readonly cluster?: true;
+  readonly cluster?: boolean;
   readonly host: string;
   readonly port: number;
   readonly url?: string;
