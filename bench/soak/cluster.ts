@@ -25,7 +25,10 @@ export async function until(isDone: () => boolean, timeoutMs = 20_000): Promise<
   return isDone();
 }
 
-/** An origin in this process, and four `arborcast relay` processes: two in a chain over WebSocket, and two on a Redis server. */
+/**
+ * An origin in this process, and four `arborcast relay` processes: two in a chain over WebSocket, and two on a Redis server.
+ * No client is capped: bots that are short of CPU would pass for slow links, and a capped view cannot be checked tick for tick.
+ */
 export class Cluster {
   readonly redis = new RedisServer();
   /** From `far` to the origin, and to `near`. */
@@ -49,7 +52,7 @@ export class Cluster {
     const origin = new Origin(world, { network: NETWORK });
     origin.on('error', (error, id) => console.error(`origin: ${id}: ${error}`));
     const port = this.#url ? Number(new URL(this.#url).port) : 0;
-    const server = await listen(origin, { secret: this.#secret, port });
+    const server = await listen(origin, { secret: this.#secret, port, capToLink: false });
     const attachment = await attachOrigin(origin, new Redis(this.redis.url, { lazyConnect: true }));
     this.#url = server.url;
     this.#running = { origin, server, attachment };
@@ -66,7 +69,7 @@ export class Cluster {
       near: ['--origin', this.#url],
       far: ['--origin', this.uplink.url, `--peer=near=${this.crosslink.url}`],
     }[id] ?? ['--origin', this.redis.url];
-    this.#relays.set(id, await spawnRelay(id, args, this.#secret));
+    this.#relays.set(id, await spawnRelay(id, [...args, '--cap-to-link=false'], this.#secret));
     const isReady = (relay: { id: string; isUp: boolean; isDraining: boolean }): boolean =>
       relay.id === id && relay.isUp && !relay.isDraining;
     await until(() => this.#running?.origin.stats().relays.some(isReady) === true);

@@ -86,8 +86,8 @@ export function attach(
   // The close event of a socket that is not open may be gone already, and it must not push a live one out.
   const isOpen = checkIsOpen(socket);
   if (host instanceof World) {
-    const { ackMs, maxStallMs, ...vantage } = options;
-    checkOptions('attach', { ackMs, maxStallMs }, PACING_RULES);
+    const { ackMs, maxStallMs, capToLink, ...vantage } = options;
+    checkOptions('attach', { ackMs, maxStallMs, capToLink }, PACING_RULES);
     if ('send' in vantage)
       throw new ArborcastError(
         'INVALID_OPTION',

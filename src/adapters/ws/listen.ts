@@ -2,11 +2,12 @@ import { ArborcastError, show } from '../../errors.js';
 import { toId } from '../../ids.js';
 import { type NodeId, Origin, type Pings } from '../../index.js';
 import { report } from '../../listeners.js';
-import { checkOptions, checkValue, PORT, POSITIVE, rule, TEXT } from '../../options.js';
+import { BOOLEAN, checkOptions, checkValue, PORT, POSITIVE, rule, TEXT } from '../../options.js';
 import { checkIsReachable, NodeServer } from './node-server.js';
+import type { PacingOptions } from './pacing.js';
 import { ADDRESS, Tickets } from './tickets.js';
 
-export interface ListenOptions {
+export interface ListenOptions extends Pick<PacingOptions, 'capToLink'> {
   /** Signs the tickets. The relays have the same. At least 16 characters. */
   readonly secret: string;
   /** Default: `127.0.0.1`. */
@@ -39,11 +40,12 @@ export async function listen(origin: Origin, options: ListenOptions): Promise<Or
     port: PORT,
     url: ADDRESS,
     ticketMs: POSITIVE,
+    capToLink: BOOLEAN,
   });
   const { secret, host = '127.0.0.1', port = 0, ticketMs } = options;
   const tickets = new Tickets(secret, ticketMs);
   checkIsReachable(host, options.url, 'the option url');
-  const server = new NodeServer({ id: origin.id, tickets });
+  const server = new NodeServer({ id: origin.id, tickets, capToLink: options.capToLink });
   const bound = await server.listen(host, port);
   const url = options.url ?? bound;
   server.serve(origin);

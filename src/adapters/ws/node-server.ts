@@ -21,6 +21,7 @@ const GOING_AWAY = 1001;
 interface NodeServerOptions {
   readonly id: string;
   readonly tickets: Tickets;
+  readonly capToLink: boolean | undefined;
   /** Answers the requests that are not for a WebSocket. */
   readonly onRequest?: RequestListener;
   /** While it is false, clients get no sign of life, and so look for another home. */
@@ -77,7 +78,7 @@ export class NodeServer {
     const claims = this.#options.tickets.check(request.url ?? '', this.#options.id);
     if (claims) {
       this.#sockets[claims.role].handleUpgrade(request, stream, head, (socket) =>
-        accept(node, claims, socket),
+        accept(node, claims, socket, this.#options.capToLink),
       );
       return;
     }
@@ -86,11 +87,16 @@ export class NodeServer {
   }
 }
 
-function accept(node: Origin | Relay, { role, id, key }: Claims, socket: WebSocket): void {
+function accept(
+  node: Origin | Relay,
+  { role, id, key }: Claims,
+  socket: WebSocket,
+  capToLink: boolean | undefined,
+): void {
   socket.on('error', () => {});
   try {
     if (role === 'link') attachLink(node, id, socket);
-    else attach(node, id, socket, { key });
+    else attach(node, id, socket, { key, capToLink });
   } catch (error) {
     socket.terminate();
     report(node, error, id);

@@ -1,5 +1,5 @@
 import type { Client } from '../../index.js';
-import { POSITIVE, type Rules } from '../../options.js';
+import { BOOLEAN, POSITIVE, type Rules } from '../../options.js';
 import { listeningMs, pausedMs, startClock } from '../clock.js';
 import { LinkRate, type Mark } from './link-rate.js';
 import { Pinger } from './pinger.js';
@@ -10,9 +10,15 @@ export interface PacingOptions {
   readonly ackMs?: number | undefined;
   /** How long it may stall before it is closed. Default: 30,000. */
   readonly maxStallMs?: number | undefined;
+  /** Whether the client is capped at what its link is found to carry. Default: true. */
+  readonly capToLink?: boolean | undefined;
 }
 
-export const PACING_RULES: Rules<PacingOptions> = { ackMs: POSITIVE, maxStallMs: TIMER_MS };
+export const PACING_RULES: Rules<PacingOptions> = {
+  ackMs: POSITIVE,
+  maxStallMs: TIMER_MS,
+  capToLink: BOOLEAN,
+};
 
 /** Pings come this often while a link's rate is searched for, and whenever this many bytes have been sent. */
 const SHORTEST_PING_MS = 95;
@@ -123,7 +129,7 @@ export class Pacer {
     const { client, options } = this.#served;
     const { oldest } = this.#pinger;
     const waitedMs = oldest ? nowMs - oldest.atMs - (pausedMs() - oldest.pausedMs) : 0;
-    client.bytesPerSecond = this.#link.rateAfter(waitedMs);
+    if (options.capToLink ?? true) client.bytesPerSecond = this.#link.rateAfter(waitedMs);
     const limitMs = this.#ackMs + Math.min(this.#ackMs, this.#link.roundTripMs);
     if (!oldest || client.isStalled || listeningMs() - oldest.listeningMs < limitMs) return;
     client.isStalled = true;

@@ -62,6 +62,9 @@ export function relayCommand(): Command {
     new Option('--peer <id=address>', "another way to a relay than that relay's --url").argParser(
       peers,
     ),
+    new Option('--cap-to-link <true|false>', 'cap each client at what its link is found to carry')
+      .argParser(yesOrNo)
+      .default(true),
     new Option('--drain-ms <ms>', 'the longest wait for its clients to move')
       .argParser(numberFlag(NOT_NEGATIVE))
       .default(25_000),

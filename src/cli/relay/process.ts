@@ -19,6 +19,7 @@ export interface RelayFlags {
   /** Addresses by id. */
   readonly peer?: ReadonlyMap<string, string>;
   readonly drainMs: number;
+  readonly capToLink: boolean;
 }
 
 /** A relay that has completed no tick for this long has lost its origin. */
@@ -46,7 +47,13 @@ export async function runRelay(
     health: health(),
     refusals: server.refusals,
   }));
-  const server: NodeServer = new NodeServer({ id, tickets, onRequest, isFed });
+  const server: NodeServer = new NodeServer({
+    id,
+    tickets,
+    onRequest,
+    isFed,
+    capToLink: flags.capToLink,
+  });
   const address = await server.listen(host, flags.port);
   const relay = new Relay({ origin: originId, address: flags.url ?? address });
   let redis: Attachment | undefined;
