@@ -10,6 +10,8 @@ const SLOW_MS = 700;
 /** A TCP proxy on loopback that can be cut, turn slow, or go silent without telling either end. */
 export class Cable {
   url = '';
+  /** Carried in both directions. */
+  bytes = 0;
   readonly #sockets = new Set<Socket>();
   readonly #server = createServer({ noDelay: true }, (socket) => this.#accept(socket));
   readonly #target: () => string;
@@ -47,6 +49,7 @@ export class Cable {
       let written = Promise.resolve();
       from.on('error', () => {});
       from.on('data', (bytes) => {
+        this.bytes += bytes.length;
         const arrived = this.#state === 'slow' ? sleep(SLOW_MS) : undefined;
         written = Promise.all([written, arrived]).then(() => void to.write(bytes));
       });

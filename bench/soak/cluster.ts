@@ -49,7 +49,8 @@ export class Cluster {
 
   /** It keeps its port through restarts. */
   async startOrigin(world: World): Promise<void> {
-    const origin = new Origin(world, { network: NETWORK });
+    // On loopback every detour doubles the delay, which the default stretch would rule out.
+    const origin = new Origin(world, { network: NETWORK, maxStretch: 1000 });
     origin.on('error', (error, id) => console.error(`origin: ${id}: ${error}`));
     const port = this.#url ? Number(new URL(this.#url).port) : 0;
     const server = await listen(origin, { secret: this.#secret, port, capToLink: false });

@@ -105,6 +105,13 @@ async function startOrigin(): Promise<void> {
 const { redis, uplink, crosslink } = cluster;
 const signal = (id: string, name: NodeJS.Signals) => () => cluster.signal(id, name);
 const restart = (id: string) => () => cluster.startRelay(id);
+/** Whether the link between the relays has carried more than probes within the last second. */
+let mark = { bytes: 0, atMs: 0 };
+const isForwarding = (): boolean => {
+  if (performance.now() - mark.atMs > 1000)
+    mark = { bytes: crosslink.bytes, atMs: performance.now() };
+  return crosslink.bytes - mark.bytes > 2000;
+};
 const mend = () => crosslink.set('whole');
 /** The recovery from a fault that `lasts` is counted from its cause, and from any other from its cure. */
 const FAULTS: { name: string; cause(): unknown; cure(): unknown; lasts?: true; maxMs?: number }[] =
@@ -160,8 +167,12 @@ let isLate = false;
 for (const { name, cause, cure, lasts, maxMs = MAX_RECOVERY_MS } of FAULTS) {
   // Each fault should find the players at their nearest relays.
   await Promise.all([sleep(OUTAGE_MS), until(() => cluster.isBalanced(players))]);
+  if (cure === mend && !(await until(isForwarding)))
+    throw new Error('No tree uses the link between the relays.');
   await cause();
   const sinceCauseMs = await (lasts ? recoveryMs() : sleep(OUTAGE_MS, 0));
+  // Whatever has been done about it must also hold.
+  if (lasts && cure === mend) await sleep(2 * OUTAGE_MS);
   await cure();
   const ms = lasts ? sinceCauseMs : await recoveryMs();
   isLate ||= ms > maxMs;

@@ -127,6 +127,20 @@ describe('homes', () => {
     expect(net.origin.stats().relays.map(({ viewers }) => viewers)).toEqual([3, 3, 3]);
   });
 
+  it('does not let the relays below a dead one wait for the timeout, or count them as down', () => {
+    const { net, clients } = chain();
+    const down = [];
+    net.origin.on('down', (id) => down.push(id));
+    net.stall('origin', 'a');
+    net.play(2);
+    net.kill('a');
+    net.play(2);
+    net.wait(20);
+    expect(clients.c.entities).toEqual(new Map([['e', 'state 10']]));
+    expect(clients.c.events).toEqual(ticksFrom(7, 10));
+    expect(down).toEqual(['a']);
+  });
+
   it('moves the viewers of a dead relay after the grace, and replays their events there', () => {
     const { net, clients } = chain();
     const log = [];

@@ -4,6 +4,7 @@ import {
   type MessageHeader,
   MessageWriter,
   Outbox,
+  type Path,
 } from '../../wire/messages.js';
 import { topicChannel } from '../channels.js';
 import type { RelayFeed } from './relay-feed.js';
@@ -62,7 +63,7 @@ export function dispatch(
   topics: readonly TopicRecords[],
   feeds: readonly RelayFeed[],
   trees: TopicTrees,
-): Outgoing {
+): Outgoing & { readonly paths: readonly Path[] } {
   const { timeMs, removals } = header;
   const packer = new Packer();
   const published: [string, Uint8Array][] = [];
@@ -102,7 +103,11 @@ export function dispatch(
       writer.packet(serial, ENDS_HERE, packet);
     writer.manifest({ timeMs, since, runs: packer.runsOf(feed) });
   }
-  return { published, direct: outbox.finish() };
+  return {
+    published,
+    direct: outbox.finish(),
+    paths: Array.from(bundles.keys(), ({ path }) => path),
+  };
 }
 
 function append(list: Uint8Array[], chunks: readonly Uint8Array[]): void {

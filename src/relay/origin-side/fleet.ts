@@ -8,6 +8,7 @@ import { RecordWriter, type RelayAddress } from '../../wire/records.js';
 import type { Status, Traffic } from '../../wire/status.js';
 import type { Clock } from '../transport.js';
 import { dispatch, type Outgoing } from './dispatch.js';
+import { PathsInFlight } from './paths-in-flight.js';
 import { RelayFeed } from './relay-feed.js';
 import type { RemoteViewer, RemoteViewers } from './remote-viewers.js';
 import { SilenceTimer } from './silence-timer.js';
@@ -29,6 +30,7 @@ export class Fleet {
   readonly #trees: TopicTrees;
   readonly #timeoutMs: number;
   readonly #records: RecordWriter;
+  readonly #paths = new PathsInFlight();
   readonly #timer = new SilenceTimer();
   /** What the origin and the relays have sent since the last tick was charged. */
   #uncharged = noTraffic();
@@ -49,6 +51,13 @@ export class Fleet {
       new RelayFeed(id, this.#timeoutMs, this.#viewers, this.#pipeline, this.#records);
     this.feeds.set(id, feed);
     feed.onLinkOpened(isBrokered, clock);
+  }
+
+  /** Relays that still wait for a packet that this one was to forward get a keyframe, and need not time out first. */
+  onLinkClosed(id: string): void {
+    this.feeds.get(id)?.progress.onLinkClosed();
+    for (const [relay, tick] of this.#paths.lastTicksThrough(id))
+      this.feeds.get(relay)?.progress.onForwarderLost(tick);
   }
 
   /** Returns the calls that tell the game of the input in it. */
@@ -96,11 +105,17 @@ export class Fleet {
       timeMs,
       removals: this.#viewers.removals,
     };
-    const outgoing = dispatch(
+    const { paths, ...outgoing } = dispatch(
       header,
       topics,
       fed.filter((feed) => this.#admit(feed, topics)),
       this.#trees,
+    );
+    const streaming = fed.filter(({ progress }) => progress.state === 'streaming');
+    this.#paths.add(
+      tick,
+      paths,
+      Math.min(...streaming.map(({ progress }) => progress.completedTick)),
     );
     for (const [, message] of [...outgoing.published, ...outgoing.direct]) this.#count(message);
     for (const feed of all) this.#endTick(feed);

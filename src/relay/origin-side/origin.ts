@@ -120,7 +120,7 @@ export class Origin extends EventEmitter<OriginEvents> {
     this.#links = new Links({
       read: (data) => ({ status: readStatus(data), size: data.byteLength }),
       handle: ({ status, size }, from) => callAll(this.#fleet.onStatus(from, status, size)),
-      onClose: (relay) => this.#fleet.feeds.get(relay)?.progress.onLinkClosed(),
+      onClose: (relay) => this.#fleet.onLinkClosed(relay),
       onError: (error, relay) => report(this, error, relay),
     });
 

@@ -32,6 +32,8 @@ export class RelayProgress {
   /** Whether its link may lose messages, as a broker's does. */
   #isLossy = false;
   #keyframeTick = 0;
+  /** Whether its next tick must be a keyframe although it has not failed. */
+  #needsKeyframe = false;
   /** Whether it has spoken since it was last sent a tick, and nothing is left on its way to it. */
   #hasAnswered = false;
   /** The last tick sent over the present link. */
@@ -81,6 +83,11 @@ export class RelayProgress {
     this.#restart('probing');
   }
 
+  /** A packet of `tick` may have been lost with another relay. This one is not at fault, so it stays up. */
+  onForwarderLost(tick: number): void {
+    if (this.state === 'streaming' && tick > this.completedTick) this.#needsKeyframe = true;
+  }
+
   /** The ticks must be 0 if the relay follows another origin. */
   onStatus({ heardTick, completedTick }: Pick<Status, 'heardTick' | 'completedTick'>): void {
     const hasRestarted = completedTick < this.completedTick;
@@ -109,7 +116,9 @@ export class RelayProgress {
     else if (this.state === 'streaming' && lagMs <= this.#timeoutMs) this.#timeoutFactor = 1;
     if (Number.isNaN(this.#failedMs)) this.#failedMs = timeMs;
 
-    const isKeyframe = this.state === 'probing' && this.#hasAnswered;
+    const isKeyframe =
+      this.state === 'probing' ? this.#hasAnswered : this.isFed && this.#needsKeyframe;
+    this.#needsKeyframe = false;
     if (isKeyframe) {
       this.#enter('syncing');
       this.#keyframeTick = tick;
