@@ -6,7 +6,7 @@ import { posix, sep } from 'node:path';
 
 /** Each folder may import those before it in its list. `.` is the top of the source. */
 const BASE = ['.', 'interest'];
-const PLANNING = [...BASE, 'network', 'trees', 'reducers', 'groups'];
+const PLANNING = [...BASE, 'network', 'trees', 'reducers', 'groups', 'sites'];
 const REPLICATION = [...BASE, 'wire', 'filter', 'replication', 'world'];
 const CORE = [...new Set([...PLANNING, ...REPLICATION]), 'fanout', 'relay', 'index'];
 const STACKS = [
@@ -17,12 +17,13 @@ const STACKS = [
   ['.', 'world', 'client'],
   [...CORE, 'formats'],
   [...CORE, 'sim'],
-  [...CORE, 'formats', 'sim', 'adapters', 'cli'],
+  [...PLANNING, 'milp'],
+  [...CORE, 'formats', 'sim', 'milp', 'adapters', 'cli'],
 ];
 
 const IMPURE =
   /\b(?:Math\.random|Date\.now|new Date\(\)|performance\.\w+|process\.\w+|crypto\.\w+|Buffer\.\w+|WebSocket|set(?:Timeout|Interval|Immediate))(?!\w)/g;
-const IO_PACKAGES = ['commander', 'cli-progress', 'ws', 'ioredis'];
+const IO_PACKAGES = ['commander', 'cli-progress', 'ws', 'ioredis', 'highs'];
 /** The one use of chance in the core. The file says why. */
 const ALLOWED_USE = 'replication/epoch.ts crypto.getRandomValues';
 

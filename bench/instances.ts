@@ -13,18 +13,31 @@ export interface Instance {
 
 const networks = new Map<string, Network>();
 
-/** The cases of one file, on all networks or on one. */
-export async function measuredCases(name: string, only?: string): Promise<Instance[]> {
+/** The cases of one file, on all networks or on one. Their best costs are for the mean of the directions, but for the priced ones. */
+export async function measuredCases(
+  name: string,
+  only?: string,
+  symmetric = name !== 'priced',
+): Promise<Instance[]> {
   const instances: Instance[] = [];
-  for (const { network: file, cost, root, members, relays, maxDegree, maxDelay } of readCases(
-    name,
-  )) {
+  for (const {
+    network: file,
+    cost,
+    root,
+    members,
+    relays,
+    maxDegree,
+    maxDelay,
+    rent,
+    hopDelay,
+  } of readCases(name)) {
     if (only && file !== only) continue;
-    const network = networks.get(file) ?? (await readNetwork(dataPath('latency', file)));
-    networks.set(file, network);
+    const path = dataPath(name === 'priced' ? 'fleet' : 'latency', file);
+    const network = networks.get(path + symmetric) ?? (await readNetwork(path, { symmetric }));
+    networks.set(path + symmetric, network);
     instances.push({
       network,
-      options: { root, members, relays, maxDegree, maxDelay },
+      options: { root, members, relays, maxDegree, maxDelay, rent, hopDelay },
       best: cost,
     });
   }
@@ -47,12 +60,12 @@ export function drawGroup(network: Network, members: number, seed = 1): Instance
 }
 
 /** Groups of 45 on the 242 cities, or on a generated network like them. */
-export async function cityGroups(): Promise<Instance[]> {
-  if (hasData) return measuredCases('steiner', CITIES);
+export async function cityGroups(symmetric = true): Promise<Instance[]> {
+  if (hasData) return measuredCases('steiner', CITIES, symmetric);
   const random = new Random(1);
   const points = Array.from({ length: 242 }, () => scatter(random));
   const rows = points.map((a) => points.map((b) => ping(a, b, random)));
-  const network = Network.fromMatrix([...points.keys()], rows);
+  const network = Network.fromMatrix([...points.keys()], rows, { symmetric });
   return Array.from({ length: 10 }, (_, seed) => drawGroup(network, 44, seed));
 }
 

@@ -2,6 +2,8 @@
 import { cpus } from 'node:os';
 import { auto } from './auto.js';
 import { hasData } from './data.js';
+import { directions } from './directions.js';
+import { fleet, proofs, sites } from './fleet.js';
 import { forwarding } from './forwarding.js';
 import { games } from './games/index.js';
 import { groups } from './groups.js';
@@ -22,6 +24,10 @@ const SECTIONS = new Map<string, (sweepMs: number) => Promise<void>>(
     speed,
     quality,
     auto,
+    directions,
+    fleet,
+    proofs,
+    sites,
     groups,
     forwarding,
     world,

@@ -1,34 +1,60 @@
-import { ArborcastError, algorithms, buildTree } from 'arborcast';
-import { cityGroups } from './instances.js';
+import { type AlgorithmName, algorithms, buildTree, Network } from 'arborcast';
+import { Random } from '../src/random.js';
+import { cityGroups, type Instance } from './instances.js';
 import { gapPercent, mean, median, medianMs, report } from './measure.js';
 
-/** Every algorithm on groups of 45, on a network in use and on one that has just changed. */
+/** Every algorithm on groups of 45: on a network that was just loaded, on one that has just changed, and on one in use. */
 export async function speed(sweepMs: number): Promise<void> {
-  const groups = await cityGroups();
-  const { network } = groups[0];
-  const [{ source, target, delay }] = network.links();
-  const change = (): void => network.setLink(source, target, { delay });
+  for (const symmetric of [true, false]) {
+    const groups = await cityGroups(symmetric);
+    const load = loaderOf(groups[0].network);
+    // These groups are too large for exact.
+    const rows = algorithms
+      .filter((name) => name !== 'exact')
+      .map((algorithm) => {
+        const maxStretch = algorithm === 'dcsp' || algorithm === 'dcsph' ? 1.3 : undefined;
+        const runs = groups.map((group) => timeBuilds(group, { algorithm, maxStretch }, load));
+        return [
+          maxStretch ? `${algorithm}, stretch ${maxStretch}` : algorithm,
+          ...[0, 1, 2].map((column) => median(runs.map(({ ms }) => ms[column])) / sweepMs),
+          symmetric ? mean(runs.map(({ gap }) => gap)) : Number.NaN,
+        ];
+      });
+    report(`Groups of 45 on 242 nodes, ${symmetric ? 'symmetric' : 'by direction'}, in sweeps`, [
+      ['algorithm', 'just loaded', 'after setLink', 'in use', '% above the optimum'],
+      ...rows,
+      ['Network.fromMatrix', medianMs(load, 200) / sweepMs],
+    ]);
+  }
+}
 
-  const rows = algorithms.map((algorithm) => {
-    const maxStretch = algorithm === 'dcsp' || algorithm === 'dcsph' ? 1.3 : undefined;
-    const builds = groups.map(({ options }) => {
-      const request = { ...options, algorithm, maxStretch };
-      return () => buildTree(network, request);
+function loaderOf(network: Network): () => Network {
+  const ids = network.nodes();
+  const rows = ids.map((a) => ids.map((b) => network.link(a, b)?.delay ?? null));
+  return () => Network.fromMatrix(ids, rows);
+}
+
+function timeBuilds(
+  { options, best }: Instance,
+  choice: { algorithm: AlgorithmName; maxStretch: number | undefined },
+  load: () => Network,
+): { ms: number[]; gap: number } {
+  let network = load();
+  const request = { ...options, ...choice };
+  const build = () => buildTree(network, request);
+  const gap = gapPercent(build().metrics.cost, best);
+  const random = new Random(1);
+  const change = (): void => {
+    const [a, b] = random.sample(network.nodes(), 2);
+    network.setLink(a, b, {
+      delay: (network.link(a, b)?.delay ?? 100) * (0.9 + 0.2 * random.float()),
     });
-    try {
-      return [
-        maxStretch ? `${algorithm}, stretch ${maxStretch}` : algorithm,
-        median(builds.map((build) => medianMs(build, 25))) / sweepMs,
-        median(builds.map((build) => medianMs(build, 10, change))) / sweepMs,
-        mean(builds.map((build, i) => gapPercent(build().metrics.cost, groups[i].best))),
-      ];
-    } catch (error) {
-      if (error instanceof ArborcastError) return [algorithm, error.message];
-      throw error;
-    }
+  };
+  const justLoaded = medianMs(build, 2, () => {
+    network = load();
   });
-  report('Groups of 45 on 242 nodes, in sweeps', [
-    ['algorithm', 'unchanged network', 'after a change', '% above the optimum'],
-    ...rows,
-  ]);
+  const changed = medianMs(build, 10, change);
+  network = load();
+  for (let i = 0; i < 20; i++) build();
+  return { ms: [justLoaded, changed, medianMs(build, 25)], gap };
 }

@@ -44,7 +44,12 @@ const http = createServer(({ url }, response) => {
   const [type, body] = url === '/page.js' ? ['text/javascript', script.text] : ['text/html', page];
   response.writeHead(200, { 'content-type': `${type}; charset=utf-8` }).end(body);
 });
-await once(http.listen(port, '127.0.0.1'), 'listening');
+await once(http.listen(port, '127.0.0.1'), 'listening').catch(({ message }) => {
+  console.error(
+    `The demo cannot use port ${port} (${message}). Choose another: npm run demo -- 8081`,
+  );
+  process.exit(1);
+});
 const address = `127.0.0.1:${http.address().port}`;
 
 // A real game would authenticate here. This one only keeps other sites' pages out.

@@ -1,34 +1,47 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import Papa from 'papaparse';
 import { decimal } from '../formats/numbers.js';
-import { FORMATS } from '../formats/parse.js';
+import { FORMATS, PARSE_RULES, TIME_UNITS } from '../formats/options.js';
 import type { ReadOptions } from '../formats/read.js';
-import { INTEGER, type Rule } from '../options.js';
-import { CONSTRAINT_RULES, DEGREE, OBJECTIVES, type Objective } from '../trees/options.js';
+import { COUNT, INTEGER, POSITIVE, type Rule } from '../options.js';
+import {
+  CHARGE,
+  CONSTRAINT_RULES,
+  DEGREE,
+  DELAY_LIMIT,
+  OBJECTIVES,
+  type Objective,
+} from '../trees/options.js';
 
-export interface GroupFlags {
+/** What every command that plans for a group takes. */
+export interface GroupFlags extends ReadOptions {
   readonly root?: string;
   /** Ids, or how many to draw. */
   readonly members?: string[] | number;
   readonly relays?: string[];
+  readonly nodes?: string;
+  readonly coordinates?: string;
+  readonly effort?: number;
+  readonly seed: number;
+  readonly json?: true;
+}
+
+export interface TreeFlags extends GroupFlags {
   readonly leaves?: string[];
   readonly server?: string;
   readonly maxDelay?: number;
   readonly maxStretch?: number;
   readonly maxDegree?: number;
+  readonly maxHops?: number;
+  readonly rent?: number;
+  readonly hopDelay?: number;
   readonly minimize?: Objective;
-  readonly effort?: number;
-  readonly seed: number;
+  readonly prove?: true;
+  /** In seconds. */
+  readonly timeLimit?: number;
 }
 
-export type TreeFlags = GroupFlags &
-  ReadOptions & { readonly json?: true; readonly coordinates?: string };
-
 export const HTML_FLAG = ['--html <file>', 'also write a page with charts'] as const;
-export const COORDINATES_FLAG = [
-  '--coordinates <file>',
-  'a table of name, latitude and longitude, to draw on a map',
-] as const;
 
 /** Parses a number for the library option that has this rule. */
 export function numberFlag({ accepts, expected }: Rule): (text: string) => number {
@@ -46,47 +59,105 @@ export function ids(text: string, earlier: string[] | number = []): string[] {
   return [...earlier, ...cells.map((cell) => cell.trim()).filter(Boolean)];
 }
 
-export function addGroupFlags(command: Command): Command {
+/** `meanings` says what the root and the relays are to this command. */
+export function addGroupFlags(
+  command: Command,
+  meanings: { root: string; relays: string },
+): Command {
   return command
     .optionsGroup('Group:')
-    .option('--root <id>', 'the sender (default: the first terminal, member or node)')
+    .option(
+      '--nodes <file>',
+      'a table of name and any of role, max degree, max delay, rent, hop delay, weight, latitude, longitude',
+    )
+    .option('--root <id>', meanings.root)
     .option(
       '--members <ids|n>',
-      'ids such as A,B,C, or a number to draw ("7," is the id 7)',
+      'ids such as A,B,C, or a number to draw; "7," is the id 7 (default: every node)',
       (text, earlier: string[] | number | undefined) =>
         earlier === undefined && /^\d+$/.test(text) ? Number(text) : ids(text, earlier),
     )
-    .option('--relays <ids>', 'the non-members that may forward (default: all; "" for none)', ids)
+    .option('--relays <ids>', meanings.relays, ids)
+    .option('--coordinates <file>', 'a table of name, latitude and longitude, to draw on a map')
+    .option(
+      '--effort <factor>',
+      'how long to search (default: 1)',
+      numberFlag(CONSTRAINT_RULES.effort),
+    )
+    .option('--seed <n>', 'seeds every random choice', numberFlag(INTEGER), 1);
+}
+
+export function addTreeFlags(command: Command): Command {
+  return addGroupFlags(command, {
+    root: 'the sender (default: the first terminal, member or node)',
+    relays: 'the non-members that may forward (default: all; "" for none)',
+  })
     .option('--leaves <ids>', 'nodes that never forward', ids)
     .option('--server <id>', 'the hub for sspt (default: the root)')
-    .option('--seed <n>', 'seeds every random choice', numberFlag(INTEGER), 1)
-    .optionsGroup('Bounds:')
-    .option(
-      '--max-delay <delay>',
-      'from the root to each member',
-      numberFlag(CONSTRAINT_RULES.maxDelay),
-    )
+    .optionsGroup('Bounds and charges:')
+    .option('--max-delay <delay>', 'from the root to each member', numberFlag(DELAY_LIMIT))
     .option(
       '--max-stretch <factor>',
       "the same, as a multiple of the farthest member's fastest route",
       numberFlag(CONSTRAINT_RULES.maxStretch),
     )
     .option('--max-degree <n>', 'neighbours of a node, its parent included', numberFlag(DEGREE))
-    .optionsGroup('For auto:')
-    .addOption(new Option('--minimize <what>', 'default: cost').choices(OBJECTIVES))
-    .option('--effort <factor>', 'search work (default: 1)', numberFlag(CONSTRAINT_RULES.effort));
+    .option('--max-hops <n>', 'edges from the root to each member', numberFlag(DEGREE))
+    .option('--rent <cost>', 'added for each relay that is used', numberFlag(CHARGE))
+    .option(
+      '--hop-delay <delay>',
+      'added at each node that forwards, but the root',
+      numberFlag(CHARGE),
+    )
+    .addOption(new Option('--minimize <what>', 'for auto (default: cost)').choices(OBJECTIVES))
+    .optionsGroup('Proof:')
+    .option(
+      '--prove',
+      'find the cheapest tree within the bounds and prove it so; needs the package highs',
+    )
+    .option('--time-limit <seconds>', 'for the proof (default: 60)', numberFlag(POSITIVE));
 }
 
 export function addFileFlags(command: Command): Command {
   return command
     .optionsGroup('Reading the file:')
+    .option('--costs <file>', 'a matrix or a list of what each link costs')
+    .option('--symmetric', "take the mean of each link's two directions")
     .addOption(new Option('--format <name>', 'default: told from the text').choices(FORMATS))
-    .option('--source <column>', 'the column with one end of each link')
-    .option('--target <column>', 'the column with the other end')
+    .option(
+      '--source <columns>',
+      'the column with the start of each link, or several such as cloud,region',
+    )
+    .option('--target <columns>', 'likewise for its end')
     .option('--delay <name>', 'the column or attribute with the delay; or hops, or distance')
-    .option('--cost <name>', 'likewise for the cost (default: "cost", else the delay)')
+    .option('--cost <name>', 'likewise for the cost (default: a cost or a price, else the delay)')
+    .option(
+      '--aggregate <how>',
+      'of repeated probes: median (default), mean, min, max, or such as p95',
+      (text) => {
+        if (PARSE_RULES.aggregate.accepts(text)) return text;
+        throw new InvalidArgumentError(`It must be ${PARSE_RULES.aggregate.expected}.`);
+      },
+    )
+    .option('--keep-zeros', 'take 0 for a delay, not for a failed probe')
+    .addOption(new Option('--unit <unit>', 'of delays that state none').choices(TIME_UNITS))
+    .option('--names <attribute>', 'name the nodes by this attribute, such as label')
     .option('--labels', "a matrix's first row and column are labels")
-    .option('--no-labels', 'they are delays')
+    .option('--no-labels', 'its first column holds delays')
+    .option('--footer <rows>', 'so many rows at the end are not data', numberFlag(COUNT))
     .addOption(new Option('--decimal <mark>', 'the decimal mark').choices(['point', 'comma']))
     .option('--encoding <name>', 'the text encoding (default: utf-8)');
+}
+
+/** A message of the library, with each option that it names in backticks written as a flag. Quoted text stays as it is. */
+export function inFlags(message: string): string {
+  return message.replace(
+    /"[^"]*"|`(\w+)(?:: '?([\w-]+)'?)?`/g,
+    (match, option?: string, value?: string) => {
+      if (option === undefined) return match;
+      const flag = option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+      if (value === 'false') return `--no-${flag}`;
+      return value === undefined || value === 'true' ? `--${flag}` : `--${flag} ${value}`;
+    },
+  );
 }

@@ -1,164 +1,146 @@
-import { ArborcastError, printable, show, showAll } from '../errors.js';
-import { parseCoordinates } from '../formats/coordinates.js';
-import { foldName } from '../formats/names.js';
-import type { NetworkFile } from '../formats/parse.js';
-import { type ReadOptions, readFile, readNetworkFile } from '../formats/read.js';
+// Who is who in a network: from the flags, else from the table of nodes, else from the file.
+import { ArborcastError, printable, showAll } from '../errors.js';
+import type { NodeFacts, Role } from '../formats/node-table.js';
+import { readNodes } from '../formats/read.js';
 import type { Network } from '../network/network.js';
 import { Random } from '../random.js';
-import { CITY_COORDINATES, modelledCities } from '../sim/cities.js';
 import type { TreeOptions } from '../trees/build.js';
-import type { TreeFlags } from './flags.js';
+import type { GroupFlags, TreeFlags } from './flags.js';
+import { builtInCities, loadFile, type Source } from './source.js';
+import { counted, say } from './text.js';
 
-const DEFAULT_GROUP_SIZE = 20;
-
-/** A network, and where it came from. */
-interface Source extends Omit<NetworkFile, 'format'> {
-  readonly path: string | undefined;
-  readonly reading: ReadOptions;
-  /** What was said of it on stderr. */
-  readonly notes: readonly string[];
+/** A network with its table of nodes, which may be empty. */
+export interface Fleet extends Source {
+  readonly nodes: ReadonlyMap<string, NodeFacts>;
 }
 
-export interface Input extends Source {
+export interface Input extends Fleet {
   readonly options: TreeOptions & { readonly root: string; readonly members: readonly string[] };
 }
 
-/** Reads the file, if one is named, and says on stderr what it got. */
-export async function loadFile(
-  path: string | undefined,
-  flags: ReadOptions,
-): Promise<Source | undefined> {
-  const { format, source, target, delay, cost, labels, decimal, encoding } = flags;
-  const reading = { format, source, target, delay, cost, labels, decimal, encoding };
-  if (path === undefined) {
-    const [stray] = Object.entries(reading).find(([, value]) => value !== undefined) ?? [];
-    if (stray === undefined) return undefined;
-    throw new ArborcastError('INVALID_OPTION', `--${stray} is for reading a file. Name one.`);
-  }
-  const file = await readNetworkFile(path, reading);
-  const { nodeCount, linkCount } = file.network;
-  const unmeasured = (nodeCount * (nodeCount - 1)) / 2 - linkCount;
-  const notes = [
-    say(
-      `Read ${printable(path)}: ${file.format}, ${nodeCount} nodes, ${linkCount} links, ${unmeasured} unmeasured pairs.`,
-    ),
-  ];
-  const spellings = new Map(file.network.nodes().map((id) => [foldName(id), id]));
-  const twin = file.network.nodes().find((id) => spellings.get(foldName(id)) !== id);
-  if (twin !== undefined)
-    notes.push(
-      say(`${show(twin)} and ${show(spellings.get(foldName(twin)))} are taken for two nodes.`),
-    );
-  return { ...file, path, reading, notes };
-}
-
-function builtInCities(): Source {
-  const network = modelledCities();
-  const notes = [
-    say(
-      `Network: ${network.nodeCount} built-in cities. Round-trip times in ms are modelled from distance, not measured.`,
-    ),
-  ];
-  return {
-    network,
-    terminals: [],
-    coordinates: CITY_COORDINATES,
-    path: undefined,
-    reading: {},
-    notes,
-  };
-}
-
-function say(note: string): string {
-  console.error(note);
-  return note;
-}
-
-/** The source's own coordinates, and over them those of `--coordinates`, whose names match in any case. */
-async function loadCoordinates(
-  { network, coordinates }: Source,
-  flags: TreeFlags,
-): Promise<Source['coordinates']> {
-  if (flags.coordinates === undefined) return coordinates;
-  const nodes = new Set(network.nodes().map(foldName));
-  const listed = await readFile(flags.coordinates, flags.encoding, (text) =>
-    parseCoordinates(text, flags, (name) => nodes.has(foldName(name))),
-  );
-  const folded = new Map([...listed].map(([name, place]) => [foldName(name), place]));
-  const found = network.nodes().flatMap((id) => {
-    const place = listed.get(id) ?? folded.get(foldName(id));
-    return place ? [[id, place] as const] : [];
-  });
-  if (found.length > 0) return new Map([...coordinates, ...found]);
-  throw new ArborcastError(
-    'INVALID_FILE',
-    `${printable(flags.coordinates)} names ${showAll([...listed.keys()], 3)}, but the nodes are ${showAll(network.nodes(), 3)}.`,
-  );
-}
-
-/** The network and the group that the flags ask for. Says on stderr how the group was chosen. */
-export async function loadInput(path: string | undefined, flags: TreeFlags): Promise<Input> {
+export async function loadFleet(path: string | undefined, flags: GroupFlags): Promise<Fleet> {
   const source = (await loadFile(path, flags)) ?? builtInCities();
-  const { network, terminals } = source;
+  const { network } = source;
   if (network.linkCount === 0 && network.nodeCount > 1)
     throw new ArborcastError(
       'INVALID_FILE',
-      'The file has no links. In a matrix, 0 means not measured.',
+      'The file has no links. A delay of 0 counts as a failed probe, unless you say `keepZeros`.',
     );
-  const { relays, leaves, server, maxDelay, maxStretch, maxDegree, minimize, effort, seed } = flags;
-  const wanted = flags.members ?? (terminals.length > 0 ? terminals : undefined);
-  const listed = typeof wanted === 'object' ? wanted : undefined;
-  const nodes = network.nodes();
-  const root =
-    flags.root ??
-    terminals[0] ??
-    listed?.[0] ??
-    nodes.find((id) => network.neighbours(id).length > 0) ??
-    nodes[0];
-  network.indexOf(root, 'root');
-
-  const members = listed
-    ? [...new Set(listed)].filter((id) => id !== root)
-    : drawMembers(network, root, wanted as number | undefined, seed);
-  let origin = '';
-  if (listed && !flags.members) origin = ", the file's terminals";
-  else if (!listed && members.length < nodes.length - 1) origin = `, drawn with seed ${seed}`;
-  const count = `${members.length} ${members.length === 1 ? 'member' : 'members'}`;
+  const { encoding, decimal } = flags;
+  const [table, places] = await Promise.all(
+    [flags.nodes, flags.coordinates].map((file) =>
+      file === undefined ? undefined : readNodes(file, network, { encoding, decimal }),
+    ),
+  );
+  const notes = table
+    ? [
+        `Read ${printable(flags.nodes as string)}: ${counted(table.nodes.size, 'node')}, with ${showAll(table.columns)}.`,
+        ...table.notes,
+      ]
+    : [];
+  const coordinates = new Map(source.coordinates);
+  for (const [id, facts] of [...(table?.nodes ?? []), ...(places?.nodes ?? [])])
+    if (facts.coordinates) coordinates.set(id, facts.coordinates);
+  if (places && ![...places.nodes.values()].some((facts) => facts.coordinates))
+    throw new ArborcastError(
+      'INVALID_FILE',
+      `${printable(flags.coordinates as string)} has no latitudes and longitudes.`,
+    );
   return {
     ...source,
-    coordinates: await loadCoordinates(source, flags),
-    notes: [...source.notes, say(`Group: root ${printable(root)} and ${count}${origin}.`)],
-    options: {
-      root,
-      members,
-      relays,
-      leaves,
-      server,
-      maxDelay,
-      maxStretch,
-      maxDegree,
-      minimize,
-      effort,
-      seed,
-    },
+    coordinates,
+    nodes: table?.nodes ?? new Map(),
+    notes: [...source.notes, ...notes.map(say)],
   };
 }
 
-/** Draws among the nodes that are connected to the root. */
-function drawMembers(
-  network: Network,
-  root: string,
-  count: number | undefined,
-  seed: number,
-): string[] {
-  const connected = new Set([root]);
-  for (const id of connected) for (const next of network.neighbours(id)) connected.add(next);
-  const others = network.nodes().filter((id) => id !== root && connected.has(id));
-  if (count !== undefined && count > others.length) {
+/** The nodes to which the table gives one of these roles; undefined if there are none. */
+export function withRole({ nodes }: Fleet, ...roles: Role[]): string[] | undefined {
+  const ids = [...nodes].filter(([, { role }]) => role && roles.includes(role)).map(([id]) => id);
+  return ids.length > 0 ? ids : undefined;
+}
+
+/** An option that the table may give node by node. The flag holds for the others, or else `unset`. */
+export function byNode(
+  { nodes }: Fleet,
+  option: 'maxDegree' | 'maxDelay' | 'rent' | 'hopDelay' | 'weight',
+  flag: number | undefined,
+  unset: number,
+): number | ((id: string) => number) | undefined {
+  if ([...nodes.values()].every((facts) => facts[option] === undefined)) return flag;
+  return (id) => nodes.get(id)?.[option] ?? flag ?? unset;
+}
+
+/** The members, and a phrase on how they were chosen. By default they are all nodes but the root and the named relays. */
+export function chooseMembers(
+  fleet: Fleet,
+  flags: GroupFlags,
+  root: string | undefined,
+): { members: string[]; how: string } {
+  const { network, terminals } = fleet;
+  const others = (ids: Iterable<string>): string[] => [...new Set(ids)].filter((id) => id !== root);
+  if (typeof flags.members === 'object') return { members: others(flags.members), how: '' };
+  const relays = new Set(flags.relays ?? withRole(fleet, 'relay'));
+  if (flags.members !== undefined) {
+    const connected = root === undefined ? undefined : connectedTo(network, root);
+    const pool = others(network.nodes()).filter((id) => connected?.has(id) !== false);
+    if (flags.members <= pool.length)
+      return {
+        members: new Random(flags.seed).sample(pool, flags.members),
+        how: `, drawn with seed ${flags.seed}`,
+      };
     throw new ArborcastError(
       'INVALID_OPTION',
-      `--members asks to draw ${count}, but only ${others.length} nodes are connected to the root. For the node with the id ${count}, write "${count},".`,
+      `--members asks to draw ${flags.members}, but only ${pool.length} nodes are connected to the root. For the node with the id ${flags.members}, write "${flags.members},".`,
     );
   }
-  return new Random(seed).sample(others, count ?? DEFAULT_GROUP_SIZE);
+  const listed = withRole(fleet, 'member', 'leaf');
+  if (listed) return { members: others(listed), how: ', by their roles' };
+  if (terminals.length > 0) return { members: others(terminals), how: ", the file's terminals" };
+  return {
+    members: others(network.nodes()).filter((id) => !relays.has(id)),
+    how: relays.size > 0 ? ': every other node that is no relay' : ': every other node',
+  };
+}
+
+/** The network and the tree that the flags ask for. Says on stderr how the group was chosen. */
+export async function loadInput(path: string | undefined, flags: TreeFlags): Promise<Input> {
+  const fleet = await loadFleet(path, flags);
+  const { network, terminals } = fleet;
+  const { server, maxStretch, maxHops, minimize, effort, seed } = flags;
+  const root =
+    flags.root ??
+    withRole(fleet, 'root')?.[0] ??
+    terminals[0] ??
+    (typeof flags.members === 'object' ? flags.members[0] : withRole(fleet, 'member')?.[0]) ??
+    network.nodes().find((id) => network.neighbours(id).length > 0) ??
+    network.nodes()[0];
+  network.indexOf(root, 'root');
+  const { members, how } = chooseMembers(fleet, flags, root);
+  const options = {
+    root,
+    members,
+    relays: flags.relays ?? withRole(fleet, 'relay'),
+    leaves: flags.leaves ?? withRole(fleet, 'leaf'),
+    server,
+    maxDelay: byNode(fleet, 'maxDelay', flags.maxDelay, Infinity),
+    maxStretch,
+    maxDegree: byNode(fleet, 'maxDegree', flags.maxDegree, Infinity),
+    maxHops,
+    rent: byNode(fleet, 'rent', flags.rent, 0),
+    hopDelay: byNode(fleet, 'hopDelay', flags.hopDelay, 0),
+    minimize,
+    effort,
+    seed,
+  };
+  const note = say(
+    `Group: root ${printable(root)} and ${counted(members.length, 'member')}${how}.`,
+  );
+  return { ...fleet, options, notes: [...fleet.notes, note] };
+}
+
+function connectedTo(network: Network, root: string): Set<string> {
+  const connected = new Set([root]);
+  for (const id of connected) for (const next of network.neighbours(id)) connected.add(next);
+  return connected;
 }

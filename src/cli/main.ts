@@ -3,6 +3,8 @@ import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { ArborcastError } from '../errors.js';
 import { compareCommand } from './compare.js';
+import { inFlags } from './flags.js';
+import { placeCommand } from './place.js';
 import { relayCommand } from './relay/command.js';
 import { aoiCommand } from './simulate-aoi.js';
 import { quotaCommands } from './simulate-quota.js';
@@ -24,11 +26,12 @@ try {
     .version(manifest.version)
     .addCommand(compareCommand())
     .addCommand(treeCommand())
+    .addCommand(placeCommand())
     .addCommand(simulate)
     .addCommand(relayCommand())
     .parseAsync();
 } catch (error) {
   if (!(error instanceof ArborcastError)) throw error;
-  console.error(`error: ${error.message}`);
+  console.error(`error: ${inFlags(error.message)}`);
   process.exitCode = 1;
 }

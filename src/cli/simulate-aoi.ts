@@ -3,9 +3,9 @@ import type { ReadOptions } from '../formats/read.js';
 import { AOI_RULES, type AoiReport, type AoiScenario, simulateAoi } from '../sim/aoi.js';
 import { TRACE_MOVEMENTS } from '../sim/trace.js';
 import { addFileFlags, HTML_FLAG, ids, numberFlag } from './flags.js';
-import { loadFile } from './input.js';
 import { outputFile } from './output.js';
 import { withProgress } from './progress.js';
+import { loadFile } from './source.js';
 import { formatNumber, formatTable } from './text.js';
 
 type Flags = Omit<AoiScenario, 'network'> &

@@ -1,4 +1,4 @@
-import type { Metrics } from '../trees/tree.js';
+import type { Metrics } from '../trees/measure.js';
 
 /** A number to about four significant digits, and never in exponent form. */
 export function formatNumber(value: number): string {
@@ -9,22 +9,48 @@ export function formatNumber(value: number): string {
   });
 }
 
-export function describeMetrics({ cost, delay, diameter, degree, relays }: Metrics): string {
-  return `cost ${formatNumber(cost)}, worst delay ${formatNumber(delay)}, diameter ${formatNumber(diameter)}, degree ${degree}, relays ${relays}`;
+export function describeMetrics({
+  cost,
+  delay,
+  diameter,
+  degree,
+  relays,
+  rent,
+  hops,
+}: Metrics): string {
+  const ofWhich = rent > 0 ? ` (rent ${formatNumber(rent)})` : '';
+  return `cost ${formatNumber(cost)}${ofWhich}, worst delay ${formatNumber(delay)}, diameter ${formatNumber(diameter)}, degree ${degree}, hops ${hops}, relays ${relays}`;
+}
+
+/** A count with its noun, such as `1 link` or `2 links`. */
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** Says something on stderr, and returns it for a page to repeat. */
+export function say(note: string): string {
+  console.error(note);
+  return note;
 }
 
 /**
- * Aligned columns: the first `labels` to the left, the rest to the right. A row with fewer cells
+ * Aligned columns: the first `labels` and the last `lastLabels` to the left, the rest to the right. A row with fewer cells
  * than the header ends in a remark, which runs on across the columns.
  */
-export function formatTable(rows: readonly (readonly string[])[], labels = 1): string {
+export function formatTable(
+  rows: readonly (readonly string[])[],
+  labels = 1,
+  lastLabels = 0,
+): string {
   const columns = rows[0].length;
   const isRemark = (row: readonly string[], i: number): boolean =>
     row.length < columns && i === row.length - 1;
   const widths = rows[0].map((_, i) =>
-    Math.max(...rows.map((row) => (isRemark(row, i) ? 0 : (row[i]?.length ?? 0)))),
+    rows.reduce((most, row) => Math.max(most, isRemark(row, i) ? 0 : (row[i]?.length ?? 0)), 0),
   );
   const pad = (cell: string, i: number, row: readonly string[]): string =>
-    i < labels || isRemark(row, i) ? cell.padEnd(widths[i]) : cell.padStart(widths[i]);
+    i < labels || i >= columns - lastLabels || isRemark(row, i)
+      ? cell.padEnd(widths[i])
+      : cell.padStart(widths[i]);
   return rows.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
 }

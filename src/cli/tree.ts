@@ -1,16 +1,24 @@
 import { Command, Option } from 'commander';
-import { printable } from '../errors.js';
 import { buildTree } from '../trees/build.js';
 import { type AlgorithmName, algorithms, DEFAULT_ALGORITHM } from '../trees/registry.js';
-import type { Tree } from '../trees/tree.js';
-import { addFileFlags, addGroupFlags, COORDINATES_FLAG, type TreeFlags } from './flags.js';
+import { describeUnattainable, forwarderRows, forwardersOf } from './findings.js';
+import { addFileFlags, addTreeFlags, HTML_FLAG, type TreeFlags } from './flags.js';
 import { loadInput } from './input.js';
 import { outputFile } from './output.js';
-import { describeMetrics, formatNumber } from './text.js';
+import { describeProof, prove } from './proof.js';
+import { formatTable, say } from './text.js';
+import { drawTree, toCsv, toDot } from './tree-text.js';
 
 const MISSED_A_BOUND = 2;
-/** Deeper nodes are not indented further, or a long chain would print a square of spaces. */
-const MAX_INDENT = 200;
+
+interface Flags extends TreeFlags {
+  readonly algorithm: AlgorithmName;
+  readonly csv?: true;
+  readonly dot?: true;
+  readonly forwarders?: true;
+  readonly svg?: string;
+  readonly html?: string;
+}
 
 export function treeCommand(): Command {
   const command = new Command('tree')
@@ -19,48 +27,46 @@ export function treeCommand(): Command {
     .addOption(
       new Option('--algorithm <name>', 'how to build it')
         .choices(algorithms)
-        .default(DEFAULT_ALGORITHM),
+        .default(DEFAULT_ALGORITHM)
+        .conflicts('prove'),
     )
-    .option('--json', 'print { root, edges, metrics, violations }')
+    .option('--forwarders', 'also list what each forwarder serves, and what follows if it fails')
+    .option('--json', 'print { root, edges, metrics, violations, lowerBound }')
+    .addOption(
+      new Option('--csv', "print each edge's delay and cost as CSV").conflicts([
+        'json',
+        'dot',
+        'forwarders',
+      ]),
+    )
+    .addOption(new Option('--dot', 'likewise for Graphviz').conflicts(['json', 'forwarders']))
     .option('--svg <file>', 'also draw it')
-    .option(...COORDINATES_FLAG);
-  return addFileFlags(addGroupFlags(command)).action(
-    async (path: string, flags: TreeFlags & { algorithm: AlgorithmName; svg?: string }) => {
-      const write = outputFile('svg', flags.svg);
-      const input = await loadInput(path, flags);
-      const { network, options } = input;
-      const tree = buildTree(network, { ...options, algorithm: flags.algorithm });
-      console.log(flags.json ? JSON.stringify(tree) : describe(tree, new Set(options.members)));
-      write?.((await import('./report/painter.js')).treeSvg(input, tree));
-      if (tree.violations.length > 0) process.exitCode = MISSED_A_BOUND;
-    },
-  );
+    .option(...HTML_FLAG);
+  return addFileFlags(addTreeFlags(command)).action(run);
 }
 
-function describe(tree: Tree, members: ReadonlySet<string>): string {
-  const lines: string[] = [];
-  const pending = [{ id: tree.root, branch: '', indent: '' }];
-  for (let next = pending.pop(); next; next = pending.pop()) {
-    const { id, branch, indent } = next;
-    const role = id === tree.root ? ' (root)' : members.has(id) ? '' : ' (relay)';
-    lines.push(`${branch}${printable(id)}${role}  ${formatNumber(tree.delayTo(id))}`);
-    tree
-      .children(id)
-      .toReversed()
-      .forEach((child, i) => {
-        const [twig, below] = i === 0 ? ['└─ ', '   '] : ['├─ ', '│  '];
-        pending.push({
-          id: child,
-          branch: indent + twig,
-          indent: indent.length < MAX_INDENT ? indent + below : indent,
-        });
-      });
-  }
-  lines.push('', describeMetrics(tree.metrics));
-  for (const { node, bound, value, limit } of tree.violations) {
-    lines.push(
-      `missed: ${printable(node)} has ${bound} ${formatNumber(value)}, above ${formatNumber(limit)}`,
-    );
-  }
-  return lines.join('\n');
+async function run(path: string, flags: Flags): Promise<void> {
+  const [writeSvg, writePage] = [outputFile('svg', flags.svg), outputFile('html', flags.html)];
+  const loaded = await loadInput(path, flags);
+  const input = { ...loaded, options: { ...loaded.options, algorithm: flags.algorithm } };
+  const proof = await prove(input, flags);
+  const findings = proof ? [say(describeProof(proof))] : [];
+  const tree = proof?.tree ?? buildTree(input.network, input.options);
+  const forwarders = flags.forwarders ? forwardersOf(input, tree) : undefined;
+  if (flags.json) {
+    const unattainable = tree.unattainable.length > 0 ? tree.unattainable : undefined;
+    console.log(JSON.stringify({ ...tree, unattainable, proof: proof?.status, forwarders }));
+  } else console.log((flags.csv ? toCsv : flags.dot ? toDot : drawTree)(input, tree));
+  if (forwarders && !flags.json) console.log(`\n${formatTable(forwarderRows(forwarders), 2, 1)}`);
+  findings.push(...describeUnattainable(tree).map(say));
+  writeSvg?.((await import('./report/pictures.js')).treeSvg(input, tree));
+  writePage?.(
+    (await import('./report/tree.js')).treePage(
+      input,
+      tree,
+      proof?.tree ? 'proveTree' : flags.algorithm,
+      findings,
+    ),
+  );
+  if (tree.violations.length > 0) process.exitCode = MISSED_A_BOUND;
 }

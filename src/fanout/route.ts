@@ -54,7 +54,7 @@ export class Route {
     this.subscribers = Array.from({ length: tierCount }, () => []);
     this.#parents = new Map(group?.plan?.parents);
     this.#isBilled = (id) => isBilled(id, root as string);
-    for (const id of group ? [...group.members, ...group.guests.keys()] : []) {
+    for (const id of group ? [...group.members, ...group.homedLeaves.keys()] : []) {
       const parent = group?.parentOf(id);
       if (parent !== undefined) this.#parents.set(id, parent);
       else if (id !== root) continue;

@@ -1,7 +1,8 @@
-import { show } from '../errors.js';
+import { show, showAll } from '../errors.js';
+import type { NodeLabel } from '../network/network.js';
 import { fileError, type Listing, type Position } from './listing.js';
-import { positionFrom } from './names.js';
-import { decimal } from './numbers.js';
+import { findField, positionFrom } from './names.js';
+import type { ParseOptions } from './options.js';
 
 export type Attributes = ReadonlyMap<string, unknown>;
 
@@ -17,31 +18,64 @@ export interface AttributedLink {
 export function listAttributed(
   nodes: ReadonlyMap<string, Attributes> | undefined,
   links: readonly AttributedLink[],
-  unit: Listing['unit'],
+  { kind, countedIn }: Pick<Listing, 'kind' | 'countedIn'>,
+  options: ParseOptions,
 ): Listing {
+  const { nameOf, notes } = namer(nodes ?? new Map(), options.names);
   const positions = new Map<string, Position>();
+  const labels = new Map<string, NodeLabel>();
   for (const [id, attributes] of nodes ?? []) {
     const position = positionFrom(attributes);
-    if (position) positions.set(id, position);
+    if (position) positions.set(nameOf(id), position);
+    for (const [attribute, value] of attributes)
+      if (/label|name/i.test(attribute) && typeof value === 'string')
+        labels.set(value, { id: nameOf(id), attribute });
   }
   const fields = [...new Set(links.flatMap(({ attributes }) => [...attributes.keys()]))];
-  function* listed(): Iterable<AttributedLink & { values: unknown[] }> {
-    for (const link of links) {
-      const unknown = [link.source, link.target].find((id) => nodes && !nodes.has(id));
-      if (unknown !== undefined) {
-        throw fileError(
-          `A link (${unit} ${link.at}) ends at ${show(unknown)}, which is not among the nodes.`,
-        );
-      }
-      yield { ...link, values: fields.map((field) => link.attributes.get(field)) };
-    }
-  }
+  const listed = links.map(({ source, target, directed, at, attributes }) => {
+    const unknown = [source, target].find((id) => nodes && !nodes.has(id));
+    if (unknown !== undefined)
+      throw fileError(
+        `A link (${countedIn} ${at}) ends at ${show(unknown)}, which is not among the nodes.`,
+      );
+    const values = fields.map((field) => attributes.get(field));
+    return { source: nameOf(source), target: nameOf(target), directed, at, values };
+  });
   return {
-    nodes: nodes?.keys() ?? [],
-    links: listed(),
+    kind,
+    countedIn,
+    nodes: Array.from(nodes?.keys() ?? [], nameOf),
+    links: listed,
     fields,
-    unit,
     positions,
-    numbers: () => decimal,
+    labels,
+    notes,
+  };
+}
+
+/** Names nodes by an attribute. One without it keeps its id, and those that share a name get their ids after it. */
+function namer(
+  nodes: ReadonlyMap<string, Attributes>,
+  asked: string | undefined,
+): { nameOf: (id: string) => string; notes: string[] } {
+  if (asked === undefined) return { nameOf: (id) => id, notes: [] };
+  const known = [...new Set([...nodes.values()].flatMap((attributes) => [...attributes.keys()]))];
+  const attribute = known[findField(known, asked)];
+  if (attribute === undefined)
+    throw fileError(
+      `No node has the attribute ${show(asked)}. ${known.length > 0 ? `Use \`names\` with one of ${showAll(known)}.` : 'Leave out `names`.'}`,
+    );
+  const names = new Map(
+    [...nodes].map(([id, attributes]) => [id, String(attributes.get(attribute) ?? '') || id]),
+  );
+  const [seen, repeated] = [new Set<string>(), new Set<string>()];
+  for (const name of names.values()) (seen.has(name) ? repeated : seen).add(name);
+  for (const [id, name] of names) if (repeated.has(name)) names.set(id, `${name} (${id})`);
+  return {
+    nameOf: (id) => names.get(id) as string,
+    notes:
+      repeated.size > 0
+        ? [`Several nodes are called ${showAll([...repeated], 3)}, so each has its id after that.`]
+        : [],
   };
 }

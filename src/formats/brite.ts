@@ -47,5 +47,12 @@ export function readBrite(text: string): Listing {
   if (!stated.has('edges')) throw fileError('The file has no Edges section. Is it cut short?');
   checkCount('edges', stated.get('edges'), links.length);
   const fields = ['length', 'delay', 'bandwidth'];
-  return { nodes: positions.keys(), links, fields, unit: 'line', positions };
+  return {
+    kind: 'topology',
+    nodes: [...positions.keys()],
+    links,
+    fields,
+    countedIn: 'line',
+    positions,
+  };
 }

@@ -2,6 +2,7 @@ import { SaxesParser } from 'saxes';
 import { checkGraphologyId } from '../network/graphology.js';
 import { type AttributedLink, type Attributes, listAttributed } from './attributed.js';
 import { fileError, type Listing } from './listing.js';
+import type { ParseOptions } from './options.js';
 
 interface Key {
   readonly name: string;
@@ -13,7 +14,7 @@ interface Key {
  * GraphML, read with a strict XML parser. graphology-graphml is not used: it takes an empty number
  * for 0 and a truncated file for a smaller network.
  */
-export function readGraphml(text: string): Listing {
+export function readGraphml(text: string, options: ParseOptions): Listing {
   const parser = new SaxesParser();
   const keys = new Map<string, Key>();
   const nodes = new Map<string, Attributes>();
@@ -21,7 +22,10 @@ export function readGraphml(text: string): Listing {
   /** The attributes of the open graphs, nodes and edges, innermost last. */
   const owners: Map<string, unknown>[] = [];
   let lastKey: Key | undefined;
-  let directedByDefault = false;
+  /** For each open graph, whether its edges are directed unless they say otherwise. */
+  const directedByDefault: boolean[] = [];
+  /** That of the document's own elements, such as `gml:`. */
+  let prefix: string | undefined;
   let content = '';
 
   const open = (domain: string): Attributes => {
@@ -34,7 +38,13 @@ export function readGraphml(text: string): Listing {
     return attributes;
   };
 
-  parser.on('opentag', ({ name, attributes }) => {
+  const localName = (tag: string): string => {
+    prefix ??= tag.slice(0, tag.indexOf(':') + 1);
+    return tag.startsWith(prefix) ? tag.slice(prefix.length) : tag;
+  };
+
+  parser.on('opentag', ({ name: tag, attributes }) => {
+    const name = localName(tag);
     const need = (attribute: string): string => {
       if (attributes[attribute] !== undefined) return attributes[attribute];
       throw fileError(`<${name}> needs the attribute ${attribute}.`, parser.line);
@@ -44,13 +54,15 @@ export function readGraphml(text: string): Listing {
       lastKey = { name: attributes['attr.name'] ?? need('id'), domain: attributes.for ?? 'all' };
       keys.set(need('id'), lastKey);
     } else if (name === 'graph') {
-      directedByDefault = attributes.edgedefault === 'directed';
+      directedByDefault.push(attributes.edgedefault === 'directed');
       open(name);
     } else if (name === 'node') {
       checkGraphologyId(need('id'));
       nodes.set(need('id'), open(name));
     } else if (name === 'edge') {
-      const directed = attributes.directed ? attributes.directed === 'true' : directedByDefault;
+      const directed = attributes.directed
+        ? /^(?:true|1)$/.test(attributes.directed.trim())
+        : directedByDefault.at(-1) === true;
       const ends = { source: need('source'), target: need('target') };
       links.push({ ...ends, directed, at: parser.line, attributes: open(name) });
     } else if (name === 'hyperedge') {
@@ -62,7 +74,9 @@ export function readGraphml(text: string): Listing {
       content += part;
     });
   }
-  parser.on('closetag', ({ name, attributes: { key } }) => {
+  parser.on('closetag', ({ name: tag, attributes: { key } }) => {
+    const name = localName(tag);
+    if (name === 'graph') directedByDefault.pop();
     if (name === 'data') owners.at(-1)?.set(keys.get(key)?.name ?? key ?? '', content.trim());
     else if (name === 'default' && lastKey) lastKey.fallback = content.trim();
     else if (name === 'graph' || name === 'node' || name === 'edge') owners.pop();
@@ -72,5 +86,5 @@ export function readGraphml(text: string): Listing {
     throw fileError(`the XML is broken (${cause}). Is the file cut short?`, parser.line);
   });
   parser.write(text.trimStart()).close();
-  return listAttributed(nodes, links, 'line');
+  return listAttributed(nodes, links, { kind: 'topology', countedIn: 'line' }, options);
 }

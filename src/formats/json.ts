@@ -1,8 +1,11 @@
 import * as v from 'valibot';
 import { printable, show } from '../errors.js';
-import { type AttributedLink, listAttributed } from './attributed.js';
-import { fileError, type Listing, type ParseOptions } from './listing.js';
-import { fieldsNamed, NAMES, onlyOne } from './names.js';
+import { type AttributedLink, type Attributes, listAttributed } from './attributed.js';
+import { findEnds, joinEnd } from './ends.js';
+import { speaksOfDelay } from './fields.js';
+import { fileError, type Listing } from './listing.js';
+import { fieldsNamed, NAMES } from './names.js';
+import type { ParseOptions } from './options.js';
 
 type JsonObject = Record<string, unknown>;
 
@@ -14,27 +17,37 @@ const Id = v.pipe(
   ]),
   v.transform(String),
 );
-const NodeList = v.array(v.looseObject({ id: Id }));
-const ENVELOPE = /^(?:data|results?|matrix|delays|latenc(?:y|ies)|pings|rtts?)$/i;
-const Attributes = v.optional(v.custom<JsonObject>(isObject, 'Expected an object'), {});
+const NodeList = v.array(v.looseObject({ id: v.optional(Id) }));
+const LOG = { kind: 'probes', countedIn: 'link' } as const;
+const GRAPH = { kind: 'topology', countedIn: 'link' } as const;
+const ENVELOPE =
+  /^(?:data|results?|matrix|delays|latenc(?:y|ies)|pings|rtts?|probes|measurements|rows|records|items)$/i;
+const AttributeObject = v.optional(v.custom<JsonObject>(isObject, 'Expected an object'), {});
 const GraphologyExport = v.object({
   options: v.optional(v.object({ type: v.optional(v.string()) }), {}),
-  nodes: v.optional(v.array(v.object({ key: Id, attributes: Attributes }))),
+  nodes: v.optional(v.array(v.object({ key: Id, attributes: AttributeObject }))),
   edges: v.array(
     v.object({
       source: Id,
       target: Id,
-      attributes: Attributes,
+      attributes: AttributeObject,
       undirected: v.optional(v.boolean()),
     }),
   ),
 });
 
-/** A graphology export, an array of links, or delays nested as `{ from: { to: delay } }`. */
-export function readJson(text: string, options: ParseOptions): Listing {
+/** A graphology export, a graph of nodes and links, an array of probes or one on each line, or delays nested as `{ from: { to: delay } }`. */
+export function readJson(written: string, options: ParseOptions): Listing {
+  // Python writes a failed probe as a bare NaN or Infinity, which JSON does not have.
+  const text = written.replace(
+    /("[^"\\]*(?:\\.[^"\\]*)*")|\bNaN\b|-?\bInfinity\b/g,
+    (_, string) => string ?? 'null',
+  );
   let json: unknown;
   try {
-    json = JSON.parse(text);
+    const lines = text.trim().split(/\s*[\r\n]\s*/);
+    const isOnePerLine = lines.length > 1 && lines.every((line) => /^\{.*\}$/.test(line));
+    json = isOnePerLine ? lines.map((line) => JSON.parse(line)) : JSON.parse(text);
   } catch (error) {
     const { message } = error as SyntaxError;
     const position = Number(/position (\d+)/.exec(message)?.[1] ?? text.length);
@@ -67,18 +80,16 @@ function lineAt(text: string, position: number): number {
 }
 
 function readValue(json: unknown, options: ParseOptions): Listing {
-  if (Array.isArray(json)) return listAttributed(undefined, linksOf(json, true, options), 'link');
+  if (Array.isArray(json)) return listLinks(json, undefined, true, options);
   if (!isObject(json)) throw fileError(`The JSON holds ${show(json)}, not a network.`);
   const listed = v.safeParse(NodeList, json.nodes);
-  // networkx calls its links `edges` too, but gives its nodes an `id`.
-  const links = json.links ?? (listed.success && listed.output.length > 0 ? json.edges : undefined);
-  if (Array.isArray(json.edges) && !Array.isArray(links)) return readExport(json);
-  if (Array.isArray(links)) {
-    const nodes = listed.success
-      ? new Map(listed.output.map((node) => [node.id, new Map(Object.entries(node))]))
-      : undefined;
-    return listAttributed(nodes, linksOf(links, json.directed !== false, options), 'link');
-  }
+  const nodes = listed.success && listed.output.length > 0 ? listed.output : undefined;
+  // networkx calls its links `edges` too, but graphology gives each node a `key`.
+  const links =
+    json.links ??
+    (nodes?.every((node) => 'id' in node || !('key' in node)) ? json.edges : undefined);
+  if (Array.isArray(json.edges) && !Array.isArray(links)) return readExport(json, options);
+  if (Array.isArray(links)) return listLinks(links, nodes, json.directed !== false, options);
   // An envelope holds a whole network, where a node that happens to have its name holds only numbers.
   const inner = Object.keys(json)
     .filter((key) => ENVELOPE.test(key))
@@ -86,14 +97,14 @@ function readValue(json: unknown, options: ParseOptions): Listing {
   const holdsMore = (value: unknown): boolean => typeof value === 'object' && value !== null;
   const content =
     inner.length === 1 && holdsMore(inner[0]) ? Object.values(inner[0] as object) : [];
-  return content.some(holdsMore) ? readValue(inner[0], options) : readNested(json);
+  return content.some(holdsMore) ? readValue(inner[0], options) : readNested(json, options);
 }
 
 function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-function readExport(json: JsonObject): Listing {
+function readExport(json: JsonObject, parseOptions: ParseOptions): Listing {
   const result = v.safeParse(GraphologyExport, json, { abortEarly: true });
   if (!result.success) {
     const [issue] = result.issues;
@@ -112,40 +123,83 @@ function readExport(json: JsonObject): Listing {
       at: i + 1,
       attributes: new Map(Object.entries(attributes)),
     })),
-    'link',
+    GRAPH,
+    parseOptions,
   );
 }
 
-function linksOf(
+/** With `nodes` they are a graph's links, and without, the probes of a log. */
+function listLinks(
   items: readonly unknown[],
+  nodes: readonly (JsonObject & { id?: string | undefined })[] | undefined,
   directed: boolean,
   options: ParseOptions,
-): AttributedLink[] {
-  return items.map((item, i): AttributedLink => {
-    const attributes = new Map(isObject(item) ? Object.entries(item) : []);
-    const [source, target] = (['source', 'target'] as const).map((end) => {
-      const keys = [...attributes.keys()];
-      const named = fieldsNamed(keys, NAMES[end]).map((k) => keys[k]);
-      const key = (options[end] ?? onlyOne(named, end, `${end} of link ${i + 1}`)) as string;
+): Listing {
+  const records = items.map((item) => new Map(isObject(item) ? flatten(item) : []));
+  const keys = [...new Set(records.flatMap((record) => [...record.keys()]))];
+  const holdsText = (key: number): boolean =>
+    records.some((record) => typeof record.get(keys[key]) === 'string');
+  const [source, target] =
+    records.length > 0
+      ? findEnds(keys, holdsText, options).map((end) => end.map((i) => keys[i]))
+      : [[], []];
+  const links = records.map((attributes, i): AttributedLink => {
+    const take = (end: string, key: string): string => {
       const id = v.safeParse(Id, attributes.get(key));
-      if (!id.success && attributes.has(key)) {
-        throw fileError(
-          `The ${end} of link ${i + 1} must be a string, or a whole number below 2^53.`,
-        );
-      }
-      if (!id.success) {
-        throw fileError(
-          `Link ${i + 1} has no ${end}. If it goes by another name, say so with --${end}.`,
-        );
-      }
-      attributes.delete(key);
-      return id.output;
-    });
-    return { source, target, directed, at: i + 1, attributes };
+      if (id.success && (id.output !== '' || nodes) && attributes.delete(key)) return id.output;
+      throw fileError(
+        attributes.has(key) && !id.success
+          ? `The ${end} of link ${i + 1} must be a string, or a whole number below 2^53.`
+          : `Link ${i + 1} has no ${show(key)}.`,
+      );
+    };
+    return {
+      source: joinEnd(source.map((key) => take('source', key))),
+      target: joinEnd(target.map((key) => take('target', key))),
+      directed,
+      at: i + 1,
+      attributes,
+    };
   });
+  const ends = { source, target };
+  if (!nodes) return { ...listAttributed(undefined, links, directed ? LOG : GRAPH, options), ends };
+
+  const byId = new Map<string, Attributes>(
+    nodes.map((node, i) => [node.id ?? String(i), new Map(Object.entries(node))]),
+  );
+  const hasIds = nodes.every(({ id }) => id !== undefined);
+  const names =
+    options.names ?? (hasIds ? undefined : ['name', 'label'].find((key) => key in nodes[0]));
+  // Links may give their ends by place in the list of nodes, as d3 does; or by name, where the nodes have no ids.
+  const aliases = new Map(
+    [...byId].map(([id, attributes], i) => [
+      hasIds ? String(i) : String(attributes.get(names ?? '')),
+      id,
+    ]),
+  );
+  const usesAliases = links.every((link) =>
+    [link.source, link.target].every((end) => aliases.has(end) && !byId.has(end)),
+  );
+  const resolved = usesAliases
+    ? links.map((link) => ({
+        ...link,
+        source: aliases.get(link.source) as string,
+        target: aliases.get(link.target) as string,
+      }))
+    : links;
+  return { ...listAttributed(byId, resolved, GRAPH, { names }), ends };
 }
 
-function readNested(json: JsonObject): Listing {
+/** The values of an object within it go by names such as `from.region`. */
+function flatten(record: JsonObject): [string, unknown][] {
+  return Object.entries(record).flatMap(([key, value]): [string, unknown][] =>
+    isObject(value)
+      ? Object.entries(value).map(([part, inner]) => [`${key}.${part}`, inner])
+      : [[key, value]],
+  );
+}
+
+function readNested(json: JsonObject, options: ParseOptions): Listing {
   const nodes = new Map<string, Map<string, unknown>>();
   const links: AttributedLink[] = [];
   for (const [source, row] of Object.entries(json)) {
@@ -157,15 +211,20 @@ function readNested(json: JsonObject): Listing {
     nodes.set(source, new Map());
     for (const [target, value] of Object.entries(row)) {
       nodes.set(target, new Map());
-      // As in any matrix, 0 is what is left where nothing was measured.
-      if (value === null || value === 0) continue;
-      const attributes = new Map(isObject(value) ? Object.entries(value) : [['delay', value]]);
-      links.push({ source, target, directed: true, at: links.length + 1, attributes });
+      for (const probe of Array.isArray(value) ? value : [value]) {
+        const attributes = new Map(
+          isObject(probe) ? Object.entries(probe) : probe === null ? [] : [['delay', probe]],
+        );
+        links.push({ source, target, directed: true, at: links.length + 1, attributes });
+      }
     }
   }
   const isAmong = (names: readonly string[]): boolean =>
     fieldsNamed([...nodes.keys()], names).length > 0;
-  if ([NAMES.source, NAMES.target, NAMES.delay].every(isAmong))
+  if (
+    [NAMES.source, NAMES.target].every(isAmong) &&
+    [...nodes.keys()].some((key) => speaksOfDelay(key) || key === 'weight')
+  )
     throw fileError(
       'This is a table of links by column or by index. Save it as an array of links (in pandas, orient="records").',
     );
@@ -176,5 +235,5 @@ function readNested(json: JsonObject): Listing {
     throw fileError(
       `${show(notes)} does not look like a node. Remove it, or put the delays under "data".`,
     );
-  return listAttributed(nodes, links, 'link');
+  return listAttributed(nodes, links, LOG, options);
 }

@@ -1,20 +1,25 @@
 // The rows and the columns of a matrix may name different nodes, so a slip in a label would pass for one.
-import { show } from '../errors.js';
+import { show, showAll } from '../errors.js';
+import { isNoDelay } from './cells.js';
 import { fileError } from './listing.js';
-import { foldName, plainName } from './names.js';
-import { isNoDelay, type Row } from './table.js';
+import { foldName } from './names.js';
+import type { Row } from './rows.js';
 
 export interface Labelled {
   readonly columnIds: readonly string[];
   readonly rowIds: readonly string[];
   /** The rows without their labels. */
   readonly body: readonly Row[];
+  readonly notes?: readonly string[];
 }
 
-const SUMMARY =
-  /^(?:(?:grand )?totals?|total général|sum|average|avg|mean|median|gesamt(?:ergebnis)?|summe|mittelwert|moyenne):?$/;
-/** These may as well be players. */
-const PERHAPS_SUMMARY = /^(?:all|min(?:imum)?|max(?:imum)?|count|samples|std(?:dev)?):?$/;
+/** A matrix with fewer nodes has too few figures to tell one further row from a summary. */
+const FEW_NODES = 10;
+
+/** A cell's number, roughly: good enough to compare cells by. NaN if it has none. */
+export function valueIn(cell: string | undefined): number {
+  return Number.parseFloat(cell?.replace(',', '.') ?? '');
+}
 
 export function countsFrom(first: number, cells: readonly string[]): boolean {
   return cells.every((cell, i) => cell === String(first + i));
@@ -25,36 +30,96 @@ export function isIndexed(labelled: Labelled): boolean {
   return isSquare(labelled) && [labelled.rowIds, labelled.columnIds].some(isIndex);
 }
 
-/** Gives a node one id in its row and its column. Unless `isConfirmed`, it refuses labels that look like a slip. */
-export function matchLabels(labelled: Labelled, isConfirmed: boolean): Labelled {
+/** Gives a node one id in its row and its column. Unless `isConfirmed`, it refuses labels that may not be nodes. */
+export function matchLabels(
+  labelled: Labelled,
+  isConfirmed: boolean,
+  hasStatedEnd: boolean,
+): Labelled {
   const { rowIds, body } = labelled;
   const columnIds = respell(labelled);
   if (isConfirmed) return { rowIds, columnIds, body };
   const [rows, columns] = [new Set(rowIds), new Set(columnIds)];
-  if (
-    isIndexed(labelled) &&
-    !rowIds.some((id) => columns.has(id)) &&
-    isIndex(rowIds) !== isIndex(columnIds)
-  ) {
+  const shared = rowIds.filter((id) => columns.has(id));
+  if (isIndexed(labelled) && shared.length === 0 && isIndex(rowIds) !== isIndex(columnIds)) {
     const ids = isIndex(rowIds) ? columnIds : rowIds;
     return { rowIds: ids, columnIds: ids, body };
   }
 
-  const summary = findSummary({ rowIds, columnIds, body });
-  if (summary !== undefined)
-    throw fileError(
-      `${show(summary)} looks like a summary, not a node. Remove it, or say --labels if it is a node.`,
-    );
+  // A row and a column that meet on an empty diagonal, among others that agree, are two spellings of one node.
   const odd = isSquare(labelled)
-    ? rowIds.findIndex((id, i) => !columns.has(id) && !rows.has(columnIds[i]))
-    : -1;
-  if (odd >= 0) {
+    ? [...rowIds.keys()].filter((i) => !columns.has(rowIds[i]) && !rows.has(columnIds[i]))
+    : [];
+  if (odd.length >= shared.length && odd.length > 0) {
     throw fileError(
-      `the row ${show(rowIds[odd])} and the column ${show(columnIds[odd])} meet on an empty diagonal. Spell them alike, or say --labels if they are two nodes.`,
-      body[odd].line,
+      `the row ${show(rowIds[odd[0]])} and the column ${show(columnIds[odd[0]])} meet on an empty diagonal. Spell them alike, or say \`labels: true\` if they are two nodes.`,
+      body[odd[0]].line,
     );
   }
-  return { rowIds, columnIds, body };
+  const notes = odd.map(
+    (i) => `The column ${show(columnIds[i])} is taken for the row ${show(rowIds[i])}.`,
+  );
+  for (const i of odd) columnIds[i] = rowIds[i];
+
+  const matched = { rowIds, columnIds, body };
+  const lone = [
+    rowIds.filter((id) => !columnIds.includes(id)),
+    columnIds.filter((id) => !rows.has(id)),
+  ];
+  if (!hasStatedEnd) checkExtras(matched, lone[0], lone[1]);
+  for (const [i, ids] of lone.entries())
+    if (ids.length > 0 && ids.length < shared.length)
+      notes.push(`Only a ${i === 0 ? 'row' : 'column'} names ${showAll(ids, 5)}.`);
+  return { ...matched, notes };
+}
+
+/** Refuses a row or a column beside a square matrix if there is no telling it from a summary, or if no node could have its delays. */
+function checkExtras(
+  { rowIds, columnIds, body }: Labelled,
+  loneRows: readonly string[],
+  loneColumns: readonly string[],
+): void {
+  const [rowOf, columnOf] = [rowIds, columnIds].map((ids) => new Map(ids.map((id, i) => [id, i])));
+  const square = rowIds.filter((id) => columnOf.has(id));
+  if (square.length < 2) return;
+  const cell = (row: string, column: string): number =>
+    valueIn(body[rowOf.get(row) as number].cells[columnOf.get(column) as number]);
+  for (const [ids, lone] of [
+    [rowIds, loneRows],
+    [columnIds, loneColumns],
+  ]) {
+    for (const id of [ids[0], ids[ids.length - 1]].filter((edge) => lone.includes(edge))) {
+      const delayTo = (node: string): number => (ids === rowIds ? cell(id, node) : cell(node, id));
+      // By the triangle inequality, the way through a real node is seldom much shorter than the direct one.
+      const detours = square
+        .slice(1)
+        .map(
+          (node, i) =>
+            (delayTo(node) + delayTo(square[i])) / (cell(node, square[i]) || cell(square[i], node)),
+        );
+      const isShortcut =
+        2 * detours.filter((ratio) => ratio < 0.6).length >= detours.length && square.length > 2;
+      const isAlone =
+        lone.length === 1 &&
+        loneRows.length + loneColumns.length === 1 &&
+        square.length < FEW_NODES &&
+        body.every(({ cells }) => cells.length === columnIds.length) &&
+        square.every((node) => !Number.isNaN(delayTo(node)));
+      if (!isShortcut && !(isAlone && !isHalf(square, cell))) continue;
+      const leaveOut = id === rowIds.at(-1) ? 'Leave out last rows with `footer`' : 'Remove it';
+      throw fileError(
+        `${show(id)} has a ${ids === rowIds ? 'row but no column' : 'column but no row'}, and looks like a summary. ${leaveOut}, or say \`labels: true\` if it is a node.`,
+        ids === rowIds ? body[rowOf.get(id) as number].line : undefined,
+      );
+    }
+  }
+}
+
+/** Half a matrix may lack the row or the column that would be empty. */
+function isHalf(square: readonly string[], cell: (row: string, column: string) => number): boolean {
+  return square
+    .slice(1)
+    .every((node, i) => !(cell(node, square[i]) > 0 && cell(square[i], node) > 0));
 }
 
 function isIndex(ids: readonly string[]): boolean {
@@ -80,21 +145,4 @@ function respell({ rowIds, columnIds }: Labelled): string[] {
     if (row !== undefined) rowsOnly.delete(foldName(id));
     return row ?? id;
   });
-}
-
-function findSummary({ rowIds, columnIds, body }: Labelled): string | undefined {
-  const isNode = (id: string): boolean =>
-    isNoDelay(body[rowIds.indexOf(id)]?.cells[columnIds.indexOf(id)]);
-  const like = (words: RegExp): string[] =>
-    [...rowIds, ...columnIds].filter((id) => words.test(plainName(id)) && !isNode(id));
-  const [summary] = like(SUMMARY);
-  const doubtful = like(PERHAPS_SUMMARY);
-  if (summary !== undefined || doubtful.length === 0) return summary;
-  const [rows, columns] = [rowIds, columnIds].map((ids) =>
-    ids
-      .filter((id) => !doubtful.includes(id))
-      .sort()
-      .join('\n'),
-  );
-  return rows === columns ? doubtful[0] : undefined;
 }

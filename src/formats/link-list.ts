@@ -1,87 +1,122 @@
-import { show, showAll } from '../errors.js';
-import { fileError, type Listing, type ParseOptions } from './listing.js';
-import { fieldsNamed, findField, NAMES, SPEAKS_OF_DELAY } from './names.js';
-import { numberReader } from './numbers.js';
+import { show } from '../errors.js';
+import { isFailure, isNoDelay, isWholeNumber, isWord } from './cells.js';
+import { findEnds, joinEnd, namesEnds } from './ends.js';
+import { speaksOfDelay } from './fields.js';
+import { checkNoIsland, splitFooter } from './footer.js';
+import { fileError, type Listing } from './listing.js';
+import { findField, plainName } from './names.js';
+import { looksNumeric } from './numbers.js';
+import type { ParseOptions } from './options.js';
+import { type Row, SAMPLE_ROWS } from './rows.js';
 import { checkWidth, type Table, trimColumns } from './table.js';
 
-/** Whether a row names the columns of both ends of a link, or one that the options ask for. */
-export function namesEnds(cells: readonly string[], { source, target }: ParseOptions): boolean {
-  const asked = [source, target].filter((name) => name !== undefined);
-  return asked.length > 0
-    ? asked.every((name) => findField(cells, name) >= 0)
-    : [NAMES.source, NAMES.target].every((names) => fieldsNamed(cells, names).length > 0);
+/** Whether a row names the ends of a link. Numbers in the options are the places of columns in a table without a header. */
+export function isLinkHeader(cells: readonly string[], options: ParseOptions): boolean {
+  return namesEnds(cells, namesColumnsByNumber(options) ? {} : options);
 }
 
-/** Whether a table's header, or the options, speak of links rather than of a matrix. */
-export function isLinkList({ rows: [{ cells: header }] }: Table, options: ParseOptions): boolean {
+function namesColumnsByNumber({ source, target, delay }: ParseOptions): boolean {
+  return [source, target, delay].some((asked) => /^[\d,]+$/.test(String(asked)));
+}
+
+/** Whether the options, a table's header or its shape speak of links rather than of a matrix. */
+export function isLinkList(table: Table, options: ParseOptions): boolean {
+  const rows = trimColumns(table.rows.slice(0, SAMPLE_ROWS));
+  const [{ cells: header }] = rows;
+  if (options.source !== undefined || options.target !== undefined || namesEnds(header, options))
+    return true;
+  if (options.labels !== undefined) return false;
+  const below = new Set(
+    rows.slice(1).flatMap(({ cells }) => (cells.join() === header.join() ? [] : cells)),
+  );
+  if (isHeader(header) && header.filter((name) => isWord(name) && below.has(name)).length > 1)
+    return false;
+  const hasTwoNames = ({ cells }: Row): boolean =>
+    cells.length > 2 && cells.filter(isWord).length > 1;
   return (
-    options.source !== undefined ||
-    options.target !== undefined ||
-    namesEnds(header, options) ||
     // The corner of a matrix may well say `RTT`, and each of its columns too.
-    header.slice(1).filter((name) => SPEAKS_OF_DELAY.test(name)).length === 1 ||
-    fieldsNamed(
-      header.slice(1),
-      NAMES.delay.filter((name) => name !== 'ms'),
-    ).length > 0 ||
-    (options.delay !== undefined && findField(header, options.delay) >= 0)
+    header.slice(1).filter((name) => speaksOfDelay(name) && name.toLowerCase() !== 'ms').length ===
+      1 ||
+    header
+      .slice(1)
+      .some((name) => ['delay', 'latency', 'rtt', 'ping', 'weight'].includes(plainName(name))) ||
+    (options.delay !== undefined && findField(header, options.delay) >= 0) ||
+    (rows.slice(0, 3).every(hasTwoNames) && (rows.length > 1 || !isHeader(header))) ||
+    isNumberedList(rows)
   );
 }
 
-/** A header, then one link a row. */
+/** Three columns of numbers, the first two whole. With few rows they may as well be a matrix. */
+function isNumberedList(rows: readonly Row[]): boolean {
+  const isLink = ({ cells }: Row): boolean =>
+    cells.length === 3 && isWholeNumber(cells[0]) && isWholeNumber(cells[1]) && !isWord(cells[2]);
+  if (!rows.every(isLink)) return false;
+  // The rows of a matrix of three nodes, which may have a row of labels above them.
+  const square = rows.length === 4 ? rows.slice(1) : rows;
+  if (rows.length > 4 || (rows.length === 4 && !hasEmptyDiagonal(square))) return true;
+  if (hasEmptyDiagonal(square)) return false;
+  throw fileError(
+    "these numbers may be a matrix, or links between numbered nodes. Say `format: 'matrix'` or `format: 'links'`.",
+    rows[0].line,
+  );
+}
+
+function hasEmptyDiagonal(rows: readonly Row[]): boolean {
+  return rows.every(({ cells }, i) => isNoDelay(cells[i]));
+}
+
+function isHeader(cells: readonly string[]): boolean {
+  return !cells.some(looksNumeric) && !cells.slice(2).every(isFailure);
+}
+
+/** One link a row. Without a header, three columns are its ends and its delay, and more are numbered from 1. */
 export function readLinkList(table: Table, options: ParseOptions): Listing {
-  const [{ cells: header, line: headerLine }, ...rest] = trimColumns(table.rows);
-  const [source, target] = findEnds(header, options, headerLine);
+  const all = trimColumns(table.rows);
+  const [{ cells: first, line }] = all;
+  const hasHeader = isHeader(first) || isLinkHeader(first, options);
+  const header = hasHeader ? first : defaultHeader(first.length, options, line);
   // Files that were joined end to end repeat their header.
-  const rows = rest.filter(({ cells }) => cells.some((cell, i) => cell !== header[i]));
-  const columns = [...header.keys()].filter((i) => i !== source && i !== target);
-  const links = rows.map(({ line, cells }) => {
-    checkWidth({ line, cells }, header);
-    const blank = [source, target].find((i) => cells[i] === '');
-    if (blank !== undefined) throw fileError(`the column ${show(header[blank])} is empty.`, line);
-    const values = columns.map((i) => cells[i]);
-    return { source: cells[source], target: cells[target], directed: true, at: line, values };
+  const body = hasHeader
+    ? all.filter(({ cells }) => cells.some((cell, i) => cell !== header[i]))
+    : all;
+  const holdsText = (column: number): boolean =>
+    body.some(({ cells }) => isWord(cells[column] ?? ''));
+  const ends = findEnds(header, holdsText, options, line);
+  const endColumns = ends.flat();
+  const columns = [...header.keys()].filter((i) => !endColumns.includes(i));
+
+  const isLink = ({ cells }: Row): boolean =>
+    cells.length === header.length &&
+    endColumns.every((i) => cells[i] !== '') &&
+    (columns.length === 0 || columns.some((i) => !isWord(cells[i]) && cells[i] !== ''));
+  const { rows, notes } = splitFooter(body, isLink, endColumns, options);
+  const links = rows.map((row) => {
+    const { cells, line: at } = row;
+    checkWidth(row, header);
+    const blank = endColumns.find((i) => cells[i] === '');
+    if (blank !== undefined) throw fileError(`the column ${show(header[blank])} is empty.`, at);
+    const [source, target] = ends.map((end) => joinEnd(end.map((i) => cells[i])));
+    return { source, target, directed: true, at, values: columns.map((i) => cells[i]) };
   });
+  if (options.footer === undefined) checkNoIsland(links);
+  const [source, target] = ends.map((end) => end.map((i) => header[i]));
   return {
+    kind: 'probes',
     nodes: [],
     links,
     fields: columns.map((i) => header[i]),
-    unit: 'line',
-    numbers: (field) =>
-      numberReader(
-        links.map(({ at, values }) => ({ line: at, cells: [values[field]] })),
-        table.delimiter,
-        options,
-      ),
+    countedIn: 'line',
+    delimiter: table.delimiter,
+    ends: { source, target },
+    notes: hasHeader ? notes : ['The table has no header.', ...notes],
   };
 }
 
-function findEnds(header: readonly string[], options: ParseOptions, line: number): number[] {
-  const ends = (['source', 'target'] as const).map((end) => {
-    const name = options[end];
-    if (name === undefined) {
-      const named = fieldsNamed(header, NAMES[end]);
-      return named.length === 1 ? named[0] : -1;
-    }
-    const column = findField(header, name);
-    if (column >= 0) return column;
-    throw fileError(`there is no column ${show(name)}. The header has ${showAll(header)}.`, line);
-  });
-
-  // Beside the weights there may be just enough columns left for the ends.
-  const weights = [
-    ...fieldsNamed(header, [...NAMES.delay, ...NAMES.cost]),
-    ...[options.delay, options.cost].map((name) => (name ? findField(header, name) : -1)),
-  ];
-  const left = [...header.keys()].filter((i) => !ends.includes(i) && !weights.includes(i));
-  if (left.length === ends.filter((end) => end < 0).length) {
-    for (const column of left) ends[ends.indexOf(-1)] = column;
-  }
-  if (ends.includes(-1) || ends[0] === ends[1]) {
-    throw fileError(
-      `name the two columns that hold the ends of a link with --source and --target. The header has ${showAll(header)}.`,
-      line,
-    );
-  }
-  return ends;
+function defaultHeader(width: number, options: ParseOptions, line: number): string[] {
+  if (namesColumnsByNumber(options)) return Array.from({ length: width }, (_, i) => String(i + 1));
+  if (width <= 3) return ['source', 'target', 'delay'].slice(0, width);
+  throw fileError(
+    `the table has ${width} columns and no header. Give it one such as source,target,delay,cost, or name the columns by their numbers from 1, with \`source\`, \`target\` and \`delay\`.`,
+    line,
+  );
 }

@@ -1,24 +1,6 @@
 import { ArborcastError } from '../errors.js';
 import type { Coordinates } from '../network/geography.js';
-
-export type Format = 'matrix' | 'links' | 'json' | 'stp' | 'brite' | 'graphml';
-
-export interface ParseOptions {
-  /** Default: told from the text. */
-  readonly format?: Format | undefined;
-  /** The column that holds one end of each link. */
-  readonly source?: string | undefined;
-  /** The column that holds the other end. */
-  readonly target?: string | undefined;
-  /** The column or attribute that holds the delay; or `hops`, or `distance`. */
-  readonly delay?: string | undefined;
-  /** Likewise for the cost. Default: the one called `cost`, else the delay. */
-  readonly cost?: string | undefined;
-  /** Whether a matrix has labels, where numbers as labels leave that open. */
-  readonly labels?: boolean | undefined;
-  /** The decimal mark of a table, where its numbers leave that open. */
-  readonly decimal?: 'point' | 'comma' | undefined;
-}
+import type { NodeLabel } from '../network/network.js';
 
 /** A place on Earth or in a plane. */
 export type Position = Coordinates | { readonly x: number; readonly y: number };
@@ -27,7 +9,7 @@ export interface ListedLink {
   readonly source: string;
   readonly target: string;
   readonly directed: boolean;
-  /** Counted in the listing's `unit`, from 1. */
+  /** The number of its line or of the link, as the listing counts, from 1. */
   readonly at: number;
   /** In the order of the listing's `fields`. */
   readonly values: readonly unknown[];
@@ -35,14 +17,26 @@ export interface ListedLink {
 
 /** What a reader found in a file, before delays and costs are chosen and checked. */
 export interface Listing {
-  readonly nodes: Iterable<string>;
-  readonly links: Iterable<ListedLink>;
+  /**
+   * Probes are measurements, which may be repeated and may have failed. A topology describes links: two between
+   * the same nodes are parallel, and each must have a delay.
+   */
+  readonly kind: 'probes' | 'topology';
+  readonly nodes: readonly string[];
+  readonly links: readonly ListedLink[];
   /** The names of the values that each link has. */
   readonly fields: readonly string[];
   /** What an error counts in, to say where a link is. */
-  readonly unit: 'line' | 'link';
-  /** Makes the function that turns a field's values into numbers, where they are text. */
-  readonly numbers?: (field: number) => (value: unknown) => unknown;
+  readonly countedIn: 'line' | 'link';
+  /** Of a table. It bears on the decimal mark. */
+  readonly delimiter?: string;
+  /** The columns that hold the ends of a link. */
+  readonly ends?: { readonly source: readonly string[]; readonly target: readonly string[] };
+  /** Text that may state the unit of every delay, such as the corner of a matrix. */
+  readonly heading?: string;
+  /** Sentences on what was left out, or taken to be the same. */
+  readonly notes?: readonly string[];
+  readonly labels?: ReadonlyMap<string, NodeLabel>;
   readonly positions?: ReadonlyMap<string, Position>;
   /** The file's own group, root first. */
   readonly terminals?: readonly string[];

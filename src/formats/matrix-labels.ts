@@ -1,17 +1,19 @@
 import { show } from '../errors.js';
-import { countsFrom, isIndexed, type Labelled, matchLabels } from './label-match.js';
-import { fileError, type ParseOptions } from './listing.js';
+import { isDateOrTime, isNoDelay, isWholeNumber, isWord } from './cells.js';
+import { countsFrom, isIndexed, type Labelled, matchLabels, valueIn } from './label-match.js';
+import { fileError } from './listing.js';
 import { fieldsNamed, NAMES } from './names.js';
-import { isNoDelay, isWord, type Row, trimColumns } from './table.js';
+import type { ParseOptions } from './options.js';
+import type { Row } from './rows.js';
+import { trimColumns } from './table.js';
 
-export const LINK_LIST_ADVICE =
-  'If this is a list of links, give it a header such as source,target,delay.';
+const LINK_LIST_ADVICE = "If this is a list of links, say `format: 'links'`.";
 
 const NAMES_ROWS =
   /^(?:player|client|user|host|node|peer|server|id|name|from|source|src)(?:s|[_ ]?id)?$/i;
 
 /** Parts a matrix into its delays and its labels, which may be on top, at the side, both or absent. */
-export function splitLabels(table: readonly Row[], { labels }: ParseOptions): Labelled {
+export function splitLabels(table: readonly Row[], { labels, footer }: ParseOptions): Labelled {
   const half = labels ? undefined : bareHalf(table);
   if (half) return half;
   // An empty column may belong to a node that nothing was measured to.
@@ -24,10 +26,21 @@ export function splitLabels(table: readonly Row[], { labels }: ParseOptions): La
     );
   }
 
-  const labelled = (labels ?? hasLabels(rows)) ? withLabels(rows, labels) : withoutLabels(rows);
+  const labelled =
+    (labels ?? hasLabels(rows))
+      ? withLabels(rows, labels)
+      : top.every(isWord)
+        ? withLabelsOnTop(rows)
+        : withoutLabels(rows);
+  if (!labels && labelled.rowIds.every(isDateOrTime)) {
+    throw fileError(
+      'the rows are times, not nodes. Give each probe a row of its own, under a header such as time,source,target,delay; or say `labels: true` if they are nodes.',
+      labelled.body[0].line,
+    );
+  }
   checkDistinct(labelled.columnIds, () => line);
   checkDistinct(labelled.rowIds, (i) => labelled.body[i].line);
-  return matchLabels(labelled, labels === true);
+  return matchLabels(labelled, labels === true, footer !== undefined);
 }
 
 const numbered = (count: number): string[] => Array.from({ length: count }, (_, i) => String(i));
@@ -54,7 +67,7 @@ function bareHalf(body: readonly Row[]): Labelled | undefined {
 function hasLabels(rows: readonly Row[]): boolean {
   const [{ cells: top, line }, ...rest] = rows;
   const areIds = (cells: readonly string[]): boolean =>
-    cells.every((cell) => /^\d+$/.test(cell)) && new Set(cells).size === cells.length;
+    cells.every(isWholeNumber) && new Set(cells).size === cells.length;
   if (
     isWord(top[0]) ||
     (top.length > 1 && top.slice(1).every(isWord)) ||
@@ -76,7 +89,7 @@ function hasLabels(rows: readonly Row[]): boolean {
   if (header.length < 2) return false;
   if (header.length > 2 && countsFrom(1, header)) return true;
   throw fileError(
-    'the first row and column may hold delays or numbers that label the nodes. Say --labels or --no-labels.',
+    'the first row and column may hold delays or numbers that label the nodes. Say `labels: true` or `labels: false`.',
     line,
   );
 }
@@ -88,6 +101,14 @@ function withoutLabels(body: readonly Row[]): Labelled {
   throw fileError(
     `a matrix without labels must be square and at least 2 × 2, but this one has ${body.length} rows and a row of ${odd.cells.length} cells. Is the file cut short? ${LINK_LIST_ADVICE}`,
     odd.line,
+  );
+}
+
+function withLabelsOnTop([{ cells: top, line }, ...body]: readonly Row[]): Labelled {
+  if (body.length === top.length) return { columnIds: top, rowIds: top, body };
+  throw fileError(
+    `${top.length} labels stand above ${body.length} rows. Is the file cut short, is its column of labels empty, or is this a title?`,
+    line,
   );
 }
 
@@ -103,7 +124,7 @@ function withLabels(rows: readonly Row[], isConfirmed: boolean | undefined): Lab
     if (widthOf(rows) === ids.length + 1)
       return { columnIds: ids, rowIds: ids, body: otherCells(rows) };
     throw fileError(
-      `the first row may hold delays or numbers that label the columns. Say --labels if they are labels. ${LINK_LIST_ADVICE}`,
+      `the first row may hold delays or numbers that label the columns. Say \`labels: true\` if they are labels. ${LINK_LIST_ADVICE}`,
       line,
     );
   }
@@ -114,14 +135,12 @@ function withLabels(rows: readonly Row[], isConfirmed: boolean | undefined): Lab
   const columnIds = lacksCorner ? top : top.slice(1);
   const sideIsLabels =
     top[0] === '' || sideIsWords || side.every((cell) => columnIds.includes(cell));
-  const hasDiagonal = rest.every(({ cells }, i) => i < cells.length && isNoDelay(cells[i]));
-  if (!sideIsLabels && hasDiagonal && !isConfirmed) {
-    if (rest.length === top.length) return { columnIds: top, rowIds: top, body: rest };
-    throw fileError(
-      `${top.length} labels stand above ${rest.length} rows. Is the file cut short, or is this a title?`,
-      line,
-    );
-  }
+  // A node's ping to itself may have been measured, and is then the least of its row.
+  const isDiagonal = ({ cells }: Row, i: number): boolean =>
+    isNoDelay(cells[i]) ||
+    (rest.length === top.length && cells.every((cell) => !(valueIn(cell) < valueIn(cells[i]))));
+  if (!sideIsLabels && !isConfirmed && (rest.every(isDiagonal) || !side.every(isWholeNumber)))
+    return withLabelsOnTop(rows);
   const labelled = { columnIds, rowIds: side, body: otherCells(rest) };
   // Numbered players with pings to a few relays look just like a list of links.
   const isNumbered =
@@ -129,7 +148,7 @@ function withLabels(rows: readonly Row[], isConfirmed: boolean | undefined): Lab
   const saysSo = NAMES_ROWS.test(top[0]) && top.length > 3 && rest.length !== top.length;
   if (isNumbered && !saysSo && !isConfirmed) {
     throw fileError(
-      'this may be a list of links, or a matrix whose rows are numbered. Say --source, --target and --delay for the first, or --labels for the second.',
+      'this may be a list of links, a matrix whose rows are numbered, or one with labels only on top. Say `source`, `target` and `delay` for the first, `labels: true` for the second, or `labels: false` for the third.',
       line,
     );
   }

@@ -1,35 +1,74 @@
 import { show } from '../errors.js';
 import { checkSize } from '../network/values.js';
-import { fileError, type ListedLink, type Listing, type ParseOptions } from './listing.js';
-import { LINK_LIST_ADVICE, splitLabels } from './matrix-labels.js';
-import { numberReader } from './numbers.js';
-import { isNoDelay, isUnmeasured, type Row, type Table } from './table.js';
+import { isNoDelay, isWord } from './cells.js';
+import { splitFooter } from './footer.js';
+import { fileError, type ListedLink, type Listing } from './listing.js';
+import { splitLabels } from './matrix-labels.js';
+import { foldName } from './names.js';
+import { looksNumeric } from './numbers.js';
+import type { ParseOptions } from './options.js';
+import type { Row } from './rows.js';
+import type { Table } from './table.js';
 
 /** Delays from the node of each row to the node of each column, with or without labels. */
 export function readMatrix(table: Table, options: ParseOptions): Listing {
-  const { columnIds, rowIds, body } = splitLabels(table.rows, options);
+  const top = table.rows[0].cells;
+  const columns = new Set(top.filter(Boolean).map(foldName));
+  const isData = ({ cells }: Row): boolean => {
+    const [label, ...rest] = cells.slice(cells.findIndex(Boolean));
+    // Between spaces, a sentence has many cells, and some may be numbers.
+    const isSentence = rest.some(isWord) && cells.length !== top.length;
+    return (
+      columns.has(foldName(label)) ||
+      !isWord(label) ||
+      (rest.some((cell) => cell !== '' && !isWord(cell)) && !isSentence)
+    );
+  };
+  const { rows, notes } = splitFooter(table.rows, isData, [0], options);
+  const tidy = withLabelsFirst(rows);
+  const { columnIds, rowIds, body, notes: labelNotes = [] } = splitLabels(tidy.rows, options);
   checkSize(0, (columnIds.length * rowIds.length) / 2);
   const offsets = rowOffsets(body, rowIds, columnIds);
-  const toNumber = numberReader(body, table.delimiter, options);
-
-  function* links(): Generator<ListedLink> {
-    for (const [i, { line, cells }] of body.entries()) {
-      const source = rowIds[i];
-      for (let j = 0; j < cells.length; j++) {
-        const target = columnIds[offsets[i] + j];
-        const delay = toNumber(cells[j]);
-        if (typeof delay === 'number') {
-          if (delay > 0) yield { source, target, directed: true, at: line, values: [delay] };
-        } else if (!isUnmeasured(cells[j]) && !(source === target && isNoDelay(cells[j]))) {
-          throw fileError(
-            `the delay from ${show(source)} to ${show(target)} is ${show(cells[j])}, not a number. Leave it empty if it was not measured. ${LINK_LIST_ADVICE}`,
-            line,
-          );
-        }
-      }
+  const links: ListedLink[] = [];
+  for (const [i, { line, cells }] of body.entries()) {
+    for (const [j, cell] of cells.entries()) {
+      const target = columnIds[offsets[i] + j];
+      if (cell !== '')
+        links.push({ source: rowIds[i], target, directed: true, at: line, values: [cell] });
     }
   }
-  return { nodes: [...rowIds, ...columnIds], links: links(), fields: ['delay'], unit: 'line' };
+  return {
+    kind: 'probes',
+    nodes: [...rowIds, ...columnIds],
+    links,
+    fields: ['delay'],
+    countedIn: 'line',
+    delimiter: table.delimiter,
+    heading: columnIds.includes(top[0]) || rowIds.includes(top[0]) ? '' : top[0],
+    notes: [...labelNotes, ...tidy.notes, ...notes],
+  };
+}
+
+/** Moves the column that repeats the labels on top to the front, and leaves out other columns that hold only text. */
+function withLabelsFirst(rows: readonly Row[]): { rows: readonly Row[]; notes: string[] } {
+  const [{ cells: top }, ...body] = rows;
+  const isText = (i: number): boolean =>
+    body.some(({ cells }) => isWord(cells[i])) && !body.some(({ cells }) => looksNumeric(cells[i]));
+  const texts = body.every(({ cells }) => cells.length === top.length)
+    ? [...top.keys()].filter(isText)
+    : [];
+  const labels = texts.find((i) => body.filter(({ cells }) => top.includes(cells[i])).length > 1);
+  if (labels === undefined) return { rows, notes: [] };
+  const remarks = texts.filter(
+    (i) => i !== labels && !body.some(({ cells }) => cells[labels] === top[i]),
+  );
+  const order = [labels, ...[...top.keys()].filter((i) => i !== labels && !remarks.includes(i))];
+  if (remarks.length === 0 && top.slice(0, labels).every((cell) => cell === ''))
+    return { rows, notes: [] };
+  return {
+    rows: rows.map(({ line, cells }) => ({ line, cells: order.map((i) => cells[i]) })),
+    notes: remarks.map((i) => `The column ${show(top[i])} holds only text, and is left out.`),
+  };
 }
 
 /** The column at which each row starts. Rows must be full, or all cut off at the diagonal. */

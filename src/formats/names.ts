@@ -6,14 +6,19 @@ import { decimal } from './numbers.js';
 export const NAMES = {
   source: ['source', 'from', 'src', 'origin'],
   target: ['target', 'to', 'dst', 'dest', 'destination'],
-  delay: ['delay', 'latency', 'rtt', 'ping', 'ms', 'weight'],
-  cost: ['cost'],
   latitude: ['latitude', 'lat'],
   longitude: ['longitude', 'long', 'lon', 'lng'],
 };
 
-/** A name such as `avg_rtt`. */
-export const SPEAKS_OF_DELAY = /(?:^|_)(?:delay|latency|rtt|ping)(?:_|$)/i;
+/** The words of a name in lower case: `avgRtt`, `avg_rtt` and `Avg RTT` all have `avg` and `rtt`. */
+export function wordsOf(name: string): string[] {
+  return (
+    name
+      .replace(/(?<=\p{Ll})(?=\p{Lu})/gu, ' ')
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu) ?? []
+  );
+}
 
 /** Lower case, without a unit: `RTT (ms)` and `rtt_ms` are both `rtt`. */
 export function plainName(name: string): string {
@@ -28,19 +33,24 @@ export function foldName(id: string): string {
   return id.normalize('NFKC').toLowerCase();
 }
 
+/** Makes the function that finds the node which another file means by a name: spelt exactly, or else but for case and accents' encoding. */
+export function nodeFinder(ids: readonly string[]): (name: string) => string | undefined {
+  const exact = new Set(ids);
+  const folded = new Map(ids.map((id) => [foldName(id), id]));
+  return (name) => (exact.has(name) ? name : folded.get(foldName(name)));
+}
+
 /** The places of the fields that go by one of `names`. */
 export function fieldsNamed(fields: readonly string[], names: readonly string[]): number[] {
   return fields.flatMap((field, i) => (names.includes(plainName(field)) ? [i] : []));
 }
 
 /** The name that an option stands for by default, if there is one. Several are an error. */
-export function onlyOne(
-  names: readonly string[],
-  option: string,
-  subject = option,
-): string | undefined {
+export function onlyOne(names: readonly string[], option: string): string | undefined {
   if (names.length < 2) return names[0];
-  throw fileError(`The ${subject} could be any of ${showAll(names)}. Choose one with --${option}.`);
+  throw fileError(
+    `The ${option} could be any of ${showAll(names)}. Choose one with \`${option}\`.`,
+  );
 }
 
 /** The place of the field that a user asked for, spelt exactly or nearly so; or −1. */

@@ -1,9 +1,11 @@
 import { show } from '../errors.js';
-import { fileError, type ParseOptions } from './listing.js';
+import { fileError } from './listing.js';
+import type { ParseOptions } from './options.js';
 
 const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
-/** A number as people type it: marks and spaces among the digits, then perhaps a unit of time. */
-const TYPED = /^([+\-−]?[.,]?\d[\d.,'’ \u00a0\u202f]{0,40}?(?:e[+-]?\d+)?)\s?(ns|[uµμ]s|ms|s)?$/i;
+/** A number as people type it: marks and spaces among the digits, and perhaps a currency or a unit of time. */
+const TYPED =
+  /^(?:(\p{Sc}) ?)?([+\-−]?[.,]?\d[\d.,'’ \u00a0\u202f]{0,40}?(?:e[+-]?\d+)?)\s?(\p{Sc}|[nuµμm]?s(?:ecs?)?|(?:nano|micro|milli)?seconds?)?$/iu;
 /** One mark that may as well set off thousands as begin three decimals. */
 const EITHER_WAY = /^[+\-−]?[1-9]\d{0,2}[.,]\d{3}$/;
 const POSITIVE = /^[^-−]*[1-9]/;
@@ -19,82 +21,74 @@ export function looksNumeric(cell: string): boolean {
   return TYPED.test(cell) && !IP_ADDRESS.test(cell);
 }
 
+/** The currency or the unit that stands beside a number, as it is written. */
+export function unitOf(cell: unknown): string | undefined {
+  if (typeof cell !== 'string' || DECIMAL.test(cell)) return undefined;
+  const [, before, , after] = TYPED.exec(cell) ?? [];
+  return before ?? after;
+}
+
 /**
- * Makes the reader for cells of one kind, which must agree on their decimal mark and their unit.
- * A cell that is no number comes back as it is.
+ * Makes the reader for cells of one kind, which must agree on their decimal mark. It drops any unit, and
+ * a cell that is no number comes back as it is.
  */
-export function numberReader(
-  rows: Iterable<{ readonly line: number; readonly cells: readonly string[] }>,
-  delimiter: string,
-  options: ParseOptions,
+export function numberReader<Item>(
+  items: Iterable<Item>,
+  cellOf: (item: Item) => unknown,
+  lineOf: (item: Item) => number | undefined,
+  {
+    delimiter,
+    decimal: stated,
+  }: Pick<ParseOptions, 'decimal'> & { readonly delimiter?: string | undefined },
 ): (cell: unknown) => unknown {
   const evidence: { '.'?: string; ','?: string } = {};
-  let doubtful: { cell: string; line: number } | undefined;
+  let doubtful: { cell: string; line: number | undefined } | undefined;
   let dotted: typeof doubtful;
-  /** A number above 0 without a unit; and whether, between semicolons, one has no mark. */
-  let bare: typeof doubtful;
+  /** Whether, between semicolons, a number above 0 has no mark. */
   let hasWhole = false;
-  let firstWithUnit: { cell: string; unit: string } | undefined;
-  for (const { line, cells } of rows) {
-    for (const cell of cells) {
-      const [, digits, unit] = TYPED.exec(cell) ?? [];
-      if (digits === undefined) continue;
-      if (!bare && !unit && POSITIVE.test(digits)) bare = { cell, line };
-      hasWhole ||= delimiter === ';' && !/[.,]/.test(digits) && POSITIVE.test(digits);
-      if (unit) {
-        firstWithUnit ??= { cell, unit: unit.toLowerCase() };
-        if (unit.toLowerCase() !== firstWithUnit.unit) {
-          throw fileError(
-            `${show(cell)} has another unit than ${show(firstWithUnit.cell)}. Use one unit throughout.`,
-            line,
-          );
-        }
-      }
-      const mark = digits.lastIndexOf(',') > digits.lastIndexOf('.') ? ',' : '.';
-      if (EITHER_WAY.test(digits)) {
-        if (mark === ',') doubtful ??= { cell, line };
-        else dotted ??= { cell, line };
-      } else if (digits.includes(mark) && digits.indexOf(mark) === digits.lastIndexOf(mark)) {
-        evidence[mark] ??= cell;
-        if (evidence['.'] && evidence[',']) {
-          throw fileError(
-            `${show(evidence['.'])} has a decimal point and ${show(evidence[','])} a decimal comma. Use one mark throughout.`,
-            line,
-          );
-        }
+  for (const item of items) {
+    const cell = cellOf(item);
+    const digits = typeof cell === 'string' ? TYPED.exec(cell)?.[2] : undefined;
+    if (typeof cell !== 'string' || digits === undefined) continue;
+    hasWhole ||= delimiter === ';' && !/[.,]/.test(digits) && POSITIVE.test(digits);
+    const mark = digits.lastIndexOf(',') > digits.lastIndexOf('.') ? ',' : '.';
+    if (EITHER_WAY.test(digits)) {
+      if (mark === ',') doubtful ??= { cell, line: lineOf(item) };
+      else dotted ??= { cell, line: lineOf(item) };
+    } else if (digits.includes(mark) && digits.indexOf(mark) === digits.lastIndexOf(mark)) {
+      evidence[mark] ??= cell;
+      if (evidence['.'] && evidence[',']) {
+        throw fileError(
+          `${show(evidence['.'])} has a decimal point and ${show(evidence[','])} a decimal comma. Use one mark throughout.`,
+          lineOf(item),
+        );
       }
     }
   }
 
-  if (bare && firstWithUnit && firstWithUnit.unit !== 'ms')
-    throw fileError(
-      `${show(bare.cell)} has no unit, but ${show(firstWithUnit.cell)} has. Use one unit throughout.`,
-      bare.line,
-    );
-
   let mark = evidence[','] ? ',' : '.';
-  if (options.decimal) mark = options.decimal === 'comma' ? ',' : '.';
+  if (stated) mark = stated === 'comma' ? ',' : '.';
   else if (doubtful && !evidence['.'] && !evidence[',']) {
     // Spreadsheets separate with semicolons exactly where the comma is the decimal mark.
     if (delimiter !== ';') {
       throw fileError(
-        `the comma in ${show(doubtful.cell)} may mark decimals or thousands. Say --decimal comma or --decimal point.`,
+        `the comma in ${show(doubtful.cell)} may mark decimals or thousands. Say \`decimal: 'comma'\` or \`decimal: 'point'\`.`,
         doubtful.line,
       );
     }
     mark = ',';
   } else if (dotted && hasWhole && !evidence['.'] && !evidence[',']) {
     throw fileError(
-      `the point in ${show(dotted.cell)} may mark decimals or thousands. Say --decimal point or --decimal comma.`,
+      `the point in ${show(dotted.cell)} may mark decimals or thousands. Say \`decimal: 'point'\` or \`decimal: 'comma'\`.`,
       dotted.line,
     );
   }
-  return (cell) => readTyped(cell as string, mark);
+  return (cell) => (typeof cell === 'string' ? readTyped(cell, mark) : cell);
 }
 
 function readTyped(cell: string, mark: string): unknown {
   if (mark === '.' && DECIMAL.test(cell)) return Number(cell);
-  const digits = TYPED.exec(cell)?.[1].replace('−', '-');
+  const digits = TYPED.exec(cell)?.[2].replace('−', '-');
   if (digits === undefined) return cell;
   const [whole, ...decimals] = digits.split(mark);
   const plain = [GROUPED.test(whole) ? whole.replace(/[^\d+-]/g, '') : whole, ...decimals].join(

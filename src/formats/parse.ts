@@ -1,12 +1,16 @@
 import { type Coordinates, isOnEarth } from '../network/geography.js';
 import type { Network } from '../network/network.js';
-import { BOOLEAN, checkOptions, checkValue, oneOf, type Rules, TEXT } from '../options.js';
+import { checkOptions, checkValue, TEXT } from '../options.js';
 import { readBrite } from './brite.js';
 import { readGraphml } from './graphml.js';
 import { readJson } from './json.js';
-import { isLinkList, namesEnds, readLinkList } from './link-list.js';
-import { type Format, fileError, type Listing, type ParseOptions } from './listing.js';
+import { isLinkHeader, isLinkList, readLinkList } from './link-list.js';
+import { fileError, type Listing } from './listing.js';
 import { readMatrix } from './matrix.js';
+import { type Format, PARSE_RULES, type ParseOptions } from './options.js';
+import type { Prices } from './prices.js';
+import type { Reading } from './reading.js';
+import { withOneSpelling } from './spellings.js';
 import { readStp } from './stp.js';
 import { parseTable } from './table.js';
 import { toNetwork } from './weigh.js';
@@ -19,6 +23,7 @@ export interface NetworkFile {
   readonly terminals: readonly string[];
   /** Of the nodes to which it gives a latitude and a longitude. */
   readonly coordinates: ReadonlyMap<string, Coordinates>;
+  readonly reading: Reading;
 }
 
 /** The formats that announce themselves. Anything else is a table. */
@@ -29,50 +34,68 @@ const SIGNED = [
   { format: 'stp', signature: /^33D32945|^ *SECTION +(?:Graph|Comments?)[ \t]*$/im, read: readStp },
 ] as const;
 
-export const FORMATS: readonly Format[] = [
-  'matrix',
-  'links',
-  ...SIGNED.map(({ format }) => format),
+/** Formats that are not read, and would otherwise be refused as odd tables. */
+const UNSUPPORTED = [
+  {
+    name: 'GML',
+    signature: /^\s*graph\s*\[\s*(?:$|directed|node|comment|label|id|multigraph|name)/m,
+  },
+  { name: 'DOT', signature: /^\s*(?:strict\s+)?(?:di)?graph\b[^\n,;]*\{/ },
 ];
-
-export const PARSE_RULES: Rules<ParseOptions> = {
-  format: oneOf(FORMATS),
-  source: TEXT,
-  target: TEXT,
-  delay: TEXT,
-  cost: TEXT,
-  labels: BOOLEAN,
-  decimal: oneOf(['point', 'comma']),
-};
 
 /** Reads a network from text in any supported format. */
 export function parseNetwork(text: string, options: ParseOptions = {}): Network {
   return parseNetworkFile(text, options).network;
 }
 
-/** As `parseNetwork`, with the format that was found and the file's own group. */
+/** As `parseNetwork`, with what was read and the file's own group. */
 export function parseNetworkFile(text: string, options: ParseOptions = {}): NetworkFile {
   checkValue('The text to parse', text, TEXT);
   checkOptions('parseNetwork', options, PARSE_RULES);
-  const { format, listing } = list(text.replace(/^\uFEFF/, ''), options);
+  return networkFileOf(text, options);
+}
+
+/** The options must have been checked. */
+export function networkFileOf(text: string, options: ParseOptions, prices?: Prices): NetworkFile {
+  const { format, listing } = list(text, options);
   const { terminals = [], positions = [] } = listing;
   const coordinates = new Map<string, Coordinates>();
   for (const [id, position] of positions)
     if ('latitude' in position && isOnEarth(position)) coordinates.set(id, position);
-  return { network: toNetwork(listing, options), format, terminals, coordinates };
+  return { ...toNetwork(listing, options, prices), format, terminals, coordinates };
 }
 
-function list(text: string, options: ParseOptions): { format: Format; listing: Listing } {
+export function list(marked: string, options: ParseOptions): { format: Format; listing: Listing } {
+  const text = marked.replace(/^\uFEFF/, '');
   if (text.trim() === '') throw fileError('The file is empty.');
+  const start = text.slice(0, 4096);
+  const unsupported = options.format
+    ? undefined
+    : UNSUPPORTED.find(({ signature }) => signature.test(start));
+  if (unsupported)
+    throw fileError(
+      `This is ${unsupported.name}, which is not read. Save the graph as GraphML, or as a list of links.`,
+    );
   const signed = SIGNED.find(({ format, signature }) =>
-    options.format ? format === options.format : signature.test(text.slice(0, 4096)),
+    options.format ? format === options.format : signature.test(start),
   );
-  if (signed) return { format: signed.format, listing: signed.read(text, options) };
+  if (options.names !== undefined && signed?.format !== 'json' && signed?.format !== 'graphml')
+    throw fileError('Only the nodes of GraphML and JSON have attributes. Leave out `names`.');
+  if (signed) return { format: signed.format, listing: respell(signed.read(text, options)) };
 
   const table = parseTable(
     text,
-    (cells) => options.format !== 'matrix' && namesEnds(cells, options),
+    (cells) => options.format !== 'matrix' && isLinkHeader(cells, options),
+    options.footer,
   );
   const format = options.format ?? (isLinkList(table, options) ? 'links' : 'matrix');
-  return { format, listing: (format === 'links' ? readLinkList : readMatrix)(table, options) };
+  return {
+    format,
+    listing: respell((format === 'links' ? readLinkList : readMatrix)(table, options)),
+  };
+}
+
+/** A topology lists its nodes, and means what it says. */
+function respell(listing: Listing): Listing {
+  return listing.kind === 'probes' ? withOneSpelling(listing) : listing;
 }

@@ -2,15 +2,28 @@ import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { ArborcastError, printable, show } from '../errors.js';
-import type { Network } from '../network/network.js';
-import { checkOptions, TEXT } from '../options.js';
-import type { ParseOptions } from './listing.js';
-import { type NetworkFile, PARSE_RULES, parseNetworkFile } from './parse.js';
+import { checkNetwork, type Network } from '../network/network.js';
+import { checkOptions, type Rules, rule, TEXT } from '../options.js';
+import { type NodeTable, parseNodeTable } from './node-table.js';
+import { PARSE_RULES, type ParseOptions } from './options.js';
+import { list, type NetworkFile, networkFileOf } from './parse.js';
+import { Prices } from './prices.js';
 
 export interface ReadOptions extends ParseOptions {
   /** Any name that `TextDecoder` knows. Default: `utf-8`. */
   readonly encoding?: string | undefined;
+  /** The path of a matrix or a list of what each link costs, which then stands for any costs in the file itself. */
+  readonly costs?: string | URL | undefined;
 }
+
+export const READ_RULES: Rules<ReadOptions> = {
+  ...PARSE_RULES,
+  encoding: TEXT,
+  costs: rule('a path', (value) => typeof value === 'string' || value instanceof URL),
+};
+
+/** How the files of Excel and LibreOffice begin: as a zip archive, or as Microsoft's older container. */
+const WORKBOOK = /^(?:504b0304|d0cf11e0)/;
 
 /** After unpacking. */
 const MAX_BYTES = 256 * 2 ** 20;
@@ -20,18 +33,37 @@ export async function readNetwork(path: string | URL, options: ReadOptions = {})
   return (await readNetworkFile(path, options)).network;
 }
 
-/** As `readNetwork`, with the format that was found and the file's own group. */
+/** As `readNetwork`, with what was read and the file's own group. */
 export async function readNetworkFile(
   path: string | URL,
   options: ReadOptions = {},
 ): Promise<NetworkFile> {
-  checkOptions('readNetwork', options, { ...PARSE_RULES, encoding: TEXT });
-  const { encoding, ...parseOptions } = options;
-  return readFile(path, encoding, (text) => parseNetworkFile(text, parseOptions));
+  checkOptions('readNetwork', options, READ_RULES);
+  const { encoding, costs, decimal, cost } = options;
+  const prices =
+    costs === undefined
+      ? undefined
+      : await readFile(
+          costs,
+          encoding,
+          (text) => new Prices(list(text, { decimal }).listing, { decimal, cost }),
+        );
+  return readFile(path, encoding, (text) => networkFileOf(text, options, prices));
+}
+
+/** Reads a table of a network's nodes, with any of their roles, limits, charges, weights and coordinates. */
+export async function readNodes(
+  path: string | URL,
+  network: Network,
+  options: Pick<ReadOptions, 'encoding' | 'decimal'> = {},
+): Promise<NodeTable> {
+  checkNetwork('readNodes', network);
+  checkOptions('readNodes', options, { encoding: TEXT, decimal: PARSE_RULES.decimal });
+  return readFile(path, options.encoding, (text) => parseNodeTable(text, network.nodes(), options));
 }
 
 /** Parses a file's text. An error names the file. */
-export async function readFile<Content>(
+async function readFile<Content>(
   path: string | URL,
   encoding: string | undefined,
   parse: (text: string) => Content,
@@ -71,6 +103,11 @@ async function readBytes(path: string | URL): Promise<Buffer> {
 }
 
 function decode(bytes: Buffer, encoding: string): string {
+  if (WORKBOOK.test(bytes.toString('hex', 0, 4)))
+    throw new ArborcastError(
+      'INVALID_FILE',
+      'This is a workbook (xlsx, xls or ods) or a zip archive, which is not read. Save the sheet as CSV.',
+    );
   try {
     return new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch (cause) {
@@ -81,7 +118,7 @@ function decode(bytes: Buffer, encoding: string): string {
     }
     throw new ArborcastError(
       'INVALID_FILE',
-      `The file is not ${encoding} text. Save it as UTF-8, or name its encoding, such as --encoding windows-1252 or --encoding utf-16le. A gzip file's name must end in .gz.`,
+      `The file is not ${encoding} text. Save it as UTF-8, or name its encoding, such as \`encoding: 'windows-1252'\` or \`encoding: 'utf-16le'\`. A gzip file's name must end in .gz.`,
       { cause },
     );
   }

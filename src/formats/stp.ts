@@ -12,6 +12,7 @@ export function readStp(text: string): Listing {
   const terminals: string[] = [];
   const roots: string[] = [];
   const positions = new Map<string, Position>();
+  const unused: string[] = [];
   let section: string | undefined;
   let ended = false;
 
@@ -23,8 +24,11 @@ export function readStp(text: string): Listing {
       if (number >= 1 && number <= nodes) return String(number);
       throw fileError(`there is no node ${number}: the file announces ${nodes} nodes.`, line);
     };
-    if (keyword === 'section') section = words[1]?.toLowerCase();
-    else if (keyword === 'end') section = undefined;
+    if (keyword === 'section') {
+      section = words[1]?.toLowerCase();
+      if (!/^(?:comments?|graph|terminals|coordinates)$/.test(section))
+        unused.push(words.slice(1).join(' '));
+    } else if (keyword === 'end') section = undefined;
     else if (keyword === 'eof') ended = true;
     else if (keyword.startsWith('#')) continue;
     else if (section === 'coordinates' && keyword === 'dd') {
@@ -51,10 +55,12 @@ export function readStp(text: string): Listing {
     throw fileError('The file stops before its END and EOF. Is it cut short?');
   }
   return {
+    kind: 'topology',
     nodes: Array.from({ length: nodes }, (_, i) => String(i + 1)),
     links,
     fields: ['weight'],
-    unit: 'line',
+    countedIn: 'line',
+    notes: unused.map((name) => `The section ${show(name)} is not used.`),
     positions,
     terminals: [...new Set([...roots, ...terminals])],
   };

@@ -1,107 +1,193 @@
-import { show, showAll } from '../errors.js';
+// From what a reader has listed to a network.
+import { show } from '../errors.js';
 import { NetworkDraft } from '../network/draft.js';
-import { greatCircleKm } from '../network/geography.js';
 import { Network } from '../network/network.js';
-import {
-  fileError,
-  type ListedLink,
-  type Listing,
-  type ParseOptions,
-  type Position,
-} from './listing.js';
-import { fieldsNamed, findField, NAMES, onlyOne, plainName, SPEAKS_OF_DELAY } from './names.js';
+import { isWeight, weightError } from '../network/values.js';
+import { isFailure } from './cells.js';
+import { costField, delayField } from './fields.js';
+import { fileError, type ListedLink, type Listing } from './listing.js';
+import { findField } from './names.js';
+import type { ParseOptions } from './options.js';
+import type { Prices } from './prices.js';
+import { directionsOf, type Reading } from './reading.js';
+import { Repeats } from './repeats.js';
+import { checkNoSummary } from './summaries.js';
+import { unitsOf } from './units.js';
+import { valuesOf } from './values.js';
 
-/** Light in fibre. */
-const KM_PER_MS = 200;
+/** One direction of a link, or both, with weights that are yet to be checked. */
+interface Weighed {
+  readonly link: ListedLink;
+  readonly delay: unknown;
+  readonly cost: unknown;
+}
 
-type Weigh = (link: ListedLink) => unknown;
+type Merged = Pick<Reading, 'unit' | 'converted' | 'skipped' | 'merged'> & {
+  readonly weighed: Weighed[];
+};
 
-/** Chooses the delay and the cost of a file's links, and builds the network. */
-export function toNetwork(listing: Listing, options: ParseOptions): Network {
-  const { fields, unit } = listing;
-  const nodes = [...listing.nodes];
-  const delayName = options.delay ?? delayField(listing);
-  const costName =
-    options.cost ??
-    onlyOne(
-      fieldsNamed(fields, NAMES.cost).map((i) => fields[i]),
-      'cost',
-    );
-  const delayOf = weigher(listing, nodes, delayName, 'delay');
-  const costOf = costName === undefined ? undefined : weigher(listing, nodes, costName, 'cost');
-
+/** Chooses the delay and the cost of a file's links, and builds the network. `prices` replace the file's costs. */
+export function toNetwork(
+  whole: Listing,
+  options: ParseOptions,
+  prices?: Prices,
+): { network: Network; reading: Reading } {
   const draft = new NetworkDraft();
+  for (const id of whole.nodes) draft.addNode(id);
+  for (const { source, target } of whole.links)
+    for (const id of [source, target]) draft.addNode(id);
+  const listing = {
+    ...whole,
+    links: whole.links.filter(({ source, target }) => source !== target),
+  };
+  const delayName = options.delay ?? delayField(whole);
+  const costName = prices ? undefined : (options.cost ?? costField(whole));
+  if (draft.indices.size === 0) throw fileError('The file has no nodes and no links.');
+
+  const delays = valuesOf(listing, delayName, 'delay', options);
+  const costs =
+    costName === undefined || costName === delayName
+      ? undefined
+      : valuesOf(listing, costName, 'cost', options);
+  const { weighed, ...facts } = (listing.kind === 'probes' ? mergeProbes : keepParallel)(
+    listing,
+    delayName,
+    delays,
+    costs,
+    options,
+  );
   let at = 0;
-  const place = (): string => `${unit} ${at}`;
-  for (const id of nodes) draft.addNode(id);
-  for (const link of listing.links) {
+  const place = (): string => `${listing.countedIn} ${at}`;
+  for (const { link, delay, cost } of weighed) {
     at = link.at;
-    const delay = delayOf(link);
-    const cost = costOf ? costOf(link) : delay;
     draft.addLink(link.source, link.target, { delay, cost }, link.directed, place);
   }
-  if (draft.indices.size === 0) throw fileError('The file has no nodes and no links.');
-  checkAccents(draft.indices);
-  return Network.fromDraft(draft);
+  const unpriced = Network.fromDraft(draft, {}, listing.labels);
+  const priced = prices?.applyTo(unpriced);
+  const measured = priced ? Network.fromDraft(priced.draft, {}, listing.labels) : unpriced;
+
+  const fieldName = (name: string | undefined): string | undefined =>
+    name === undefined ? undefined : (listing.fields[findField(listing.fields, name)] ?? name);
+  const isMatrix = listing.heading !== undefined;
+  return {
+    network: options.symmetric
+      ? Network.fromDraft(priced?.draft ?? draft, options, listing.labels)
+      : measured,
+    reading: {
+      columns: isMatrix
+        ? {}
+        : { ...listing.ends, delay: fieldName(delayName), cost: fieldName(costName) },
+      ...facts,
+      rows: listing.links.length,
+      aggregate: listing.kind === 'probes' ? (options.aggregate ?? 'median') : 'fastest',
+      directions: directionsOf(measured),
+      notes: [...(listing.notes ?? []), ...(priced?.notes ?? [])],
+    },
+  };
 }
 
-/** Two such ids would look the same wherever they are shown. */
-function checkAccents(ids: ReadonlyMap<string, unknown>): void {
-  for (const id of ids.keys()) {
-    if (id !== id.normalize() && ids.has(id.normalize()))
-      throw fileError(
-        `${show(id)} is written in two ways, with its accents joined to their letters and apart. Use one.`,
-      );
-  }
+function keepParallel(
+  listing: Listing,
+  delayName: string,
+  delays: readonly unknown[],
+  costs: readonly unknown[] | undefined,
+  options: ParseOptions,
+): Merged {
+  const weighed = listing.links.map((link, i) => ({
+    link,
+    delay: delays[i],
+    cost: (costs ?? delays)[i],
+  }));
+  const field = findField(listing.fields, delayName);
+  const unit = field >= 0 ? unitsOf(listing, field, [], options).unit : undefined;
+  const pairs = new Set(
+    listing.links.map(({ source, target, directed }) =>
+      JSON.stringify(directed || source < target ? [source, target] : [target, source]),
+    ),
+  );
+  return { weighed, unit, converted: [], skipped: 0, merged: weighed.length - pairs.size };
 }
 
-function delayField(listing: Listing): string {
-  const { fields } = listing;
-  const named = fieldsNamed(fields, NAMES.delay).map((i) => fields[i]);
-  // `delay` says it outright, and `weight` may be anything.
-  const likelier = fields.filter((name) => SPEAKS_OF_DELAY.test(name) || /[_ (]ms\)?$/i.test(name));
-  const candidates = [
-    named.filter((name) => plainName(name) === 'delay'),
-    named.filter((name) => plainName(name) !== 'weight'),
-    named.length > 0 ? [...named, ...likelier] : [],
-  ].find((names) => names.length > 0);
-  if (candidates) return onlyOne(candidates, 'delay') as string;
-  if (listing.links[Symbol.iterator]().next().done) throw fileError('The file has no links.');
-  throw fileError(`The file has no delays. ${offer(listing, 'delay')}`);
-}
+/** Skips the failed probes, and makes one link of the others for each direction. */
+function mergeProbes(
+  listing: Listing,
+  delayName: string,
+  delays: readonly unknown[],
+  costs: readonly unknown[] | undefined,
+  options: ParseOptions,
+): Merged {
+  const { links, countedIn } = listing;
+  const answered = [...links.keys()].filter((i) =>
+    isAnswer(links[i], delays[i], countedIn, options),
+  );
+  const field = findField(listing.fields, delayName);
+  const units =
+    field >= 0
+      ? unitsOf(
+          listing,
+          field,
+          answered.map((i) => links[i]),
+          options,
+        )
+      : undefined;
+  if (countedIn === 'line' && options.footer === undefined && !options.labels)
+    checkNoSummary(answered.map((i) => ({ ...links[i], value: delays[i] as number })));
 
-function offer({ fields, positions }: Listing, option: string): string {
-  const ways = [`--${option} hops to count each link as 1`];
-  if (positions?.size) ways.push(`--${option} distance to derive them from its coordinates`);
-  if (fields.length > 0) ways.push(`--${option} with one of ${showAll(fields)}`);
-  return `Use ${ways.join(', or ')}.`;
-}
-
-function weigher(listing: Listing, nodes: readonly string[], name: string, option: string): Weigh {
-  const field = findField(listing.fields, name);
-  if (field >= 0) {
-    const toNumber = listing.numbers?.(field);
-    return ({ values }) => (toNumber ? toNumber(values[field]) : values[field]);
-  }
-  if (name === 'hops') return () => 1;
-  const { positions } = listing;
-  if (name !== 'distance' || !positions?.size) {
-    const lacks = name === 'distance' ? 'coordinates' : `column or attribute ${show(name)}`;
-    throw fileError(`The file has no ${lacks}. ${offer(listing, option)}`);
-  }
-  const unplaced = nodes.filter((id) => !positions.has(id));
-  if (unplaced.length > 0) {
-    throw fileError(
-      `These nodes have no coordinates: ${showAll(unplaced, 50)}. Give them some, or use --${option} hops.`,
+  const [delaysByPair, costsByPair] = [new Repeats(), new Repeats()];
+  for (const i of answered)
+    delaysByPair.add(
+      links[i],
+      units?.convert(delays[i] as number, links[i]) ?? (delays[i] as number),
     );
+  for (const [i, cost] of costs?.entries() ?? []) {
+    const { source, target, at } = links[i];
+    if (isWeight(cost)) costsByPair.add(links[i], cost);
+    else if (!isBlank(cost))
+      throw weightError(source, target, { delay: 0, cost }, `${countedIn} ${at}`);
   }
-  return ({ source, target }) =>
-    distance(positions.get(source) as Position, positions.get(target) as Position);
+
+  const weigh = (link: ListedLink, from: string, to: string): Weighed => {
+    const delay = delaysByPair.combined(from, to, options.aggregate ?? 'median');
+    const cost = (a: string, b: string): number | undefined =>
+      costsByPair.combined(a, b, options.aggregate);
+    return {
+      link,
+      delay,
+      cost: costs ? (cost(link.source, link.target) ?? cost(link.target, link.source)) : delay,
+    };
+  };
+  const weighed = Array.from(delaysByPair.links(), (link) => weigh(link, link.source, link.target));
+  // A direction whose probes all failed keeps its own price, with the delay of the way back.
+  for (const link of costsByPair.links()) {
+    if (delaysByPair.has(link.source, link.target) || !delaysByPair.has(link.target, link.source))
+      continue;
+    weighed.push(weigh(link, link.target, link.source));
+  }
+  const skipped = links.length - answered.length;
+  return {
+    weighed,
+    unit: units?.unit,
+    converted: units?.converted ?? [],
+    skipped,
+    merged: answered.length - delaysByPair.size,
+  };
 }
 
-/** On Earth, the one-way delay in ms of a straight fibre; in a plane, the length. */
-function distance(a: Position, b: Position): number {
-  if ('latitude' in a && 'latitude' in b) return greatCircleKm(a, b) / KM_PER_MS;
-  if ('x' in a && 'x' in b) return Math.hypot(a.x - b.x, a.y - b.y);
-  throw fileError('Some nodes have a latitude and longitude, others x and y. Use one kind.');
+function isBlank(value: unknown): boolean {
+  return typeof value === 'string'
+    ? isFailure(value.trim())
+    : value === null || value === undefined;
+}
+
+function isAnswer(
+  { source, target, at }: ListedLink,
+  delay: unknown,
+  countedIn: string,
+  { keepZeros }: ParseOptions,
+): boolean {
+  if (typeof delay === 'number') return delay > 0 || (delay === 0 && keepZeros === true);
+  if (isBlank(delay)) return false;
+  throw fileError(
+    `The delay from ${show(source)} to ${show(target)} (${countedIn} ${at}) is ${show(delay)}, not a number. Leave it empty if the probe failed.`,
+  );
 }

@@ -5,6 +5,7 @@ import { GRID_RULES, type GridOptions, type Tile, tileName } from '../interest/t
 import { BOOLEAN, checkOptions } from '../options.js';
 import type { Change } from './group.js';
 import { GroupManager } from './manager.js';
+import { Transaction } from './transaction.js';
 
 export interface AoiOptions extends GridOptions {
   /** Whether players forward to one another. They can then read, forge or withhold updates. Default: false. */
@@ -46,6 +47,7 @@ export class AoiManager {
     this.groups = groups;
     this.grid = new InterestGrid(grid);
     this.#peerForwarding = peerForwarding;
+    groups.homes.hasOtherMembers = peerForwarding;
     groups.onFail = (id) => {
       this.grid.remove(id);
       this.#committed.delete(id);
@@ -69,26 +71,25 @@ export class AoiManager {
   /** Brings the trees up to date, and returns one change for each tile whose group has changed. */
   commit(): Change[] {
     const { grid } = this;
-    const changes = this.groups.batch((batch) => {
-      // Those who go make room for those who come.
-      for (const id of this.#moved) if (!grid.placeOf(id)) batch.release(id);
-      for (const id of this.#moved) {
-        const from = this.#committed.get(id);
-        const to = grid.placeOf(id);
-        const isGuest = this.#isGuest(id);
-        if (to && !from && isGuest) batch.admit(id, this.#peerForwarding);
-        if (this.hasGlobalGroup && !(from && to))
-          batch[to ? 'join' : 'leave'](EVERYONE, id, isGuest);
-        if (from)
-          grid.tiling.forEachAround(from, to, (column, row) =>
-            batch.leave(tileName(column, row), id),
-          );
-        if (to)
-          grid.tiling.forEachAround(to, from, (column, row) =>
-            batch.join(tileName(column, row), id, isGuest),
-          );
-      }
-    });
+    const transaction = new Transaction();
+    for (const id of this.#moved) {
+      const from = this.#committed.get(id);
+      const to = grid.placeOf(id);
+      const role = this.#isHomed(id) ? 'homed leaf' : 'member';
+      if (!to) transaction.departures.push(id);
+      else if (!from && role === 'homed leaf') transaction.arrivals.push(id);
+      if (this.hasGlobalGroup && !to) transaction.leave(EVERYONE, id);
+      else if (this.hasGlobalGroup && !from) transaction.join(EVERYONE, id, role);
+      if (from)
+        grid.tiling.forEachAround(from, to, (column, row) =>
+          transaction.leave(tileName(column, row), id),
+        );
+      if (to)
+        grid.tiling.forEachAround(to, from, (column, row) =>
+          transaction.join(tileName(column, row), id, role),
+        );
+    }
+    const changes = this.groups.commit(transaction);
     for (const id of this.#moved) {
       const tile = grid.placeOf(id);
       for (const listener of this.onMove) listener(id, this.#committed.get(id));
@@ -119,7 +120,8 @@ export class AoiManager {
     return this.#committed.get(id);
   }
 
-  #isGuest(id: string): boolean {
+  /** Whether a player is a leaf with one connection, to its home, for all its tiles. */
+  #isHomed(id: string): boolean {
     const { root, pool, server, leaves } = this.groups.settings;
     return id !== root && id !== server && !pool.has(id) && (!this.#peerForwarding || leaves(id));
   }

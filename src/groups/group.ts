@@ -1,4 +1,5 @@
 import type { Edge, Tree } from '../trees/tree.js';
+import type { Home } from './homes.js';
 import type { Plan } from './planner.js';
 
 /** How a group's tree has changed. Remove the `removed` edges first, then add the `added`. */
@@ -14,36 +15,38 @@ export interface Change {
 }
 
 /** A group as it is about to be. */
-export interface Next {
+export interface GroupUpdate {
+  /** The same array as before if they have not changed. */
   readonly members: readonly string[];
-  /** The guests that come, go or move: their home, undefined for none, or null for one that goes. */
-  readonly moves: ReadonlyMap<string, string | undefined | null>;
-  readonly hosted: ReadonlyMap<string | undefined, number>;
+  /** The homed leaves that join or move, with their homes; and those that leave. */
+  readonly placed: ReadonlyMap<string, Home>;
+  readonly leaving: readonly string[];
+  readonly leavesAt: ReadonlyMap<Home, number>;
   readonly plan: Plan | undefined;
-  readonly epoch: number;
+  readonly deadlineVersion: number;
 }
 
 const NO_PARENTS: ReadonlyMap<string, string> = new Map();
 const NOBODY: readonly string[] = Object.freeze([]);
 
 /**
- * One group. Its plan spans the members and the homes of its guests; each guest hangs from its home
+ * One group. Its plan spans the members, and the homes of its homed leaves. Each such leaf hangs from its home
  * outside the plan, so that most of their joins and leaves only count up or down.
  */
 export class Group {
   readonly name: string;
-  /** The longest-standing first. */
+  /** Those that are not homed leaves, the longest-standing first. */
   members: readonly string[] = NOBODY;
-  readonly guests = new Map<string, string | undefined>();
-  /** The number of guests at each home. */
-  hosted: Next['hosted'] = new Map();
+  readonly homedLeaves = new Map<string, Home>();
+  /** The number of those at each home. */
+  leavesAt: GroupUpdate['leavesAt'] = new Map();
   plan: Plan | undefined;
-  /** The epoch of the homes when the plan was made. */
-  epoch = 0;
+  /** `Homes.deadlineVersion` when the plan was made. */
+  deadlineVersion = 0;
   /** The version of its last change. */
   revision = 0;
   detached = NOBODY;
-  /** The tree with its guests, once it has been asked for. */
+  /** The tree with its homed leaves, once it has been asked for. */
   wholeTree: Tree | undefined;
 
   constructor(name: string) {
@@ -51,20 +54,47 @@ export class Group {
   }
 
   get isEmpty(): boolean {
-    return this.members.length === 0 && this.guests.size === 0;
+    return this.members.length === 0 && this.homedLeaves.size === 0;
   }
 
-  /** The node that sends to a member or a guest. */
+  /** The node that sends to a member or a homed leaf. */
   parentOf(id: string): string | undefined {
-    return this.guests.has(id)
-      ? within(this.plan, this.guests.get(id))
+    return this.homedLeaves.has(id)
+      ? ifReached(this.plan, this.homedLeaves.get(id))
       : this.plan?.parents.get(id);
   }
 
-  /** Becomes `next`. Returns the change under the given version, unless there is nothing to tell. */
-  apply(next: Next, version: number): Change | undefined {
-    const { plan: old, guests } = this;
-    const { plan, members, hosted } = next;
+  /** Returns the change under the given version, unless there is nothing to tell. */
+  apply(update: GroupUpdate, version: number): Change | undefined {
+    const { added, removed } = this.#changedEdges(update);
+    const { members, placed, leaving, plan, leavesAt } = update;
+    const { homedLeaves, detached: wasDetached } = this;
+    const sizeBefore = homedLeaves.size;
+    for (const id of leaving) homedLeaves.delete(id);
+    for (const [id, home] of placed) homedLeaves.set(id, home);
+    const hasOtherMembers =
+      members !== this.members || leaving.length > 0 || homedLeaves.size !== sizeBefore;
+
+    this.members = members;
+    this.leavesAt = leavesAt;
+    this.plan = plan;
+    this.deadlineVersion = update.deadlineVersion;
+    this.wholeTree = undefined;
+    const detached =
+      plan && !plan.isPartial && !leavesAt.has(undefined) ? NOBODY : this.#findDetached();
+    this.detached = detached;
+    const isSame =
+      !hasOtherMembers &&
+      added.length + removed.length === 0 &&
+      detached.length === wasDetached.length &&
+      detached.every((id, i) => id === wasDetached[i]);
+    if (isSame) return undefined;
+    this.revision = version;
+    return { group: this.name, version, added, removed, detached };
+  }
+
+  #changedEdges({ plan, placed, leaving }: GroupUpdate): { added: Edge[]; removed: Edge[] } {
+    const { plan: old, homedLeaves } = this;
     const before = old?.parents ?? NO_PARENTS;
     const after = plan?.parents ?? NO_PARENTS;
     const added: Edge[] = [];
@@ -75,47 +105,35 @@ export class Group {
       for (const edge of plan?.tree.edges ?? [])
         if (before.get(edge[1]) !== edge[0]) added.push(edge);
     }
-
-    // Only if a home may have dropped out or come back do the guests that stay need a look.
-    const isWhole = plan !== undefined && !plan.isPartial && !hosted.has(undefined);
-    const moves =
-      isWhole && this.detached.length === 0 ? next.moves : new Map([...guests, ...next.moves]);
-    let isOtherGroup = members !== this.members;
-    for (const [id, home] of moves) {
-      const from = within(old, guests.get(id));
-      const to = within(plan, home ?? undefined);
+    const move = (id: string, home: Home): void => {
+      const from = ifReached(old, homedLeaves.get(id));
+      const to = ifReached(plan, home);
       if (from !== to && from !== undefined) removed.push([from, id]);
       if (from !== to && to !== undefined) added.push([to, id]);
-      isOtherGroup ||= guests.has(id) === (home === null);
-      if (home === null) guests.delete(id);
-      else guests.set(id, home);
+    };
+    for (const id of leaving) move(id, undefined);
+    for (const [id, home] of placed) move(id, home);
+    // The leaves that stay need a look only if a home may have dropped out of the plan or come back.
+    if (old !== plan && (!old || !plan || old.isPartial || plan.isPartial)) {
+      const gone = new Set(leaving);
+      for (const [id, home] of homedLeaves) if (!placed.has(id) && !gone.has(id)) move(id, home);
     }
+    return { added, removed };
+  }
 
-    this.members = members;
-    this.hosted = hosted;
-    this.plan = plan;
-    this.epoch = next.epoch;
-    this.wholeTree = undefined;
-    const wasDetached = this.detached;
-    const isOutside = (id: string): boolean =>
-      id !== plan?.tree.root && this.parentOf(id) === undefined;
-    const detached = isWhole
-      ? NOBODY
-      : Object.freeze([...members, ...guests.keys()].filter(isOutside));
-    this.detached = detached;
-    const isSame =
-      !isOtherGroup &&
-      added.length + removed.length === 0 &&
-      detached.length === wasDetached.length &&
-      detached.every((id, i) => id === wasDetached[i]);
-    if (!isSame) this.revision = version;
-    return isSame ? undefined : { group: this.name, version, added, removed, detached };
+  #findDetached(): readonly string[] {
+    const { plan } = this;
+    const detached = this.members.filter((id) => ifReached(plan, id) === undefined);
+    for (const [id, home] of this.homedLeaves)
+      if (home === undefined || !plan || (plan.isPartial && ifReached(plan, home) === undefined))
+        detached.push(id);
+    return Object.freeze(detached);
   }
 }
 
-/** The home, if the plan reaches it. */
-function within(plan: Plan | undefined, home: string | undefined): string | undefined {
-  const isReached =
-    home !== undefined && plan !== undefined && (home === plan.tree.root || plan.parents.has(home));
-  return isReached ? home : undefined;
+/** The node, if the plan reaches it. */
+function ifReached(plan: Plan | undefined, id: string | undefined): string | undefined {
+  return id !== undefined && plan && (id === plan.tree.root || plan.parents.has(id))
+    ? id
+    : undefined;
 }

@@ -1,200 +1,225 @@
 import type { Network } from '../network/network.js';
-import { pathsFrom } from '../network/paths.js';
-import { maxDegreeOf } from '../trees/options.js';
-import { problemOf } from '../trees/request.js';
+import { optionFor } from '../trees/options.js';
+import { HomeRoutes } from './home-routes.js';
 import type { Settings } from './options.js';
+import type { Transaction } from './transaction.js';
 
-/** A guest moves only to a home that brings its delay down to this share, so jitter moves nobody. */
+/** The root or a pool node; undefined for a leaf that has found no room. */
+export type Home = string | undefined;
+
+/** A leaf moves only to a home that brings its delay down to this share, so jitter moves nobody. */
 const WORTH_A_MOVE = 0.8;
 
 /**
- * Gives each guest, a leaf that holds one connection for all its groups, a home: the root or a pool
- * node. Changes stand only once they are committed.
+ * Gives a home to each leaf that holds one connection for all its groups. What `update` does stands once it
+ * is committed, and can be rolled back until then.
  */
 export class Homes {
-  /** Rises when some home's worst ping does. */
-  epoch = 0;
+  /** Rises whenever some home's deadline gets tighter. */
+  deadlineVersion = 0;
+  /** Whether groups may also have members that are not homed, for which the root then keeps a neighbour. */
+  hasOtherMembers = false;
   readonly #network: Network;
   readonly #settings: Settings;
-  /** Undefined for a guest that has found no room. */
-  readonly #homes = new Map<string, string | undefined>();
-  readonly #guests = new Map<string | undefined, Set<string>>();
-  readonly #worstPings = new Map<string, number>();
-  /** What each guest that changed had before; null if it is new. */
-  readonly #before = new Map<string, string | undefined | null>();
-  /** The delay from the root to each node that can be a home. */
-  #depths: Map<string, number> | undefined;
-  #absent: string | undefined;
-  #mayHaveRoom = false;
-  #hasPeers = false;
+  readonly #homeOf = new Map<string, Home>();
+  readonly #leavesAt = new Map<Home, Set<string>>();
+  #deadlines = new Map<string, number>();
+  /** For homes that have been full: their leaves, by the other homes to which they could move. */
+  readonly #movable = new Map<string, Map<string, Set<string>>>();
+  /** Since the last commit: the leaves that are new, and the homes that the others had before they moved or went. */
+  readonly #arrived = new Set<string>();
+  readonly #formerHomes = new Map<string, Home>();
+  #formerDeadlines = new Map<string, number>();
+  #routes: HomeRoutes | undefined;
 
   constructor(network: Network, settings: Settings) {
     this.#network = network;
     this.#settings = settings;
   }
 
-  has(guest: string): boolean {
-    return this.#homes.has(guest);
+  has(leaf: string): boolean {
+    return this.#homeOf.has(leaf);
   }
 
-  of(guest: string): string | undefined {
-    return this.#homes.get(guest);
+  of(leaf: string): Home {
+    return this.#homeOf.get(leaf);
   }
 
-  /** The longest ping of any guest that a home has had since it was last empty. */
-  worstPing(home: string): number {
-    return this.#worstPings.get(home) ?? 0;
+  /** The most delay from the root to a home that suits every leaf it has had since it was last empty. */
+  deadlineOf(home: string): number {
+    return this.#deadlines.get(home) ?? Infinity;
   }
 
-  /** `hasPeers` says that its groups may have members who are no guests. */
-  admit(guest: string, hasPeers: boolean): void {
-    this.#hasPeers = hasPeers;
-    this.#set(guest, undefined);
-    this.#house(guest);
-  }
+  /** Returns the leaves that were there before and now have another home. */
+  update({ departures, arrivals, relinked, isBackboneChanged, failing }: Transaction): string[] {
+    this.#formerDeadlines = new Map(this.#deadlines);
+    for (const leaf of departures) if (this.has(leaf)) this.#remove(leaf);
+    const isRerouted = isBackboneChanged && this.#reroute(failing);
+    for (const leaf of relinked) this.#forgetChoices(leaf);
+    const reviewed = isRerouted ? [...this.#homeOf.keys()] : relinked;
+    for (const leaf of reviewed) this.#review(leaf);
 
-  release(guest: string): void {
-    if (this.has(guest)) this.#set(guest, null);
-  }
-
-  /** After a change to a guest's links: it moves if its home is out of reach, or another is far better. */
-  review(guest: string): void {
-    const home = this.of(guest);
-    const delay = this.#delayVia(guest, home);
-    const best = this.#candidates(guest).find((other) => this.#hasRoom(other));
-    const moves = delay === Infinity || this.#delayVia(guest, best) < WORTH_A_MOVE * delay;
-    this.#set(guest, moves ? best : home);
-    this.#mayHaveRoom = true;
-  }
-
-  /** After a change among the root and the pool. `absent` is about to fail. */
-  reviewAll(absent?: string): void {
-    const before = this.#depths;
-    this.#depths = undefined;
-    this.#absent = absent;
-    if (this.#homes.size === 0) return;
-    const depths = this.#currentDepths();
-    const isSlight = (home: string): boolean => {
-      const [old, now] = [before?.get(home) ?? Infinity, depths.get(home) ?? Infinity];
-      return Math.min(old, now) >= WORTH_A_MOVE * Math.max(old, now);
-    };
-    if (before && [...before.keys(), ...depths.keys()].every(isSlight)) {
-      // The old depths stay, so that slight changes add up.
-      this.#depths = before;
-    } else for (const guest of [...this.#homes.keys()]) this.review(guest);
-  }
-
-  /** Houses whom it now can, and returns the guests whose home has changed. */
-  settle(): string[] {
-    const full = new Set<string>();
-    if (this.#mayHaveRoom)
-      for (const guest of [...(this.#guests.get(undefined) ?? [])]) this.#house(guest, full);
-    this.#mayHaveRoom = false;
-    return [...this.#before]
-      .filter(([guest, home]) => this.of(guest) !== home)
-      .map(([guest]) => guest);
+    const mayHaveRoom = departures.length + reviewed.length > 0;
+    const waiting = mayHaveRoom ? [...(this.#leavesAt.get(undefined) ?? [])] : [];
+    for (const leaf of arrivals) {
+      this.#arrived.add(leaf);
+      this.#setHome(leaf, undefined);
+    }
+    const saturated = new Set<string>();
+    for (const leaf of waiting.concat(arrivals)) this.#findHome(leaf, saturated);
+    return [...this.#formerHomes]
+      .filter(([leaf, home]) => this.of(leaf) !== home)
+      .map(([leaf]) => leaf);
   }
 
   commit(): void {
-    this.#before.clear();
-    this.#absent = undefined;
+    this.#arrived.clear();
+    this.#formerHomes.clear();
   }
 
   rollBack(): void {
-    for (const [guest, home] of this.#before) this.#set(guest, home);
-    this.#depths = undefined;
+    this.#routes = undefined;
+    this.#movable.clear();
+    for (const leaf of this.#arrived) this.#remove(leaf);
+    for (const [leaf, home] of [...this.#formerHomes]) this.#setHome(leaf, home);
+    this.#deadlines = this.#formerDeadlines;
     this.commit();
   }
 
-  /** Takes the best home with room, or else the shortest chain of other guests' moves that makes some. */
-  #house(newcomer: string, full = new Set<string>()): void {
-    const movers = new Map<string, string>();
-    const queue = [newcomer];
-    for (const guest of queue) {
-      const homes = this.#candidates(guest).filter((home) => !movers.has(home) && !full.has(home));
-      for (const home of homes) movers.set(home, guest);
-      let home = homes.find((other) => this.#hasRoom(other));
-      if (home === undefined) {
-        for (const other of homes)
-          for (const tenant of this.#guests.get(other) ?? []) queue.push(tenant);
-        continue;
-      }
-      while (home !== undefined) {
-        const mover = movers.get(home) as string;
-        const vacated = this.of(mover);
-        this.#set(mover, home);
-        home = vacated;
-      }
-      return;
+  get #currentRoutes(): HomeRoutes {
+    this.#routes ??= new HomeRoutes(this.#network, this.#settings, undefined);
+    return this.#routes;
+  }
+
+  /** Says whether the routes to the homes have changed markedly. If not the old ones stay, so that slight changes add up. */
+  #reroute(failing: string | undefined): boolean {
+    if (this.#homeOf.size === 0) {
+      this.#routes = undefined;
+      return false;
     }
-    for (const home of movers.keys()) full.add(home);
+    const routes = new HomeRoutes(this.#network, this.#settings, failing);
+    if (this.#routes?.isLike(routes, WORTH_A_MOVE)) return false;
+    this.#routes = routes;
+    this.#movable.clear();
+    return true;
   }
 
-  /** The homes that a guest has a link to, fastest first. */
-  #candidates(guest: string): string[] {
-    return this.#network
-      .neighbours(guest)
-      .map((home) => ({ home, delay: this.#delayVia(guest, home) }))
-      .filter(({ delay }) => delay < Infinity)
-      .sort((a, b) => a.delay - b.delay)
-      .map(({ home }) => home);
+  #forgetChoices(leaf: string): void {
+    this.#unlistMoves(leaf);
+    this.#routes?.forget(leaf);
   }
 
-  #delayVia(guest: string, home: string | undefined): number {
-    const depth = home === undefined ? undefined : this.#currentDepths().get(home);
-    if (home === undefined || depth === undefined) return Infinity;
-    return depth + (this.#network.link(guest, home)?.delay ?? Infinity);
+  /** Moves a leaf if its home is out of reach, or another with room is far better. */
+  #review(leaf: string): void {
+    const routes = this.#currentRoutes;
+    const delay = routes.delayVia(this.of(leaf), leaf);
+    const best = routes.choicesOf(leaf).find((home) => this.#hasRoom(home));
+    const moves = delay === Infinity || routes.delayVia(best, leaf) < WORTH_A_MOVE * delay;
+    this.#place(leaf, moves ? best : this.of(leaf));
+  }
+
+  /**
+   * Takes the best home with room, or else the shortest chain of other leaves' moves that makes some: a
+   * breadth-first search for an augmenting path. From the homes in `saturated` no such chain leads.
+   */
+  #findHome(newcomer: string, saturated: Set<string>): void {
+    const choices = this.#currentRoutes.choicesOf(newcomer).filter((home) => !saturated.has(home));
+    /** By home: the leaf that would move in. */
+    const movers = new Map(choices.map((home) => [home, newcomer]));
+    const free =
+      choices.find((home) => this.#hasRoom(home)) ?? this.#extendToRoom(movers, saturated);
+    if (free === undefined) for (const home of movers.keys()) saturated.add(home);
+    else this.#moveAlong(movers, free);
+  }
+
+  /** Adds to `movers` the homes to which the leaves of those in it could move, until one has room. */
+  #extendToRoom(movers: Map<string, string>, saturated: ReadonlySet<string>): Home {
+    for (const full of movers.keys()) {
+      for (const [home, leaves] of this.#movableFrom(full)) {
+        if (leaves.size === 0 || movers.has(home) || saturated.has(home)) continue;
+        movers.set(home, leaves.values().next().value as string);
+        if (this.#hasRoom(home)) return home;
+      }
+    }
+    return undefined;
+  }
+
+  #moveAlong(movers: ReadonlyMap<string, string>, free: string): void {
+    for (let home: Home = free; home !== undefined; ) {
+      const mover = movers.get(home) as string;
+      const vacated = this.of(mover);
+      this.#place(mover, home);
+      home = vacated;
+    }
   }
 
   /** A relay keeps one neighbour for its parent, and the root one for each relay in use, or for any other node. */
   #hasRoom(home: string): boolean {
-    const { root, pool, server } = this.#settings;
-    const hasOthers = this.#hasPeers || server !== undefined || [...pool].some((id) => id !== root);
-    const inUse = (relay: string): boolean => relay !== root && this.#guests.has(relay);
-    const reserved = home === root ? Math.max([...pool].filter(inUse).length, +hasOthers) : 1;
-    return (this.#guests.get(home)?.size ?? 0) + reserved < maxDegreeOf(this.#settings, home);
+    const { root, pool, server, maxDegree } = this.#settings;
+    if (maxDegree === undefined) return true;
+    let reserved = 1;
+    if (home === root) {
+      const relays = [...pool].filter((id) => id !== root);
+      const hasOthers = this.hasOtherMembers || server !== undefined || relays.length > 0;
+      reserved = Math.max(relays.filter((id) => this.#leavesAt.has(id)).length, Number(hasOthers));
+    }
+    return (
+      (this.#leavesAt.get(home)?.size ?? 0) + reserved <
+      optionFor(this.#settings, 'maxDegree', home)
+    );
   }
 
-  #currentDepths(): Map<string, number> {
-    if (this.#depths) return this.#depths;
-    const { root, pool, leaves } = this.#settings;
-    const isUp = (id: string): boolean => id !== this.#absent && this.#network.hasNode(id);
-    const relays = [...pool].filter((id) => isUp(id) && !leaves(id));
-    // Where each group has a root of its own, only the ping can count.
-    if (typeof root === 'function') this.#depths = new Map(relays.map((id) => [id, 0]));
-    else if (!isUp(root)) this.#depths = new Map();
-    else {
-      const problem = problemOf(this.#network, { root, members: [], relays });
-      const { distance } = pathsFrom(problem.graph, problem.graph.delay, problem.root);
-      this.#depths = new Map(
-        problem.graph.ids
-          .map((id, v) => [id, distance[v]] as const)
-          .filter(([, depth]) => depth < Infinity),
-      );
+  #movableFrom(home: string): Map<string, Set<string>> {
+    if (!this.#movable.has(home)) {
+      this.#movable.set(home, new Map());
+      for (const leaf of this.#leavesAt.get(home) ?? []) this.#listMoves(leaf, home);
     }
-    return this.#depths;
+    return this.#movable.get(home) as Map<string, Set<string>>;
   }
 
-  #set(guest: string, home: string | undefined | null): void {
-    const old = this.has(guest) ? this.of(guest) : null;
-    if (!this.#before.has(guest)) this.#before.set(guest, old);
-    if (old !== null && old !== home) {
-      this.#mayHaveRoom = true;
-      this.#guests.get(old)?.delete(guest);
-      if (this.#guests.get(old)?.size === 0) {
-        this.#guests.delete(old);
-        if (old !== undefined) this.#worstPings.delete(old);
-      }
-    }
-    if (home === null) {
-      this.#homes.delete(guest);
-      return;
-    }
-    this.#homes.set(guest, home);
-    this.#guests.set(home, (this.#guests.get(home) ?? new Set<string>()).add(guest));
-    const ping = home === undefined ? 0 : (this.#network.link(guest, home)?.delay ?? 0);
-    if (home === undefined || ping <= this.worstPing(home)) return;
-    this.#worstPings.set(home, ping);
-    this.epoch++;
+  #listMoves(leaf: string, home: string): void {
+    const movable = this.#movable.get(home);
+    if (!movable) return;
+    for (const other of this.#currentRoutes.choicesOf(leaf))
+      if (other !== home) movable.set(other, (movable.get(other) ?? new Set<string>()).add(leaf));
+  }
+
+  #unlistMoves(leaf: string): void {
+    for (const leaves of this.#movable.get(this.of(leaf) as string)?.values() ?? [])
+      leaves.delete(leaf);
+  }
+
+  #setHome(leaf: string, home: Home): void {
+    if (this.has(leaf) && this.of(leaf) !== home) this.#vacate(leaf);
+    this.#homeOf.set(leaf, home);
+    this.#leavesAt.set(home, (this.#leavesAt.get(home) ?? new Set<string>()).add(leaf));
+  }
+
+  #place(leaf: string, home: Home): void {
+    this.#setHome(leaf, home);
+    if (home === undefined) return;
+    this.#listMoves(leaf, home);
+    if (this.#settings.maxDelay === undefined) return;
+    const deadline = this.#currentRoutes.deadlineFor(home, leaf);
+    if (deadline >= this.deadlineOf(home)) return;
+    this.#deadlines.set(home, deadline);
+    this.deadlineVersion++;
+  }
+
+  #remove(leaf: string): void {
+    this.#vacate(leaf);
+    this.#homeOf.delete(leaf);
+    this.#routes?.forget(leaf);
+  }
+
+  #vacate(leaf: string): void {
+    const home = this.of(leaf);
+    if (!this.#arrived.has(leaf) && !this.#formerHomes.has(leaf)) this.#formerHomes.set(leaf, home);
+    this.#unlistMoves(leaf);
+    const leaves = this.#leavesAt.get(home) as Set<string>;
+    leaves.delete(leaf);
+    if (leaves.size > 0) return;
+    this.#leavesAt.delete(home);
+    this.#deadlines.delete(home as string);
   }
 }

@@ -1,32 +1,33 @@
 import { ArborcastError, show } from '../errors.js';
 import { type NodeId, toId } from '../ids.js';
 import { checkNetwork, type Network } from '../network/network.js';
-import type { Link, LinkInput } from '../network/values.js';
+import type { Link, LinkChange } from '../network/values.js';
 import { BOOLEAN, checkOptions } from '../options.js';
 import type { Tree } from '../trees/tree.js';
-import { type Change, Group, type Next } from './group.js';
+import { type Change, Group, type GroupUpdate } from './group.js';
 import { Homes } from './homes.js';
 import { type GroupOptions, type Settings, settingsOf } from './options.js';
-import { type Cause, Planner } from './planner.js';
-import { type Edit, Steward } from './steward.js';
+import { Planner } from './planner.js';
+import { type Cause, Transaction } from './transaction.js';
+import { GroupUpdater } from './updater.js';
 
 /** A link whose weights change by less than the first factor jitters; by more than the second, markedly. */
 const SLIGHT = 1.15;
 const MARKED = 1.5;
 
-/** @internal Joins and leaves that are made together. */
-export interface Batch {
-  /** One who is in the group already, in either role, stays as it is. */
-  join(group: string, id: string, asGuest?: boolean): void;
-  leave(group: string, id: string): void;
-  /** Makes a node a guest, before its joins; or no longer one, after it has left everything. */
-  admit(id: string, hasPeers: boolean): void;
-  release(id: string): void;
+/** One direction of a link, before and after a change; undefined where there is no link. */
+interface Direction {
+  readonly from: string;
+  readonly to: string;
+  readonly before: Link | undefined;
+  readonly after: Link | undefined;
 }
 
 /**
  * Keeps a tree for each group as members and the network change, and tells which edges changed.
  * It takes charge of the network: change that only through the manager.
+ *
+ * Each call fills in a `Transaction`, and `commit` does the rest.
  */
 export class GroupManager {
   /** @internal */
@@ -36,8 +37,9 @@ export class GroupManager {
   /** @internal Told of each node that has failed. */
   onFail: ((id: string) => void) | undefined;
   readonly #planner: Planner;
-  readonly #homes: Homes;
-  readonly #steward: Steward;
+  /** @internal */
+  readonly homes: Homes;
+  readonly #updater: GroupUpdater;
   readonly #groups = new Map<string, Group>();
   readonly #groupsOf = new Map<string, Set<Group>>();
   #version = 0;
@@ -47,25 +49,25 @@ export class GroupManager {
     this.network = network;
     this.settings = settingsOf(network, options);
     this.#planner = new Planner(network, this.settings);
-    this.#homes = new Homes(network, this.settings);
-    this.#steward = new Steward(this.settings, this.#planner, this.#homes);
+    this.homes = new Homes(network, this.settings);
+    this.#updater = new GroupUpdater(this.settings, this.#planner, this.homes);
   }
 
   join(group: NodeId, id: NodeId): Change {
     const name = toId(group);
     this.network.indexOf(id, 'member');
-    return this.batch((batch) => batch.join(name, toId(id)))[0] ?? this.#noChange(name);
+    return this.commit(new Transaction().join(name, toId(id)))[0] ?? this.#noChange(name);
   }
 
   leave(group: NodeId, id: NodeId): Change {
     const name = toId(group);
-    return this.batch((batch) => batch.leave(name, toId(id)))[0] ?? this.#noChange(name);
+    return this.commit(new Transaction().leave(name, toId(id)))[0] ?? this.#noChange(name);
   }
 
   /** The current tree; undefined if the group is empty or its root has failed. */
   tree(group: NodeId): Tree | undefined {
     const found = this.#groups.get(toId(group));
-    if (found) found.wholeTree ??= this.#steward.wholeTree(found);
+    if (found) found.wholeTree ??= this.#updater.wholeTree(found);
     return found?.wholeTree;
   }
 
@@ -77,7 +79,7 @@ export class GroupManager {
   /** A group's members, the detached included. */
   members(group: NodeId): string[] {
     const found = this.#groups.get(toId(group));
-    return found ? [...found.members, ...found.guests.keys()] : [];
+    return found ? [...found.members, ...found.homedLeaves.keys()] : [];
   }
 
   /** The distinct neighbours of a node across all trees: the connections that it must hold. */
@@ -88,8 +90,8 @@ export class GroupManager {
       found.add(group.parentOf(id));
       if (!group.plan?.tree.has(id)) continue;
       for (const child of group.plan.tree.children(id)) found.add(child);
-      if (!group.hosted.has(id)) continue;
-      for (const [guest, home] of group.guests) if (home === id) found.add(guest);
+      if (!group.leavesAt.has(id)) continue;
+      for (const [leaf, home] of group.homedLeaves) if (home === id) found.add(leaf);
     }
     return [...found].filter((other) => other !== undefined);
   }
@@ -99,7 +101,7 @@ export class GroupManager {
     checkOptions('addNode', options, { pool: BOOLEAN });
     const id = toId(node);
     const { pool } = this.settings;
-    if (options.pool && this.#homes.has(id)) {
+    if (options.pool && this.homes.has(id)) {
       throw new ArborcastError(
         'INVALID_OPTION',
         `${show(id)} is a leaf in some tiles, so it cannot join the pool.`,
@@ -110,45 +112,45 @@ export class GroupManager {
     if (!isNew && !joinsPool) return [];
     this.network.addNode(id);
     if (joinsPool) pool.add(id);
-    return this.#transact(
-      (edit) => this.#disturb([id], edit, () => 'network'),
-      () => {
-        if (isNew) this.network.removeNode(id);
-        if (joinsPool) pool.delete(id);
-      },
-    );
+    try {
+      const transaction = new Transaction();
+      for (const { name } of this.#touch([id], transaction))
+        transaction.edit(name).cause = 'network';
+      return this.commit(transaction);
+    } catch (error) {
+      if (isNew) this.network.removeNode(id);
+      if (joinsPool) pool.delete(id);
+      throw error;
+    }
   }
 
   /** Takes a node out of the network, and so out of every group and every tree. */
   fail(node: NodeId): Change[] {
     const id = toId(node);
     if (!this.network.hasNode(id)) return [];
-    const changes = this.#transact(
-      (edit) => {
-        for (const group of this.#groupsOf.get(id) ?? []) drop(group, edit(group), id);
-        this.#homes.release(id);
-        this.#disturb(
-          [id],
-          edit,
-          ({ plan }) => (plan?.parents.has(id) ? 'members' : 'network'),
-          id,
-        );
-      },
-      undefined,
-      id,
-    );
+    const transaction = new Transaction();
+    transaction.failing = id;
+    if (this.homes.has(id)) transaction.departures.push(id);
+    for (const { name } of this.#groupsOf.get(id) ?? []) transaction.leave(name, id);
+    for (const { name, plan } of this.#touch([id], transaction))
+      transaction.edit(name).cause = plan?.parents.has(id) ? 'members' : 'network';
+    const changes = this.commit(transaction);
     this.network.removeNode(id);
     this.onFail?.(id);
     return changes;
   }
 
   /** Adds or replaces a link. A tree changes only if that breaks a bound or makes a marked difference. */
-  setLink(a: NodeId, b: NodeId, link: LinkInput): Change[] {
-    return this.#relink(toId(a), toId(b), () => this.network.setLink(a, b, link));
+  setLink(a: NodeId, b: NodeId, link: LinkChange): Change[] {
+    const before = [this.network.link(a, b), this.network.link(b, a)];
+    this.network.setLink(a, b, link);
+    return this.#onLinkChanged(toId(a), toId(b), before);
   }
 
   removeLink(a: NodeId, b: NodeId): Change[] {
-    return this.#relink(toId(a), toId(b), () => this.network.removeLink(a, b));
+    const before = [this.network.link(a, b), this.network.link(b, a)];
+    this.network.removeLink(a, b);
+    return this.#onLinkChanged(toId(a), toId(b), before);
   }
 
   /** @internal */
@@ -156,65 +158,79 @@ export class GroupManager {
     return this.#groups.get(name);
   }
 
-  /** @internal Each group that the batch touches is handled once. */
-  batch(fill: (batch: Batch) => void): Change[] {
-    const fresh = new Map<string, Group>();
-    const find = (name: string): Group | undefined => this.#groups.get(name) ?? fresh.get(name);
-    return this.#transact((edit) =>
-      fill({
-        join: (name, id, asGuest) => {
-          const group = find(name) ?? (fresh.set(name, new Group(name)).get(name) as Group);
-          const draft = edit(group);
-          if (group.guests.has(id) || draft.members.includes(id)) return;
-          if (asGuest) draft.guests.set(id, true);
-          else draft.members = [...draft.members, id];
-        },
-        leave: (name, id) => {
-          const group = find(name);
-          if (group) drop(group, edit(group), id);
-        },
-        admit: (id, hasPeers) => this.#homes.admit(id, hasPeers),
-        release: (id) => this.#homes.release(id),
-      }),
-    );
-  }
-
-  #relink(a: string, b: string, change: () => void): Change[] {
-    const old = this.network.link(a, b);
-    change();
-    const now = this.network.link(a, b);
-    const causeFor = ({ plan }: Group): Cause => {
-      const isEdge = plan?.parents.get(a) === b || plan?.parents.get(b) === a;
-      if (isEdge ? isWorse(now, old, MARKED) : isWorse(old, now, MARKED)) return 'marked';
-      return isWorse(now, old, SLIGHT) || isWorse(old, now, SLIGHT) ? 'network' : 'jitter';
-    };
-    return this.#transact(
-      (edit) => this.#disturb([a, b], edit, causeFor),
-      () => (old ? this.network.setLink(a, b, old) : this.network.removeLink(a, b)),
-    );
-  }
-
-  /** Marks the groups whose trees may use all of `ids`, and gives the homes a second look. */
-  #disturb(
-    ids: readonly string[],
-    edit: (group: Group) => Edit,
-    causeFor: (group: Group) => Cause,
-    absent?: string,
-  ): void {
-    const isShared = ids.every((id) => this.#isShared(id));
-    if (isShared || typeof this.settings.root === 'function') this.#steward.forgetPlans();
-    if (isShared) this.#homes.reviewAll(absent);
-    for (const id of ids) if (this.#homes.has(id)) this.#homes.review(id);
-
-    const mayUse = (group: Group, id: string): boolean =>
-      this.#isShared(id) ||
-      !group.plan ||
-      group.plan.tree.root === id ||
-      group.members.includes(id);
-    for (const group of this.#groupsNear(ids.find((id) => !this.#isShared(id)) ?? ids[0])) {
-      if (ids.every((id) => mayUse(group, id))) edit(group).cause = causeFor(group);
-      else if (ids.some((id) => group.guests.has(id))) edit(group);
+  /** @internal Plans every edited group first, since that may throw, and only then changes any. */
+  commit(transaction: Transaction): Change[] {
+    const changes: Change[] = [];
+    for (const [group, update] of this.#prepare(transaction)) {
+      this.#index(group, update);
+      const change = group.apply(update, this.#version + 1);
+      if (group.isEmpty) this.#groups.delete(group.name);
+      else this.#groups.set(group.name, group);
+      if (!change) continue;
+      changes.push(change);
+      this.#version = change.version;
     }
+    return changes;
+  }
+
+  #prepare(transaction: Transaction): [Group, GroupUpdate][] {
+    const { turn } = this.#planner;
+    try {
+      for (const leaf of this.homes.update(transaction)) {
+        for (const { name } of this.#groupsOf.get(leaf) ?? [])
+          if (!transaction.edit(name).requests.has(leaf))
+            transaction.join(name, leaf, 'homed leaf');
+      }
+      const updates = Array.from(transaction.edits, ([name, edit]): [Group, GroupUpdate] => {
+        const group = this.#groups.get(name) ?? new Group(name);
+        return [group, this.#updater.updateOf(group, edit, transaction.failing)];
+      });
+      this.homes.commit();
+      return updates;
+    } catch (error) {
+      this.#planner.turn = turn;
+      this.homes.rollBack();
+      this.#updater.forgetPlans();
+      throw error;
+    }
+  }
+
+  /** `before` has the link's old weights from `a` to `b`, and back. They are restored if planning throws. */
+  #onLinkChanged(a: string, b: string, before: readonly (Link | undefined)[]): Change[] {
+    const directions = [
+      { from: a, to: b, before: before[0], after: this.network.link(a, b) },
+      { from: b, to: a, before: before[1], after: this.network.link(b, a) },
+    ];
+    try {
+      const transaction = new Transaction();
+      for (const group of this.#touch([a, b], transaction))
+        transaction.edit(group.name).cause = causeOf(group, directions);
+      return this.commit(transaction);
+    } catch (error) {
+      for (const { from, to, before: link } of directions) {
+        if (link) this.network.setLink(from, to, { ...link, oneWay: true });
+        else this.network.removeLink(from, to);
+      }
+      throw error;
+    }
+  }
+
+  /** Notes what a change to one node, or to the link between two, means for the homes. Returns the groups whose plans may use all of `ids`. */
+  #touch(ids: readonly string[], transaction: Transaction): Group[] {
+    const unshared = ids.find((id) => !this.#isShared(id));
+    transaction.isBackboneChanged = unshared === undefined;
+    if (unshared === undefined || typeof this.settings.root === 'function')
+      this.#updater.forgetPlans();
+    for (const id of ids) {
+      if (!this.homes.has(id) || id === transaction.failing) continue;
+      transaction.relinked.push(id);
+      for (const { name } of this.#groupsOf.get(id) ?? []) transaction.edit(name);
+    }
+    return [...this.#groupsNear(unshared ?? ids[0])].filter(({ plan, members }) =>
+      ids.every(
+        (id) => this.#isShared(id) || !plan || plan.tree.root === id || members.includes(id),
+      ),
+    );
   }
 
   /** Whether every group may use a node. */
@@ -226,63 +242,18 @@ export class GroupManager {
   /** The groups whose trees may hold a node, and perhaps others. */
   #groupsNear(id: string): Iterable<Group> {
     const isAnywhere =
-      this.#isShared(id) || (typeof this.settings.root === 'function' && !this.#homes.has(id));
+      this.#isShared(id) || (typeof this.settings.root === 'function' && !this.homes.has(id));
     return isAnywhere ? this.#groups.values() : (this.#groupsOf.get(id) ?? []);
   }
 
-  /** Plans every edited group first, since that may throw, and only then changes any. */
-  #transact(
-    describe: (edit: (group: Group) => Edit) => void,
-    undo?: () => void,
-    absent?: string,
-  ): Change[] {
-    const edits = new Map<Group, Edit>();
-    const edit = (group: Group): Edit => {
-      let draft = edits.get(group);
-      if (!draft) {
-        draft = { members: group.members, guests: new Map(), cause: undefined };
-        edits.set(group, draft);
-      }
-      return draft;
-    };
-    const { turn } = this.#planner;
-    const steps: [Group, Next][] = [];
-    try {
-      describe(edit);
-      for (const id of this.#homes.settle()) {
-        for (const group of this.#groupsOf.get(id) ?? []) {
-          if (group.guests.has(id) && !edit(group).guests.has(id)) edit(group).guests.set(id, true);
-        }
-      }
-      for (const [group, draft] of edits)
-        steps.push([group, this.#steward.prepare(group, draft, absent)]);
-    } catch (error) {
-      undo?.();
-      this.#planner.turn = turn;
-      this.#homes.rollBack();
-      this.#steward.forgetPlans();
-      throw error;
-    }
-    this.#homes.commit();
-
-    const changes: Change[] = [];
-    for (const [group, next] of steps) {
-      this.#index(group, next);
-      const change = group.apply(next, this.#version + 1);
-      if (group.isEmpty) this.#groups.delete(group.name);
-      else this.#groups.set(group.name, group);
-      if (change) this.#version = changes[changes.push(change) - 1].version;
-    }
-    return changes;
-  }
-
-  #index(group: Group, { members, moves }: Next): void {
+  #index(group: Group, { members, placed, leaving }: GroupUpdate): void {
     const note = (id: string, isIn: boolean): void => {
       const groups = this.#groupsOf.get(id) ?? new Set();
       if (isIn) this.#groupsOf.set(id, groups.add(group));
       else if (groups.delete(group) && groups.size === 0) this.#groupsOf.delete(id);
     };
-    for (const [id, home] of moves) note(id, home !== null);
+    for (const id of placed.keys()) note(id, true);
+    for (const id of leaving) note(id, false);
     if (members === group.members) return;
     // Those who stay keep their order, and newcomers come last.
     let kept = 0;
@@ -299,9 +270,15 @@ export class GroupManager {
   }
 }
 
-function drop(group: Group, edit: Edit, id: string): void {
-  if (group.guests.has(id)) edit.guests.set(id, false);
-  else if (edit.members.includes(id)) edit.members = edit.members.filter((other) => other !== id);
+/** A change is marked if it makes an edge of the tree much worse, or a link outside it much better. */
+function causeOf({ plan }: Group, directions: readonly Direction[]): Cause {
+  const isMarked = ({ from, to, before, after }: Direction): boolean =>
+    plan?.parents.get(to) === from
+      ? isWorse(after, before, MARKED)
+      : plan?.parents.get(from) !== to && isWorse(before, after, MARKED);
+  const isSlight = ({ before, after }: Direction): boolean =>
+    !isWorse(after, before, SLIGHT) && !isWorse(before, after, SLIGHT);
+  return directions.some(isMarked) ? 'marked' : directions.every(isSlight) ? 'jitter' : 'network';
 }
 
 function isWorse(link: Link | undefined, than: Link | undefined, factor: number): boolean {

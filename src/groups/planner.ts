@@ -1,19 +1,20 @@
 import { ArborcastError } from '../errors.js';
-import { briefly } from '../network/arrays.js';
+import { type Allocator, Arena } from '../network/arena.js';
 import type { Network } from '../network/network.js';
 import { pathsFrom } from '../network/paths.js';
 import { reduce } from '../reducers/reduce.js';
 import { dcsph } from '../trees/dcsph.js';
 import { costOf, toTree } from '../trees/finish.js';
-import { maxDegreeOf } from '../trees/options.js';
+import { optionFor } from '../trees/options.js';
 import type { Parents, Problem } from '../trees/problem.js';
 import { type AlgorithmName, REGISTRY } from '../trees/registry.js';
 import { problemOf } from '../trees/request.js';
 import type { Tree } from '../trees/tree.js';
-import { type Host, withLimits } from './limits.js';
+import { type HomeLimits, withLimits } from './limits.js';
 import type { Settings } from './options.js';
-import { holds, remainsOf } from './remains.js';
-import { assess, type Outcome, repair } from './repair.js';
+import { assess, type Candidate, repair } from './repair.js';
+import { hangsFromRoot, survivingEdges } from './surviving-edges.js';
+import type { Cause } from './transaction.js';
 
 /** Savings are looked for after this many changes, since a search is mostly setting up. */
 const IMPROVE_EVERY = 4;
@@ -27,40 +28,18 @@ const LEEWAY = 1.05;
 /** When not all members fit, this many of those left out are each tried in a build of their own. */
 const SECOND_CHANCES = 3;
 
-/** What a tree is wanted for. */
-export interface Brief {
+/** The nodes that a plan must span. */
+export interface PlanRequest {
   readonly root: string;
   readonly members: readonly string[];
-  readonly hosts?: ReadonlyMap<string, Host> | undefined;
-  /** A node that is about to fail. */
-  readonly absent?: string | undefined;
+  /** Those of the members that are the homes of leaves. */
+  readonly homes?: ReadonlyMap<string, HomeLimits> | undefined;
+  /** A node that is to be treated as gone. */
+  readonly failing?: string | undefined;
 }
 
-/**
- * Why a plan is wanted: the members changed; a link changed so much that a better tree is likely;
- * something else changed in the network; or a link's weights wavered slightly.
- */
-export type Cause = 'members' | 'marked' | 'network' | 'jitter';
-
-interface Memory {
-  /** The late members that a build could not help either. */
-  readonly late: number;
-  /** The tree's cost over a quick build's at the last rebuild, and the changes since the last review. */
-  readonly par: number;
-  readonly age: number;
-}
-
-/** A tree to be mended: the whole problem, its reduced form, and what is left of the old plan. */
-interface Job {
-  readonly problem: Problem;
-  readonly offer: Problem;
-  readonly remains: Parents;
-  readonly old: Plan | undefined;
-  readonly cause: Cause;
-}
-
-/** A group's tree, and what is remembered with it. It never changes. */
-export interface Plan extends Memory {
+/** A group's tree without its homed leaves, and what is remembered with it. It never changes. */
+export interface Plan {
   readonly tree: Tree;
   /** By child; the root has no entry. */
   readonly parents: ReadonlyMap<string, string>;
@@ -68,6 +47,23 @@ export interface Plan extends Memory {
   readonly isPartial: boolean;
   /** The cost when the tree was last shaped, so that links which drift slowly add up. */
   readonly settledCost: number;
+  /** The late members that a build could not help either. */
+  readonly late: number;
+  /** The tree's cost as a multiple of a quick build's, when a rebuild was last tried. */
+  readonly costRatio: number;
+  /** The changes since the last review. */
+  readonly age: number;
+}
+
+/** One group on its way from its old plan to the next. */
+interface Planning {
+  readonly problem: Problem;
+  /** The problem on the links that the reducer leaves. */
+  readonly reduced: Problem;
+  readonly surviving: Parents;
+  readonly old: Plan | undefined;
+  readonly cause: Cause;
+  readonly age: number;
 }
 
 /** Decides each group's next tree. It changes nothing but `turn`. */
@@ -76,6 +72,8 @@ export class Planner {
   turn = 0;
   readonly #network: Network;
   readonly #settings: Settings;
+  /** Holds the graph of the plan that is being made. A plan keeps only ids and numbers, and so outlives it. */
+  readonly #arena = new Arena();
 
   constructor(network: Network, settings: Settings) {
     this.#network = network;
@@ -84,14 +82,15 @@ export class Planner {
 
   /** The problem of reaching those members that have a route; undefined if the root is gone. */
   problemFor(
-    { root, members, hosts, absent }: Brief,
+    { root, members, homes, failing }: PlanRequest,
     leaves = this.#settings.leaves,
+    allocator?: Allocator,
   ): Problem | undefined {
     const settings = this.#settings;
-    const { server, maxDelay, minimize, effort, seed } = settings;
-    const isUp = (id: string): boolean => id !== absent && this.#network.hasNode(id);
+    const { server, maxDelay, maxHops, rent, hopDelay, minimize, effort, seed } = settings;
+    const isUp = (id: string): boolean => id !== failing && this.#network.hasNode(id);
     if (!isUp(root)) return undefined;
-    let problem = problemOf(this.#network, {
+    const options = {
       root,
       members,
       relays: [...settings.pool].filter(isUp),
@@ -99,63 +98,61 @@ export class Planner {
       leaves,
       maxDelay,
       maxDegree:
-        hosts?.size && settings.maxDegree !== undefined
-          ? (id) => hosts.get(id)?.maxDegree ?? maxDegreeOf(settings, id)
+        homes?.size && settings.maxDegree !== undefined
+          ? (id: string) => homes.get(id)?.maxDegree ?? optionFor(settings, 'maxDegree', id)
           : settings.maxDegree,
+      maxHops,
+      rent,
+      hopDelay,
       minimize,
       effort,
       seed,
-    });
+    };
+    let problem = problemOf(this.#network, options, allocator);
     const { previous } = problem.routes;
     if (!problem.reachesAll(previous)) {
       problem = problem.without([...problem.members].filter((v) => previous[v] < 0));
     }
-    return withLimits(problem, settings, hosts);
+    return withLimits(problem, settings, homes);
   }
 
-  plan(brief: Brief, old: Plan | undefined, cause: Cause): Plan | undefined {
-    return briefly(() => this.#plan(brief, old, cause));
-  }
-
-  #plan(brief: Brief, old: Plan | undefined, cause: Cause): Plan | undefined {
-    const problem = this.problemFor(brief);
+  plan(request: PlanRequest, old: Plan | undefined, cause: Cause): Plan | undefined {
+    this.#arena.reset();
+    const problem = this.problemFor(request, undefined, this.#arena);
     if (!problem) return undefined;
-    const remains = remainsOf(problem, old?.tree);
-    if (old && (cause === 'network' || cause === 'jitter') && holds(problem, remains)) {
-      const tree = toTree(problem, remains);
-      const late =
-        cause === 'jitter' ? lateIn(tree, LEEWAY, this.#settings.maxDelay) : lateIn(tree);
-      if (late <= old.late && tree.metrics.cost <= DRIFT * old.settledCost) return { ...old, tree };
-    }
+    const surviving = survivingEdges(problem, old?.tree);
+    const kept = old && this.#keep(problem, surviving, old, cause);
+    if (kept) return kept;
 
-    const { strategy } = this.#settings;
-    const offer = this.#reduce(problem, remains);
-    const built = strategy === 'rebuild' ? this.#build(offer, problem) : undefined;
-    const memory = {
-      late: old?.late ?? 0,
-      par: old?.par ?? 1,
-      age: ((old?.age ?? 0) + 1) % REVIEW_EVERY,
-    };
-    const {
-      problem: served,
-      parents,
-      par = memory.par,
-    } = built
-      ? { problem, parents: built }
-      : this.#mend({ problem, offer, remains, old, cause }, memory);
-    const tree = toTree(served, parents);
-    const parentOf = new Map<string, string>();
-    for (const edge of tree.edges) parentOf.set(edge[1], edge[0]);
+    const reduced = this.#reduce(problem, surviving);
+    const age = ((old?.age ?? 0) + 1) % REVIEW_EVERY;
+    const planning = { problem, reduced, surviving, old, cause, age };
+    const built = this.#settings.strategy === 'rebuild' ? this.#build(planning) : undefined;
+    const next: Reviewed = built ? { problem, parents: built } : this.#repair(planning);
+    const tree = toTree(next.problem, next.parents);
+    const parents = new Map<string, string>();
+    for (const edge of tree.edges) parents.set(edge[1], edge[0]);
     return {
       tree,
-      parents: parentOf,
-      isPartial: brief.members.some((id) => id !== brief.root && !parentOf.has(id)),
-      // An algorithm that knows no bound must not rebuild each time a member tips over it and back.
-      late: Math.max(lateIn(tree), cause !== 'members' && built ? memory.late : 0),
+      parents,
+      isPartial: request.members.some((id) => id !== request.root && !parents.has(id)),
       settledCost: tree.metrics.cost,
-      par,
-      age: memory.age,
+      // An algorithm that knows no bound must not rebuild each time a member tips over it and back.
+      late: Math.max(this.#countLate(tree), cause !== 'members' && built ? (old?.late ?? 0) : 0),
+      costRatio: next.costRatio ?? old?.costRatio ?? 1,
+      age,
     };
+  }
+
+  /** The old plan with the present weights, if the network has changed too little to move an edge. */
+  #keep(problem: Problem, surviving: Parents, old: Plan, cause: Cause): Plan | undefined {
+    if (cause === 'members' || cause === 'marked' || !hangsFromRoot(problem, surviving))
+      return undefined;
+    const tree = toTree(problem, surviving);
+    const late = this.#countLate(tree, cause === 'jitter' ? LEEWAY : 1);
+    return late <= old.late && tree.metrics.cost <= DRIFT * old.settledCost
+      ? { ...old, tree }
+      : undefined;
   }
 
   #reduce(problem: Problem, previous: Parents): Problem {
@@ -168,67 +165,85 @@ export class Planner {
   }
 
   /** A fresh tree on the reduced graph or, if the degrees allow none there, on the whole one. */
-  #build(offer: Problem, whole: Problem): Parents | undefined {
-    const problem = reachesServer(offer) ? offer : offer.with({ server: offer.root });
-    const parents = tryBuild(this.#settings.algorithm, problem);
-    return parents ?? (offer === whole ? undefined : this.#build(whole, whole));
+  #build({ problem, reduced }: Planning): Parents | undefined {
+    for (const offered of new Set([reduced, problem])) {
+      const served = reachesServer(offered) ? offered : offered.with({ server: offered.root });
+      const parents = tryBuild(this.#settings.algorithm, served);
+      if (parents) return parents;
+    }
+    return undefined;
   }
 
-  /** Repairs the tree, and takes a fresh one only where a member, a bound or the quality calls for it. */
-  #mend({ problem, offer, remains, old, cause }: Job, memory: Memory): Outcome & { par?: number } {
+  #repair(planning: Planning): Reviewed {
+    const { problem, reduced, surviving, old, cause, age } = planning;
     const isRepair = this.#settings.strategy === 'repair';
-    const share = old ? old.tree.metrics[problem.minimize] / Math.max(1, old.tree.edges.length) : 0;
-    const isReview = memory.age === 0;
-    const damage = {
-      remains,
-      share,
-      improves: isRepair && (cause !== 'members' || memory.age % IMPROVE_EVERY === 0),
-      persists: isRepair && (memory.late === 0 || isReview),
+    const options = {
+      seed: problem.seed + 31 * age + problem.members.length,
+      share: old ? old.tree.metrics[problem.minimize] / Math.max(1, old.tree.edges.length) : 0,
+      improves: isRepair && (cause !== 'members' || age % IMPROVE_EVERY === 0),
+      persists: isRepair && (!old?.late || age === 0),
     };
-    const seed = problem.seed + 31 * memory.age + problem.members.length;
-    let mended = repair(offer, damage, seed);
-    if (isShort(mended, problem) && offer !== problem) mended = repair(problem, damage, seed);
-    if (isShort(mended, problem)) return this.#makeRoom(problem, mended);
-    if (!isRepair) return mended;
+    let repaired = repair(reduced, surviving, options);
+    if (leavesOut(repaired, problem) && reduced !== problem)
+      repaired = repair(problem, surviving, options);
+    if (leavesOut(repaired, problem)) return makeRoom(problem, repaired);
+    return isRepair ? this.#review(planning, repaired) : repaired;
+  }
 
-    const { cost } = mended.score;
-    const quick = isReview && problem.minimize === 'cost' ? costOf(offer, dcsph(offer)) : Infinity;
-    const late = mended.score.late > 0 ? lateIn(toTree(problem, mended.parents)) : 0;
-    const isLate = late > memory.late || (late > 0 && isReview);
+  /** Takes a fresh tree in place of the repaired one where a bound or the quality calls for it. */
+  #review(planning: Planning, repaired: Candidate): Reviewed {
+    const { problem, reduced, old, age } = planning;
+    const quick =
+      age === 0 && problem.minimize === 'cost' ? costOf(reduced, dcsph(reduced)) : Infinity;
+    const late = repaired.score.late > 0 ? this.#countLate(toTree(problem, repaired.parents)) : 0;
+    const isLate = late > (old?.late ?? 0) || (late > 0 && age === 0);
     const isNew = problem.members.length > 2 * (old?.parents.size ?? 0) + 2;
-    if (!isLate && !isNew && cost <= DRIFT * memory.par * quick) return mended;
+    if (!isLate && !isNew && repaired.score.cost <= DRIFT * (old?.costRatio ?? 1) * quick)
+      return repaired;
 
-    const parents = this.#build(offer, problem);
+    const parents = this.#build(planning);
     const fresh = parents && assess(problem, parents);
-    const kept = assess(problem, mended.parents);
+    const kept = assess(problem, repaired.parents);
     const isGain =
       fresh?.score.overload === 0 &&
       (fresh.score.late - kept.score.late ||
         fresh.score.objective - (isNew ? 1 : WORTH_A_REBUILD) * kept.score.objective) < 0;
     const best = isGain ? fresh : kept;
-    return quick > 0 && quick < Infinity ? { ...best, par: best.score.cost / quick } : best;
+    return quick > 0 && quick < Infinity ? { ...best, costRatio: best.score.cost / quick } : best;
   }
 
-  /** Some members found no room in the tree as it stands, but another shape may have some. */
-  #makeRoom(problem: Problem, mended: Outcome): Outcome {
-    const attempt = (leftOut: readonly number[]): Outcome | undefined => {
-      const part = problem
-        .without(leftOut)
-        .with({ constraints: { ...problem.constraints, effort: 0.1 } });
-      const parents = tryBuild('auto', part);
-      return parents && assess(part, parents);
-    };
-    let leftOut = [...problem.members].filter((v) => !mended.problem.isTerminal[v]);
-    const all = attempt([]);
-    if (all) return all;
-    let best = mended;
-    for (const hopeful of leftOut.length > 1 ? leftOut.slice(0, SECOND_CHANCES) : []) {
-      const rest = leftOut.filter((v) => v !== hopeful);
-      const roomier = attempt(rest);
-      if (roomier) [best, leftOut] = [roomier, rest];
-    }
-    return best;
+  /** Missed bounds on delay and hops. `leeway` loosens the limits on delay, but for the caller's own `maxDelay`. */
+  #countLate({ violations }: Tree, leeway = 1): number {
+    return violations.filter(({ node, bound, value, limit }) =>
+      bound === 'delay'
+        ? value > Math.min(leeway * limit, optionFor(this.#settings, 'maxDelay', node))
+        : bound === 'hops',
+    ).length;
   }
+}
+
+/** A tree to be taken, with a new `Plan.costRatio` if a rebuild was tried. */
+type Reviewed = Pick<Candidate, 'problem' | 'parents'> & { readonly costRatio?: number };
+
+/** Some members found no room in the tree as it stands, but another shape may have some. */
+function makeRoom(problem: Problem, repaired: Candidate): Candidate {
+  const attempt = (leftOut: readonly number[]): Candidate | undefined => {
+    const part = problem
+      .without(leftOut)
+      .with({ constraints: { ...problem.constraints, effort: 0.1 } });
+    const parents = tryBuild('auto', part);
+    return parents && assess(part, parents);
+  };
+  let leftOut = [...problem.members].filter((v) => !repaired.problem.isTerminal[v]);
+  const all = attempt([]);
+  if (all) return all;
+  let best = repaired;
+  for (const member of leftOut.length > 1 ? leftOut.slice(0, SECOND_CHANCES) : []) {
+    const rest = leftOut.filter((v) => v !== member);
+    const roomier = attempt(rest);
+    if (roomier) [best, leftOut] = [roomier, rest];
+  }
+  return best;
 }
 
 /** Undefined if the algorithm finds no tree within the degree limits. */
@@ -241,14 +256,8 @@ function tryBuild(algorithm: AlgorithmName, problem: Problem): Parents | undefin
   }
 }
 
-function isShort(outcome: Outcome, problem: Problem): boolean {
-  return outcome.problem.members.length < problem.members.length;
-}
-
-function lateIn({ violations }: Tree, leeway = 1, maxDelay = Infinity): number {
-  return violations.filter(
-    ({ bound, value, limit }) => bound === 'delay' && value > Math.min(leeway * limit, maxDelay),
-  ).length;
+function leavesOut(candidate: Candidate, problem: Problem): boolean {
+  return candidate.problem.members.length < problem.members.length;
 }
 
 function reachesServer({ graph, root, server }: Problem): boolean {

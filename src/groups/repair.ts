@@ -10,15 +10,14 @@ const STEPS = 9000;
 const MOST_STEPS = 60_000;
 
 /** A tree that reaches the members of `problem`, which may be fewer than were asked for. */
-export interface Outcome {
+export interface Candidate {
   readonly problem: Problem;
   readonly parents: Parents;
   readonly score: Score;
 }
 
-export interface Damage {
-  /** What is left of the tree: it may be in pieces. */
-  readonly remains: Parents;
+export interface RepairOptions {
+  readonly seed: number;
   /** One member's share of the objective of the tree before. */
   readonly share: number;
   /** Whether to look for savings, or only to attach what is loose. */
@@ -27,15 +26,15 @@ export interface Damage {
   readonly persists: boolean;
 }
 
-/** Mends a tree with as few new parents as pay, within the degree limits. Members that find no room are left out. */
-export function repair(problem: Problem, damage: Damage, seed: number): Outcome {
-  const anchor = damage.remains.map((u, v) => (u === v ? -1 : u));
+/** Joins the `surviving` edges of a tree, which may be in pieces, with as few new parents as pay, within the degree limits. Members that find no room are left out. */
+export function repair(problem: Problem, surviving: Parents, options: RepairOptions): Candidate {
+  const anchor = surviving.map((u, v) => (u === v ? -1 : u));
   const annealerFor = (part: Problem, parents: Parents): Annealer => {
-    const annealer = new Annealer(goalOf(part, anchor, MOVE_PRICE * damage.share), seed);
+    const annealer = new Annealer(goalOf(part, anchor, MOVE_PRICE * options.share), options.seed);
     annealer.tree.load(parents);
     return annealer;
   };
-  let annealer = annealerFor(problem, damage.remains);
+  let annealer = annealerFor(problem, surviving);
   const { tree } = annealer;
   // A node's limit may have shrunk, or the algorithm that built the tree may know none.
   for (let v = 0; tree.overload > 0; v++) {
@@ -47,13 +46,17 @@ export function repair(problem: Problem, damage: Damage, seed: number): Outcome 
   const served = problem.without(stranded);
   if (stranded.length > 0) annealer = annealerFor(served, tree.toParents());
 
-  const steps = damage.improves && served.members.length > 1 ? STEPS : 0;
+  const steps = options.improves && served.members.length > 1 ? STEPS : 0;
   const inTree = centres.filter((v) => annealer.tree.depth[v] < Infinity);
-  annealer.polish(inTree, steps, damage.persists && served.members.length > 0 ? MOST_STEPS : steps);
+  annealer.polish(
+    inTree,
+    steps,
+    options.persists && served.members.length > 0 ? MOST_STEPS : steps,
+  );
   return { problem: served, ...annealer.best };
 }
 
 /** How a finished tree does. */
-export function assess(problem: Problem, parents: Parents): Outcome {
+export function assess(problem: Problem, parents: Parents): Candidate {
   return { problem, parents, score: new LiveTree(goalOf(problem)).load(parents).score() };
 }

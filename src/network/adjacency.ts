@@ -1,9 +1,10 @@
 import { lowerBound } from './arrays.js';
+import type { Link } from './values.js';
 
 /**
  * The changeable links of a network, in memory proportional to their number.
  *
- * A link is two arcs, one at each end. Node `u` owns `count[u]` arcs from `start[u]` on, ascending
+ * A link is two arcs, one from each end. Node `u` owns `count[u]` arcs from `start[u]` on, ascending
  * by `to`. A run that outgrows its room moves to the end of the arrays.
  */
 export class Adjacency {
@@ -13,8 +14,10 @@ export class Adjacency {
   delay = new Float64Array(0);
   cost = new Float64Array(0);
   arcs = 0;
-  /** False as long as every link's cost has been its delay. */
-  hasCosts = false;
+  /** The links with a cost that is not their delay, and those whose delay or cost differs by direction. */
+  #priced = 0;
+  #unevenDelays = 0;
+  #unevenCosts = 0;
   #room: number[] = [];
   #end = 0;
 
@@ -22,6 +25,21 @@ export class Adjacency {
   constructor(room: Iterable<number> = []) {
     for (const arcs of room) this.#room[this.addNode()] = arcs;
     this.#repack(0);
+  }
+
+  get hasCosts(): boolean {
+    return this.#priced > 0;
+  }
+
+  get isSymmetric(): boolean {
+    return this.#unevenDelays + this.#unevenCosts === 0;
+  }
+
+  /** A number that differs when links come to have costs or to differ by direction, or cease to. */
+  get traits(): number {
+    return (
+      Math.sign(this.#priced) + 2 * Math.sign(this.#unevenDelays) + 4 * Math.sign(this.#unevenCosts)
+    );
   }
 
   addNode(): number {
@@ -58,14 +76,43 @@ export class Adjacency {
     }
   }
 
-  set(u: number, v: number, delay: number, cost: number): void {
-    if (cost !== delay) this.hasCosts = true;
-    this.#setArc(u, v, delay, cost);
-    this.#setArc(v, u, delay, cost);
+  /** The weights from `u` to `v`. */
+  get(u: number, v: number): Link | undefined {
+    const arc = this.find(u, v);
+    return arc < 0 ? undefined : { delay: this.delay[arc], cost: this.cost[arc] };
+  }
+
+  set(u: number, v: number, there: Link, back: Link): void {
+    if (this.find(u, v) >= 0) this.#tally(this.find(u, v), this.find(v, u), -1);
+    this.#setArc(u, v, there.delay, there.cost);
+    this.#setArc(v, u, back.delay, back.cost);
+    this.#tally(this.find(u, v), this.find(v, u), 1);
+  }
+
+  /** Adds a link for which there is room. Links must come in ascending order of `u`, then of `v`, with `u` below `v`. */
+  append(
+    u: number,
+    v: number,
+    delay: number,
+    cost: number,
+    backDelay: number,
+    backCost: number,
+  ): void {
+    const there = this.start[u] + this.count[u]++;
+    const back = this.start[v] + this.count[v]++;
+    this.to[there] = v;
+    this.delay[there] = delay;
+    this.cost[there] = cost;
+    this.to[back] = u;
+    this.delay[back] = backDelay;
+    this.cost[back] = backCost;
+    this.arcs += 2;
+    this.#tally(there, back, 1);
   }
 
   delete(u: number, v: number): boolean {
     if (this.find(u, v) < 0) return false;
+    this.#tally(this.find(u, v), this.find(v, u), -1);
     this.#deleteArc(u, v);
     this.#deleteArc(v, u);
     return true;
@@ -84,6 +131,13 @@ export class Adjacency {
     this.#room = [...this.count];
     this.#repack(0);
     this.to = this.to.map((v) => renamed[v]);
+  }
+
+  #tally(there: number, back: number, step: number): void {
+    const { delay, cost } = this;
+    if (cost[there] !== delay[there] || cost[back] !== delay[back]) this.#priced += step;
+    if (delay[there] !== delay[back]) this.#unevenDelays += step;
+    if (cost[there] !== cost[back]) this.#unevenCosts += step;
   }
 
   /** Where the arc from `u` to `v` is or belongs. */

@@ -1,33 +1,12 @@
 // A typed array with a buffer of its own takes microseconds to allocate, and a small tree needs a
-// dozen. These zeroed views of a shared slab take a tenth of that. Outside `briefly`, a view is valid
-// for as long as it is held; but it keeps its whole slab alive, so long-lived state of which there
-// are many copies belongs in arrays of its own.
+// dozen. These zeroed views of a shared slab take a tenth of that. A slab is never used twice, so a view
+// is valid for as long as it is held; but it keeps its whole slab alive, so long-lived state of which
+// there are many copies belongs in arrays of its own.
 
 const SLAB_BYTES = 1 << 18;
 
 let slab = new ArrayBuffer(0);
 let used = 0;
-let keeps = 0;
-
-/**
- * Runs `work`, none of whose arrays may outlive it, and then takes their memory back. Work that is
- * repeated often thus stays in the cache, and sets off no collections.
- */
-export function briefly<Result>(work: () => Result): Result {
-  const [slabBefore, usedBefore, keepsBefore] = [slab, used, keeps];
-  const result = work();
-  if (keeps === keepsBefore) {
-    const from = slab === slabBefore ? usedBefore : 0;
-    new Uint8Array(slab, from, used - from).fill(0);
-    used = from;
-  }
-  return result;
-}
-
-/** Says that arrays may now be made that last, even if a caller's callback is inside `briefly`. */
-export function keepArrays(): void {
-  keeps++;
-}
 
 /** Reserves `size` bytes in the slab, which it may replace, and returns their offset. */
 function reserve(size: number): number {

@@ -1,30 +1,21 @@
 import { floats, ints } from './arrays.js';
 import type { Graph } from './graph.js';
 import { NodeHeap } from './heap.js';
-import { type PathTable, pathTable, spreadAlong } from './paths.js';
+import { pathTable } from './path-table.js';
+import { spreadAlong } from './paths.js';
 import { pathBack, Search } from './search.js';
-import { spanMatrix } from './spanning.js';
+import { spanByTable } from './table-closure.js';
 import { TIE } from './tolerance.js';
 
 /**
  * The paths that make up a cheapest spanning tree of the distance graph of `terminals`, in which
  * each pair is linked at the cost of its cheapest path. The first terminal is the root. Each path
- * starts at the terminal that it adds, and they come in Prim's order, those of leaves last.
+ * starts at the terminal that it adds, and they come in Prim's order, those of leaves last. Costs must
+ * be symmetric.
  */
 export function spanDistanceGraph(graph: Graph, terminals: Int32Array): number[][] {
-  const table = pathTable(graph, graph.cost);
-  return table ? spanTable(table, graph.size, terminals) : spanRegions(graph, terminals);
-}
-
-function spanTable(table: PathTable, size: number, terminals: Int32Array): number[][] {
-  table.fill(terminals);
-  const order: number[] = [];
-  const parent = spanMatrix(table.distance, size, terminals, size, order);
-  const paths: number[][] = [];
-  for (let i = 1; i < order.length; i++) {
-    paths.push(pathBack(table.row(parent[order[i]]).previous, order[i]));
-  }
-  return paths;
+  const table = pathTable(graph);
+  return table ? spanByTable(graph, table, terminals) : spanRegions(graph, terminals);
 }
 
 /**

@@ -1,7 +1,7 @@
 import { toId } from '../ids.js';
 import { Adjacency } from './adjacency.js';
 import { range } from './arrays.js';
-import { checkSize, isWeight, type Link, weightError } from './values.js';
+import { checkSize, isWeight, type Link, meanOf, weightError } from './values.js';
 
 /** How a record runs between the lower-numbered and the higher-numbered of its nodes. */
 const BOTH_WAYS = 0;
@@ -52,7 +52,7 @@ export class NetworkDraft {
     this.#cost.push(cost);
   }
 
-  toAdjacency(): Adjacency {
+  toAdjacency(symmetric: boolean): Adjacency {
     const low = this.#low;
     const high = this.#high;
     const nodes = this.indices.size;
@@ -68,30 +68,37 @@ export class NetworkDraft {
     });
     checkSize(nodes, pairStarts.length);
 
-    // In this order every arc lands at the end of its node's run, so nothing is moved.
     const adjacency = new Adjacency(degree);
     pairStarts.forEach((first, i) => {
-      const { delay, cost } = this.#merge(order, first, pairStarts[i + 1] ?? order.length);
-      adjacency.set(low[order[first]], high[order[first]], delay, cost);
+      const [up, down] = this.#merge(order, first, pairStarts[i + 1] ?? order.length, symmetric);
+      adjacency.append(
+        low[order[first]],
+        high[order[first]],
+        up.delay,
+        up.cost,
+        down.delay,
+        down.cost,
+      );
     });
     return adjacency;
   }
 
-  /** Of parallel records the best stays; opposite directions become their mean. */
-  #merge(order: Int32Array, from: number, until: number): Link {
+  /** A link's two directions. Of parallel records the best stays, and one direction alone stands for both. */
+  #merge(
+    order: Int32Array,
+    from: number,
+    until: number,
+    symmetric: boolean,
+  ): [up: Link, down: Link] {
     const best: (Link | undefined)[] = [undefined, undefined, undefined];
     for (let i = from; i < until; i++) {
       const record = order[i];
       const way = this.#way[record];
       best[way] = better(best[way], { delay: this.#delay[record], cost: this.#cost[record] });
     }
-    const up = best[UP];
-    const down = best[DOWN];
-    const directed =
-      up && down
-        ? { delay: (up.delay + down.delay) / 2, cost: (up.cost + down.cost) / 2 }
-        : (up ?? down);
-    return better(best[BOTH_WAYS], directed) as Link;
+    const up = better(best[BOTH_WAYS], best[UP]) ?? (best[DOWN] as Link);
+    const down = better(best[BOTH_WAYS], best[DOWN]) ?? up;
+    return symmetric ? [meanOf(up, down), meanOf(up, down)] : [up, down];
   }
 }
 

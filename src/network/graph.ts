@@ -1,10 +1,10 @@
-import { LRUMap } from 'mnemonist';
-import type { Adjacency } from './adjacency.js';
-import { floats, ints, lowerBound, range } from './arrays.js';
+import { type Allocator, FRESH_MEMORY } from './arena.js';
+import { ints, lowerBound } from './arrays.js';
+import { type Link, meanOf } from './values.js';
 
 export const MAX_DENSE_NODES = 8192;
 
-/** The arcs of node `u` are those from `start[u]` up to `start[u + 1]`, ascending by `to`. */
+/** The arcs from node `u` are those from `start[u]` up to `start[u + 1]`, ascending by `to`. */
 export interface Arcs {
   readonly start: Int32Array;
   readonly to: Int32Array;
@@ -12,8 +12,16 @@ export interface Arcs {
   readonly cost: Float64Array;
 }
 
+interface Traits {
+  readonly dense?: boolean;
+  /** Set if both directions of every link are known to be equal, which spares a comparison. */
+  readonly isSymmetric?: boolean;
+  readonly allocator?: Allocator;
+}
+
 /**
- * What algorithms work on: an unchanging copy of some nodes of a network, numbered from 0.
+ * What algorithms work on: some nodes of a network, numbered from 0. A link is two arcs, one in each
+ * direction, and each has a delay and a cost of its own.
  *
  * The nodes below `forwarders` may forward. The rest are leaves, which have no links to each other.
  * A dense graph has an arc for every pair, at `u * size + v`, infinitely heavy where there is no
@@ -27,131 +35,133 @@ export class Graph implements Arcs {
   readonly start: Int32Array;
   readonly to: Int32Array;
   readonly delay: Float64Array;
-  /** The very array `delay` when every link's cost is its delay. */
+  /** The very array `delay` when every arc's cost is its delay. */
   readonly cost: Float64Array;
-  /** Whether the graph outlives one build, so that it pays to keep paths found on it. */
+  /** Whether the two arcs of every link have the same cost; and also the same delay. */
+  readonly hasSymmetricCosts: boolean;
+  readonly isSymmetric: boolean;
+  /** For arrays by arc that die with this graph. */
+  readonly allocator: Allocator;
+  /** Whether the graph outlives one build, so that it pays to keep what is found on it. */
   lasting = false;
+  /** Whatever is kept for a lasting graph is told here of each link that has changed. */
+  readonly onLinkChanged: ((u: number, v: number) => void)[] = [];
+  #reversed: Graph | undefined;
+  #mean: Graph | undefined;
 
-  constructor(ids: readonly string[], forwarders: number, arcs: Arcs, dense = false) {
+  constructor(ids: readonly string[], forwarders: number, arcs: Arcs, traits: Traits = {}) {
+    const { dense = false, isSymmetric = false, allocator = FRESH_MEMORY } = traits;
     this.ids = ids;
     this.size = ids.length;
     this.forwarders = forwarders;
     this.dense = dense;
+    this.allocator = allocator;
     this.start = arcs.start;
     this.to = arcs.to;
     this.delay = arcs.delay;
     this.cost = areEqual(arcs.cost, arcs.delay) ? arcs.delay : arcs.cost;
+    this.hasSymmetricCosts = isSymmetric || this.#isSameBothWays(this.cost);
+    this.isSymmetric =
+      isSymmetric ||
+      (this.hasSymmetricCosts && (this.cost === this.delay || this.#isSameBothWays(this.delay)));
   }
 
-  /** Copies the links among `nodes`: the forwarders in ascending order, then the leaves likewise. */
-  static copy(
-    adjacency: Adjacency,
-    nodes: readonly number[],
-    ids: readonly string[],
-    forwarders: number,
-  ): Graph {
-    const size = nodes.length;
-    let mostArcs = 0;
-    for (const u of nodes) mostArcs += Math.min(adjacency.count[u], size);
-    const dense = mostArcs >= (size * size) / 3 && size <= MAX_DENSE_NODES;
-    const arcs = dense
-      ? denseArcs(adjacency, nodes, forwarders)
-      : sparseArcs(adjacency, nodes, forwarders, mostArcs);
-    return new Graph(ids, forwarders, arcs, dense);
-  }
-
-  /** The arc of the link from `u` to `v`, or −1. */
+  /** The arc from `u` to `v`, or −1. */
   arc(u: number, v: number): number {
     if (this.dense) return this.delay[u * this.size + v] < Infinity ? u * this.size + v : -1;
     const end = this.start[u + 1];
     const arc = lowerBound(this.to, v, this.start[u], end);
     return arc < end && this.to[arc] === v ? arc : -1;
   }
+
+  /** This graph with every arc turned round: there the arcs of a node weigh what it takes to come in. */
+  get reversed(): Graph {
+    if (this.isSymmetric) return this;
+    this.#reversed ??= this.#derive((weights) => this.#opposites(weights), false);
+    return this.#reversed;
+  }
+
+  /** The symmetric graph whose links weigh the mean of their two directions. */
+  get mean(): Graph {
+    if (this.isSymmetric) return this;
+    this.#mean ??= this.#derive((weights) => {
+      const means = this.#opposites(weights);
+      for (let arc = 0; arc < means.length; arc++) means[arc] = (weights[arc] + means[arc]) / 2;
+      return means;
+    }, true);
+    return this.#mean;
+  }
+
+  /** The same links with other weights. */
+  withWeights(delay: Float64Array, cost: Float64Array, isSymmetric = false): Graph {
+    const { ids, forwarders, start, to, dense, allocator } = this;
+    return new Graph(
+      ids,
+      forwarders,
+      { start, to, delay, cost },
+      { dense, isSymmetric, allocator },
+    );
+  }
+
+  /**
+   * Gives a link other weights, between two builds. A sparse graph must have the link, and whether the
+   * graph is symmetric or has costs of its own must not change.
+   */
+  setLink(u: number, v: number, there: Link, back: Link): void {
+    this.#setArc(u, v, there);
+    this.#setArc(v, u, back);
+    this.#reversed?.setLink(u, v, back, there);
+    const mean = meanOf(there, back);
+    // Unequal costs and delays can have equal means, which share one array.
+    if (this.#mean?.cost === this.#mean?.delay && this.cost !== this.delay) this.#mean = undefined;
+    this.#mean?.setLink(u, v, mean, mean);
+    for (const listener of this.onLinkChanged) listener(u, v);
+  }
+
+  #setArc(u: number, v: number, { delay, cost }: Link): void {
+    const arc = this.dense ? u * this.size + v : this.arc(u, v);
+    this.delay[arc] = delay;
+    this.cost[arc] = cost;
+  }
+
+  #derive(map: (weights: Float64Array) => Float64Array, isSymmetric: boolean): Graph {
+    const delay = map(this.delay);
+    const graph = this.withWeights(
+      delay,
+      this.cost === this.delay ? delay : map(this.cost),
+      isSymmetric,
+    );
+    graph.lasting = this.lasting;
+    return graph;
+  }
+
+  /** By arc, the weight of the arc that runs the other way. */
+  #opposites(weights: Float64Array): Float64Array {
+    const { size, start, to } = this;
+    const opposites = this.allocator.floats(weights.length);
+    if (this.dense) {
+      for (let u = 0, arc = 0; u < size; u++)
+        for (let back = u; back < weights.length; back += size) opposites[arc++] = weights[back];
+      return opposites;
+    }
+    // Taken in order, the arcs into a node come in the order of its own.
+    const next = ints(size + 1);
+    next.set(start);
+    for (let arc = 0; arc < to.length; arc++) opposites[arc] = weights[next[to[arc]]++];
+    return opposites;
+  }
+
+  #isSameBothWays(weights: Float64Array): boolean {
+    const { size, start, to } = this;
+    const next = ints(size + 1);
+    next.set(start);
+    for (let arc = 0; arc < to.length; arc++)
+      if (weights[arc] !== weights[next[to[arc]]++]) return false;
+    return true;
+  }
 }
 
 function areEqual(a: Float64Array, b: Float64Array): boolean {
   if (a !== b) for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
   return true;
-}
-
-/** Dense graphs of one size share their layout. Groups ask for the same few small sizes again and again. */
-const layouts = new LRUMap<number, Pick<Arcs, 'start' | 'to'>>(32);
-const MAX_SHARED_LAYOUT = 128;
-
-function denseLayout(size: number): Pick<Arcs, 'start' | 'to'> {
-  let layout = layouts.get(size);
-  if (!layout) {
-    const to = new Int32Array(size * size);
-    const everyNode = range(size);
-    for (let u = 0; u < size; u++) to.set(everyNode, u * size);
-    layout = { start: Int32Array.from({ length: size + 1 }, (_, u) => u * size), to };
-    if (size <= MAX_SHARED_LAYOUT) layouts.set(size, layout);
-  }
-  return layout;
-}
-
-function denseArcs(adjacency: Adjacency, nodes: readonly number[], forwarders: number): Arcs {
-  const size = nodes.length;
-  const { start, to } = denseLayout(size);
-  const delay = floats(size * size).fill(Infinity, forwarders * size);
-  const cost = adjacency.hasCosts ? floats(size * size).fill(Infinity, forwarders * size) : delay;
-  const indices = ints(size);
-  indices.set(nodes);
-  for (let u = 0; u < size; u++) {
-    const count = Math.min(u, forwarders);
-    adjacency.copyRow(nodes[u], indices, count, adjacency.delay, delay, u * size);
-    if (cost !== delay) adjacency.copyRow(nodes[u], indices, count, adjacency.cost, cost, u * size);
-  }
-  for (const weights of cost === delay ? [delay] : [delay, cost]) mirror(weights, size);
-  return { start, to, delay, cost };
-}
-
-function mirror(weights: Float64Array, size: number): void {
-  for (let u = 0; u < size; u++) {
-    weights[u * size + u] = Infinity;
-    for (let v = u + 1, from = v * size + u; v < size; v++, from += size)
-      weights[u * size + v] = weights[from];
-  }
-}
-
-function sparseArcs(
-  adjacency: Adjacency,
-  nodes: readonly number[],
-  forwarders: number,
-  mostArcs: number,
-): Arcs {
-  const size = nodes.length;
-  /** Each node's place in the graph, counted from 1. */
-  const places = ints(adjacency.count.length);
-  for (let u = 0; u < size; u++) places[nodes[u]] = u + 1;
-  const start = ints(size + 1);
-  const to = ints(mostArcs);
-  const delay = floats(mostArcs);
-  const cost = adjacency.hasCosts ? floats(mostArcs) : delay;
-  let arcs = 0;
-  /** Appends the arcs from `node` to the graph's nodes in [from, until). */
-  const append = (node: number, from: number, until: number): void => {
-    const first = adjacency.start[node];
-    // A relay may have far more links than the graph has nodes: then look up rather than scan.
-    const looksUp = adjacency.count[node] > 6 * (until - from);
-    for (let i = 0, count = looksUp ? until - from : adjacency.count[node]; i < count; i++) {
-      const arc = looksUp ? adjacency.find(node, nodes[from + i]) : first + i;
-      const v = arc < 0 ? -1 : places[adjacency.to[arc]] - 1;
-      if (v < from || v >= until) continue;
-      to[arcs] = v;
-      delay[arcs] = adjacency.delay[arc];
-      cost[arcs++] = adjacency.cost[arc];
-    }
-  };
-  for (let u = 0; u < size; u++) {
-    append(nodes[u], 0, forwarders);
-    if (u < forwarders) append(nodes[u], forwarders, size);
-    start[u + 1] = arcs;
-  }
-  return {
-    start,
-    to: to.subarray(0, arcs),
-    delay: delay.subarray(0, arcs),
-    cost: cost.subarray(0, arcs),
-  };
 }

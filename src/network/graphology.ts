@@ -1,7 +1,8 @@
 import type { AbstractGraph, Attributes } from 'graphology-types';
 import { ArborcastError, show, showAll } from '../errors.js';
-import { checkOptions, type Rules, TEXT } from '../options.js';
+import { BOOLEAN, checkOptions, type Rules, TEXT } from '../options.js';
 import { NetworkDraft } from './draft.js';
+import type { NetworkOptions } from './values.js';
 
 /** The edge attributes of a graphology graph that hold the weights. */
 export interface WeightAttributes {
@@ -11,7 +12,11 @@ export interface WeightAttributes {
   readonly cost?: string | undefined;
 }
 
-const RULES: Rules<WeightAttributes> = { delay: TEXT, cost: TEXT };
+const RULES: Rules<WeightAttributes & NetworkOptions> = {
+  delay: TEXT,
+  cost: TEXT,
+  symmetric: BOOLEAN,
+};
 
 export function draftFromGraph(graph: AbstractGraph, attributes: WeightAttributes): NetworkDraft {
   // Not `instanceof`: graphology's ESM and CommonJS builds have different classes.

@@ -22,6 +22,11 @@ export class NodeHeap {
     return this.#keys[1];
   }
 
+  /** The node with that key. */
+  get nearest(): number {
+    return this.#nodes[1];
+  }
+
   /** Adds a node, or lowers its key if it is in the heap. */
   push(node: number, key: number): void {
     const nodes = this.#nodes;

@@ -18,10 +18,13 @@ export class Nearby {
   readonly #weights: Float64Array;
 
   constructor(graph: Graph, weights: Float64Array) {
-    this.arcs = ints(graph.to.length);
+    this.arcs = graph.allocator.ints(graph.to.length);
     this.#ends = ints(graph.size);
     this.#graph = graph;
     this.#weights = weights;
+    graph.onLinkChanged.push((u, v) => {
+      this.#ends[u] = this.#ends[v] = 0;
+    });
   }
 
   /** Sorts the arcs of `node`, if need be, and returns where they end. */

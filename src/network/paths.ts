@@ -1,68 +1,17 @@
-import { flags, floats, ints } from './arrays.js';
+import { floats, ints } from './arrays.js';
 import type { Graph } from './graph.js';
 import { type Paths, Search } from './search.js';
 
-/** Two tables of this many nodes, one by delay and one by cost, hold 10.5 MB. */
-const MAX_TABLE_NODES = 512;
+/** The searches from all nodes of a graph of this size hold 5 MB for each kind of weight. */
+const MAX_CACHED_NODES = 512;
+/** From up to this many sources, cached searches are quicker to combine than one more is to run. */
+const FEW_SOURCES = 4;
 
-/** Lightest paths between all pairs, at `source * size + node`. A row is filled when first needed. */
-export class PathTable {
-  readonly distance: Float64Array;
-  readonly delay: Float64Array;
-  readonly #previous: Int32Array;
-  readonly #filled: Uint8Array;
-  readonly #rows: Paths[] = [];
-  readonly #graph: Graph;
-  readonly #weights: Float64Array;
+/** By the weights of a graph, and by source. */
+const searches = new WeakMap<Float64Array, Map<number, Paths>>();
 
-  constructor(graph: Graph, weights: Float64Array) {
-    const { size } = graph;
-    this.distance = floats(size * size);
-    this.delay = floats(size * size);
-    this.#previous = ints(size * size);
-    this.#filled = flags(size);
-    this.#graph = graph;
-    this.#weights = weights;
-  }
-
-  fill(sources: ArrayLike<number>): void {
-    for (let i = 0; i < sources.length; i++) if (!this.#filled[sources[i]]) this.row(sources[i]);
-  }
-
-  row(source: number): Paths {
-    if (!this.#filled[source]) {
-      const search = new Search(this.#graph, this.#weights).addSource(source).finish();
-      const from = source * this.#graph.size;
-      const until = from + this.#graph.size;
-      this.distance.set(search.distance, from);
-      this.delay.set(search.delay, from);
-      this.#previous.set(search.previous, from);
-      this.#filled[source] = 1;
-      this.#rows[source] = {
-        distance: this.distance.subarray(from, until),
-        delay: this.delay.subarray(from, until),
-        previous: this.#previous.subarray(from, until),
-      };
-    }
-    return this.#rows[source];
-  }
-}
-
-/** By the weights of a graph, so a table dies with its graph when the network changes. */
-const tables = new WeakMap<Float64Array, PathTable>();
-
-/**
- * The table of a graph on which one pays: a whole, dense network of moderate size. The answer never
- * depends on what is filled, so neither does the choice of a kernel, nor the tree.
- */
-export function pathTable(graph: Graph, weights: Float64Array): PathTable | undefined {
-  if (!graph.lasting || !graph.dense || graph.size > MAX_TABLE_NODES) return undefined;
-  let table = tables.get(weights);
-  if (!table) {
-    table = new PathTable(graph, weights);
-    tables.set(weights, table);
-  }
-  return table;
+function keepsSearches({ lasting, dense, size }: Graph): boolean {
+  return lasting && dense && size <= MAX_CACHED_NODES;
 }
 
 /** Lightest paths from `source` to `targets`, by default to all nodes. Do not write to them. */
@@ -72,19 +21,35 @@ export function pathsFrom(
   source: number,
   targets?: ArrayLike<number>,
 ): Paths {
-  return (
-    pathTable(graph, weights)?.row(source) ??
-    new Search(graph, weights).addSource(source).finish(targets)
-  );
+  const known = keepsSearches(graph) && searches.get(weights)?.get(source);
+  if (known) return known;
+  const search = new Search(graph, weights).addSource(source).finish(targets);
+  if (!keepsSearches(graph)) return search;
+  if (!searches.has(weights)) {
+    searches.set(weights, new Map());
+    graph.onLinkChanged.push(() => searches.get(weights)?.clear());
+  }
+  const { distance, delay, previous } = search;
+  const paths = { distance: distance.slice(), delay: delay.slice(), previous: previous.slice() };
+  searches.get(weights)?.set(source, paths);
+  return paths;
 }
 
-/** For each node, the cost to the nearest of `sources`, and its place among them or −1. */
+/** For each node, the fewest hops from `source`; infinite where there is no path. */
+export function fewestHops(graph: Graph, source: number): Float64Array {
+  const hops = floats(graph.delay.length);
+  for (let arc = 0; arc < hops.length; arc++)
+    hops[arc] = graph.delay[arc] < Infinity ? 1 : Infinity;
+  return new Search(graph, hops).addSource(source).finish().distance;
+}
+
+/** For each node, the cost from the nearest of `sources`, and its place among them or −1. */
 export function nearestSources(
   graph: Graph,
   sources: readonly number[],
 ): { distance: Float64Array; nearest: Int32Array } {
   const nearest = ints(graph.size).fill(-1);
-  if (pathTable(graph, graph.cost) || sources.length === 0) {
+  if (sources.length <= (keepsSearches(graph) ? FEW_SOURCES : 0)) {
     const distance = floats(graph.size).fill(Infinity);
     for (let i = 0; i < sources.length; i++) {
       const row = pathsFrom(graph, graph.cost, sources[i]).distance;

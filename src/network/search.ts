@@ -35,8 +35,8 @@ export class Search implements Paths {
   readonly previous: Int32Array;
   /** The nodes on the path: 1 for a source, 0 where there is no path. */
   readonly length: Int32Array;
-  readonly #graph: Graph;
-  readonly #weights: Float64Array;
+  protected readonly graph: Graph;
+  protected readonly weights: Float64Array;
   readonly #maxDelay: number;
   readonly #open: NodeHeap;
 
@@ -45,8 +45,8 @@ export class Search implements Paths {
     this.delay = floats(graph.size).fill(Infinity);
     this.previous = ints(graph.size).fill(-1);
     this.length = ints(graph.size);
-    this.#graph = graph;
-    this.#weights = weights;
+    this.graph = graph;
+    this.weights = weights;
     this.#maxDelay = lenient(maxDelay);
     this.#open = new NodeHeap(graph.size);
   }
@@ -67,26 +67,31 @@ export class Search implements Paths {
     this.length[node] = 2;
   }
 
+  /** The distance of the node that `next` would settle; infinite if there is none. */
+  get nextDistance(): number {
+    return this.#open.size > 0 ? this.#open.least : Infinity;
+  }
+
   /** Settles and returns the nearest open node, or −1. A later source may open it again. */
   next(): number {
     const open = this.#open;
     if (open.size === 0) return -1;
     const u = open.pop();
     if (!this.#forwards(u)) return u;
-    const { start, to } = this.#graph;
+    const { start, to } = this.graph;
     const { distance } = this;
-    const weights = this.#weights;
+    const weights = this.weights;
     const base = distance[u];
-    if (this.#graph.dense) {
+    if (this.graph.dense) {
       scanAll(weights, start[u], base, distance);
       for (let k = 0, v = found[0]; v >= 0; v = found[++k]) {
-        if (this.#relax(u, v, start[u] + v)) open.push(v, distance[v]);
+        if (this.relax(u, v, start[u] + v)) open.push(v, distance[v]);
       }
       return u;
     }
     for (let arc = start[u], end = start[u + 1]; arc < end; arc++) {
       const v = to[arc];
-      if (base + weights[arc] <= distance[v] * TIE && this.#relax(u, v, arc)) {
+      if (base + weights[arc] <= distance[v] * TIE && this.relax(u, v, arc)) {
         open.push(v, distance[v]);
       }
     }
@@ -95,11 +100,11 @@ export class Search implements Paths {
 
   /** Ends the search, once all sources are added. It may stop when `targets` are settled. */
   finish(targets?: ArrayLike<number>): this {
-    if (this.#graph.dense) {
+    if (this.graph.dense) {
       this.#sweep();
       return this;
     }
-    const wanted = flagsAt(this.#graph.size, targets ?? []);
+    const wanted = flagsAt(this.graph.size, targets ?? []);
     for (let left = targets?.length ?? 1; left > 0; ) {
       const u = this.next();
       if (u < 0) break;
@@ -111,7 +116,7 @@ export class Search implements Paths {
 
   /** With a link for most pairs, one pass over the unsettled nodes both relaxes and selects. */
   #sweep(): void {
-    const { size } = this.#graph;
+    const { size } = this.graph;
     const { distance } = this;
     for (let v = 0; v < size; v++) {
       unsettled[v] = v;
@@ -123,11 +128,11 @@ export class Search implements Paths {
       const u = unsettled[nearest];
       unsettled[nearest] = unsettled[count];
       tentative[nearest] = tentative[count];
-      nearest = scanRow(this.#weights, u * size, this.#forwards(u) ? distance[u] : Infinity, count);
+      nearest = scanRow(this.weights, u * size, this.#forwards(u) ? distance[u] : Infinity, count);
       let least = nearest < 0 ? Infinity : tentative[nearest];
       for (let k = 0; found[k] >= 0; k++) {
         const i = found[k];
-        if (!this.#relax(u, unsettled[i], u * size + unsettled[i])) continue;
+        if (!this.relax(u, unsettled[i], u * size + unsettled[i])) continue;
         tentative[i] = distance[unsettled[i]] * TIE;
         if (tentative[i] < least) {
           least = tentative[i];
@@ -138,18 +143,18 @@ export class Search implements Paths {
   }
 
   #forwards(node: number): boolean {
-    return node < this.#graph.forwarders || this.length[node] === 1;
+    return node < this.graph.forwarders || this.length[node] === 1;
   }
 
   /** Routes `v` through `u` if that is lighter, or as light with fewer hops. */
-  #relax(u: number, v: number, arc: number): boolean {
+  protected relax(u: number, v: number, arc: number): boolean {
     const { distance, length } = this;
-    const offered = distance[u] + this.#weights[arc];
+    const offered = distance[u] + this.weights[arc];
     const lighter = offered * TIE < distance[v];
     // No node gets nearer than the one before it, so ties cannot close a cycle.
     const shorter = length[u] + 1 < length[v] && distance[u] <= distance[v];
     if (length[v] === 1 || !(lighter || shorter)) return false;
-    const delay = this.delay[u] + this.#graph.delay[arc];
+    const delay = this.delay[u] + this.graph.delay[arc];
     if (delay > this.#maxDelay) return false;
     if (offered < distance[v]) distance[v] = offered;
     this.delay[v] = delay;

@@ -3,29 +3,21 @@ import { type Graph, MAX_DENSE_NODES } from './graph.js';
 import { NodeHeap } from './heap.js';
 
 /**
- * Prim's cheapest tree over the links among `nodes`, which are distinct and start with the root.
+ * Prim's cheapest tree over the links among `nodes`, which are distinct and start with the root. Costs must be symmetric.
  * Gives each node's parent: the root's is itself, and −1 means that it is not reached. The
  * forwarders are appended to `order` as they join. The heaviest edge on the way between two of them
  * weighs as much as the heaviest by which any joined after the one, up to and including the other.
  */
 export function spanningTree(graph: Graph, nodes: ArrayLike<number>, order?: number[]): Int32Array {
-  return graph.dense
-    ? spanMatrix(graph.cost, graph.size, nodes, graph.forwarders, order)
-    : spanLinks(graph, nodes, order);
+  return (graph.dense ? spanMatrix : spanLinks)(graph, nodes, order);
 }
 
 // Constant scratch arrays spare each access the loads of an address and a length.
 const waiting = new Int32Array(MAX_DENSE_NODES);
 const cheapest = new Float64Array(MAX_DENSE_NODES);
 
-/** As `spanningTree`, over a `size` × `size` matrix of which only the rows of `nodes` are read. */
-export function spanMatrix(
-  weights: Float64Array,
-  size: number,
-  nodes: ArrayLike<number>,
-  forwarders: number,
-  order?: number[],
-): Int32Array {
+function spanMatrix(graph: Graph, nodes: ArrayLike<number>, order?: number[]): Int32Array {
+  const { size, forwarders, cost: weights } = graph;
   const parent = ints(size).fill(-1);
   const outside = waiting;
   const keys = cheapest;

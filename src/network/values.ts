@@ -1,5 +1,6 @@
 import { ArborcastError, show } from '../errors.js';
 
+/** One direction of a link. */
 export interface Link {
   readonly delay: number;
   readonly cost: number;
@@ -9,6 +10,16 @@ export interface Link {
 export interface LinkInput {
   readonly delay: number;
   readonly cost?: number | undefined;
+}
+
+/** New weights for a link: in both directions, or with `oneWay` only from its first node to its second. */
+export interface LinkChange extends LinkInput {
+  readonly oneWay?: boolean | undefined;
+}
+
+export interface NetworkOptions {
+  /** Gives both directions of each link the mean of the two. Default: false. */
+  readonly symmetric?: boolean | undefined;
 }
 
 const MAX_NODES = 2_000_000;
@@ -34,6 +45,10 @@ export function weightError(
     'INVALID_WEIGHT',
     `${link} has ${found}. Give it a number from 0 to ${MAX_WEIGHT}, or leave the link out.`,
   );
+}
+
+export function meanOf(there: Link, back: Link): Link {
+  return { delay: (there.delay + back.delay) / 2, cost: (there.cost + back.cost) / 2 };
 }
 
 export function checkSize(nodes: number, links: number): void {

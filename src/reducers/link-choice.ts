@@ -27,9 +27,9 @@ export class LinkChoice {
     }
   }
 
-  /** Chooses the cheapest of those links that is not yet chosen, and says whether there was one. */
+  /** Of those links that are not yet chosen, chooses that by which `u` is cheapest to enter, and says whether there was one. */
   addCheapest(u: number, targets: Uint8Array): boolean {
-    const { start, to, cost } = this.#graph;
+    const { start, to, cost } = this.#graph.reversed;
     const chosen = this.#chosen;
     let least = Infinity;
     let best = -1;
@@ -59,7 +59,12 @@ export class LinkChoice {
         cost[count++] = graph.cost[arc];
       }
     }
-    return new Graph(graph.ids, graph.forwarders, { start, to, delay, cost });
+    return new Graph(
+      graph.ids,
+      graph.forwarders,
+      { start, to, delay, cost },
+      { isSymmetric: graph.isSymmetric },
+    );
   }
 
   #addArc(u: number, arc: number): void {

@@ -2,7 +2,7 @@ import { checkNetwork, type Network } from '../network/network.js';
 import { COUNT, checkValue } from '../options.js';
 
 /**
- * The `count` best-connected nodes, best first: those with the least mean delay over their links. The
+ * The `count` best-connected nodes, best first: those with the least mean delay over their links, outwards. The
  * paper takes 30 as its pool, and the first as its server.
  */
 export function bestConnected(network: Network, count: number): string[] {

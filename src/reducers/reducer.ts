@@ -67,8 +67,7 @@ export class Reducer {
     for (const v of whole.terminals) draft.addNode(ids[v]);
     ids.forEach((id, u) => {
       for (let arc = start[u]; arc < start[u + 1]; arc++) {
-        if (to[arc] > u)
-          draft.addLink(id, ids[to[arc]], { delay: delay[arc], cost: cost[arc] }, false);
+        draft.addLink(id, ids[to[arc]], { delay: delay[arc], cost: cost[arc] }, true);
       }
     });
     return Network.fromDraft(draft);

@@ -1,6 +1,7 @@
 import { ArborcastError, type ErrorCode } from '../errors.js';
 import { GroupManager } from '../groups/manager.js';
 import { type GroupOptions, STRATEGIES, type Strategy } from '../groups/options.js';
+import { Transaction } from '../groups/transaction.js';
 import { Network } from '../network/network.js';
 import {
   checkOptions,
@@ -165,9 +166,9 @@ function networksOf({ network, players: count = 200, penalty, seed = 1 }: AoiSce
 }
 
 function replay(groups: GroupManager, { opening, events }: Trace): SizeClass[] {
-  groups.batch((batch) => {
-    for (const { tile, player } of opening) batch.join(tile, player);
-  });
+  const transaction = new Transaction();
+  for (const { tile, player } of opening) transaction.join(tile, player);
+  groups.commit(transaction);
   const samples: Figures[][] = [];
   for (const { tile, player, joins } of events) {
     const start = performance.now();

@@ -25,15 +25,15 @@ export function overlayOf(routers: Network, options: OverlayOptions = {}): Netwo
   const graph = routers.wholeGraph();
   const indices = clients.map((id) => routers.indexOf(id, 'client'));
   const draft = new NetworkDraft();
+  for (const id of clients) draft.addNode(id);
   clients.forEach((id, i) => {
-    draft.addNode(id);
     const { distance, length } = new Search(graph, graph.delay)
       .addSource(indices[i])
       .finish(indices);
-    for (let j = 0; j < i; j++) {
+    for (let j = 0; j < (graph.isSymmetric ? i : clients.length); j++) {
       const hops = length[indices[j]] - 1;
       const delay = distance[indices[j]] + penalty * (hops - 1);
-      if (hops > 0) draft.addLink(id, clients[j], { delay, cost: hops }, false);
+      if (hops > 0) draft.addLink(id, clients[j], { delay, cost: hops }, !graph.isSymmetric);
     }
   });
   return Network.fromDraft(draft);

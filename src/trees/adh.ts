@@ -24,12 +24,12 @@ export function adh(problem: Problem): Parents {
       `adh is limited to ${MAX_WORK} for members × (nodes + links), and this input has ${Math.round(work)}. Use sph, or permit fewer relays.`,
     );
   }
-  const forest = new Forest(problem);
+  const forest = new Forest(problem.undirected);
   const paths: number[][] = [];
   for (let centre = forest.bestCentre(); centre >= 0; centre = forest.bestCentre()) {
     paths.push(...forest.joinThrough(centre));
   }
-  return respan(problem, paths);
+  return respan(problem.undirected, paths);
 }
 
 class Forest {

@@ -1,14 +1,23 @@
 import type { AbstractGraph } from 'graphology-types';
 import { ID } from '../ids.js';
 import { Network } from '../network/network.js';
-import { checkOptions, LIST, oneOf, type Rules, required } from '../options.js';
+import type { NetworkOptions } from '../network/values.js';
+import { BOOLEAN, checkOptions, LIST, oneOf, type Rules, required } from '../options.js';
+import { withLeastDegree } from './degree-limits.js';
 import { toTree } from './finish.js';
 import { CONSTRAINT_RULES, type Constraints, type Group } from './options.js';
-import { type AlgorithmName, algorithms, DEFAULT_ALGORITHM, REGISTRY } from './registry.js';
+import type { Problem } from './problem.js';
+import {
+  type Algorithm,
+  type AlgorithmName,
+  algorithms,
+  DEFAULT_ALGORITHM,
+  REGISTRY,
+} from './registry.js';
 import { problemOf, withStretch } from './request.js';
 import type { Tree } from './tree.js';
 
-export interface TreeOptions extends Group, Constraints {
+export interface TreeOptions extends Group, Constraints, NetworkOptions {
   readonly algorithm?: AlgorithmName | undefined;
 }
 
@@ -17,6 +26,7 @@ export const TREE_RULES: Rules<TreeOptions> = {
   members: required(LIST),
   algorithm: oneOf(algorithms),
   relays: LIST,
+  symmetric: BOOLEAN,
   ...CONSTRAINT_RULES,
 };
 
@@ -26,13 +36,26 @@ export const TREE_RULES: Rules<TreeOptions> = {
  */
 export function buildTree(source: Network | AbstractGraph, options: TreeOptions): Tree {
   checkOptions('buildTree', options, TREE_RULES);
+  const problem = requestedProblem(source, options);
+  const algorithm: Algorithm = REGISTRY[options.algorithm ?? DEFAULT_ALGORITHM];
+  try {
+    const { parents, lowerBound } = algorithm.solve?.(problem) ?? {
+      parents: algorithm.build(problem),
+    };
+    return toTree(problem, parents, lowerBound?.());
+  } catch (error) {
+    throw withLeastDegree(error, problem);
+  }
+}
+
+/** The problem that checked options pose. */
+export function requestedProblem(source: Network | AbstractGraph, options: TreeOptions): Problem {
   const network = source instanceof Network ? source : Network.fromGraph(source);
-  const { algorithm = DEFAULT_ALGORITHM, server } = options;
+  const { algorithm, server } = options;
   const hasIdleServer = server !== undefined && algorithm !== 'sspt';
   if (hasIdleServer) network.indexOf(server, 'server');
-  const problem = withStretch(
+  return withStretch(
     problemOf(network, hasIdleServer ? { ...options, server: undefined } : options),
     options.maxStretch,
   );
-  return toTree(problem, REGISTRY[algorithm].build(problem));
 }

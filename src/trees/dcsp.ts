@@ -1,6 +1,6 @@
 import { pathBack, Search } from '../network/search.js';
+import { PartialTree } from './partial-tree.js';
 import type { Parents, Problem } from './problem.js';
-import { Sapling } from './sapling.js';
 
 /**
  * Delay-constrained shortest paths: each member's cheapest route among the steps that stay within
@@ -10,10 +10,10 @@ import { Sapling } from './sapling.js';
 export function dcsp(problem: Problem): Parents {
   const { graph, root, members, maxDelay } = problem;
   const { previous } = new Search(graph, graph.cost, maxDelay).addSource(root).finish(members);
-  const tree = new Sapling(problem);
+  const tree = new PartialTree(problem);
   for (const member of members) {
-    if (previous[member] >= 0) tree.graft(pathBack(previous, member, tree.parents).reverse());
+    if (previous[member] >= 0) tree.addPath(pathBack(previous, member, tree.parents).reverse());
   }
-  for (const member of members) tree.rescue(member);
+  for (const member of members) tree.ensureOnTime(member);
   return tree.parents;
 }

@@ -1,6 +1,6 @@
 import { openFrontier } from '../network/frontier.js';
+import { PartialTree } from './partial-tree.js';
 import type { Parents, Problem } from './problem.js';
-import { Sapling } from './sapling.js';
 
 /**
  * Delay-constrained SPH: a path qualifies only if the tree's delay where it attaches, plus its own,
@@ -14,10 +14,10 @@ export function dcsph(problem: Problem): Parents {
     problem.members,
     problem.maxDelay,
   );
-  const tree = new Sapling(problem, frontier);
+  const tree = new PartialTree(problem, frontier);
   for (const member of problem.members) {
-    for (let path = frontier.nextPath(); path; path = frontier.nextPath()) tree.graft(path);
-    tree.rescue(member);
+    for (let path = frontier.nextPath(); path; path = frontier.nextPath()) tree.addPath(path);
+    tree.ensureOnTime(member);
   }
   return tree.parents;
 }

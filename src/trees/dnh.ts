@@ -8,5 +8,6 @@ import type { Parents, Problem } from './problem.js';
  * twice the optimum. One search.
  */
 export function dnh(problem: Problem): Parents {
-  return respan(problem, spanDistanceGraph(problem.graph, problem.terminals));
+  const { undirected } = problem;
+  return respan(undirected, spanDistanceGraph(undirected.graph, undirected.terminals));
 }

@@ -1,4 +1,5 @@
 import { ArborcastError } from '../errors.js';
+import { range } from '../network/arrays.js';
 import { pathBack, Search } from '../network/search.js';
 import { HEAP_STEPS } from './budget.js';
 import { respan } from './finish.js';
@@ -16,7 +17,7 @@ const MAX_STEPS = 4e9;
  * `TOO_LARGE` beyond its limits.
  */
 export function exact(problem: Problem): Parents {
-  if (problem.maxDelay < Infinity || problem.limitsDegree || problem.minimize !== 'cost') {
+  if (problem.isBounded) {
     throw new ArborcastError('INVALID_OPTION', 'exact minimises cost, without bounds. Use auto.');
   }
   const count = problem.members.length;
@@ -27,7 +28,12 @@ export function exact(problem: Problem): Parents {
     );
   }
   problem.checkReached(problem.fastest.previous);
-  const { graph, terminals, original } = withoutLongLinks(problem);
+  const instance = problem.graph.hasSymmetricCosts
+    ? withoutLongLinks(problem)
+    : { graph: problem.graph, terminals: problem.terminals, original: range(problem.graph.size) };
+  const { terminals, original } = instance;
+  // The searches run from the members towards the root, against the direction of the tree.
+  const graph = instance.graph.reversed;
   const { size, forwarders } = graph;
   if (3 ** count * size + 2 ** count * (graph.to.length + 8 * HEAP_STEPS * size) > MAX_STEPS) {
     throw new ArborcastError(

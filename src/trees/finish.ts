@@ -1,8 +1,12 @@
+import { arborescence } from '../network/arborescence.js';
 import { flags, ints } from '../network/arrays.js';
+import type { Graph } from '../network/graph.js';
 import { pathBack } from '../network/search.js';
 import { spanningTree } from '../network/spanning.js';
+import { lenient } from '../network/tolerance.js';
+import type { TreeNode, Unattainable } from './measure.js';
 import type { Parents, Problem } from './problem.js';
-import { Tree, type TreeNode } from './tree.js';
+import { Tree } from './tree.js';
 
 /** The nodes on the ways from the root to the members, parents first. Throws if a member is missing. */
 export function neededNodes(problem: Problem, parents: Parents): Int32Array {
@@ -29,7 +33,7 @@ export function costOf(problem: Problem, parents: Parents): number {
   const { graph } = problem;
   return neededNodes(problem, parents)
     .subarray(1)
-    .reduce((sum, v) => sum + graph.cost[graph.arc(v, parents[v])], 0);
+    .reduce((sum, v) => sum + graph.cost[graph.arc(parents[v], v)], 0);
 }
 
 /** Makes `root` the root of a tree that holds it, by turning the way up from it around. */
@@ -37,6 +41,11 @@ export function hangFrom(root: number, parents: Parents): Parents {
   const way = pathBack(parents, root);
   for (let i = 0; i < way.length; i++) parents[way[i]] = way[Math.max(0, i - 1)];
   return parents;
+}
+
+/** The cheapest tree over the links among `nodes`, from the first of them. */
+export function cheapestOver(graph: Graph, nodes: ArrayLike<number>): Parents {
+  return (graph.hasSymmetricCosts ? spanningTree : arborescence)(graph, nodes);
 }
 
 /** The cheapest spanning tree of the terminals and the nodes on `paths`. */
@@ -53,18 +62,19 @@ export function respan(problem: Problem, paths: readonly (readonly number[])[]):
       nodes[count++] = v;
     }
   }
-  return spanningTree(graph, nodes.subarray(0, count));
+  return cheapestOver(graph, nodes.subarray(0, count));
 }
 
 /** The finished tree, without the branches that lead to no member. */
-export function toTree(problem: Problem, parents: Parents): Tree {
-  const { graph, isTerminal } = problem;
+export function toTree(problem: Problem, parents: Parents, lowerBound?: number): Tree {
+  const { isTerminal, charges } = problem;
+  const graph = charges?.links ?? problem.graph;
   const needed = neededNodes(problem, parents);
   const places = ints(graph.size);
   const nodes: TreeNode[] = [];
   for (let i = 0; i < needed.length; i++) {
     const v = needed[i];
-    const arc = i > 0 ? graph.arc(v, parents[v]) : -1;
+    const arc = i > 0 ? graph.arc(parents[v], v) : -1;
     places[v] = i;
     nodes.push({
       id: graph.ids[v],
@@ -72,9 +82,26 @@ export function toTree(problem: Problem, parents: Parents): Tree {
       delay: i > 0 ? graph.delay[arc] : 0,
       cost: i > 0 ? graph.cost[arc] : 0,
       relay: !isTerminal[v],
+      rent: charges ? charges.rent[v] : 0,
+      hopDelay: charges ? charges.hopDelay[v] : 0,
       maxDelay: problem.maxDelayOf(v),
       maxDegree: problem.maxDegree(v),
+      maxHops: problem.maxHopsOf(v),
     });
   }
-  return new Tree(nodes);
+  return new Tree(nodes, lowerBound, () => unattainableBounds(problem));
+}
+
+/** The members whose best route misses a bound. */
+export function unattainableBounds(problem: Problem): Unattainable[] {
+  const { graph, members, maxHops } = problem;
+  const bounds: Unattainable[] = [];
+  for (const v of members) {
+    const [node, limit] = [graph.ids[v], problem.maxDelayOf(v)];
+    if (limit < Infinity && problem.fastest.delay[v] > lenient(limit))
+      bounds.push({ node, bound: 'delay', limit, least: problem.fastest.delay[v] });
+    if (maxHops < Infinity && problem.fewestHops[v] > maxHops)
+      bounds.push({ node, bound: 'hops', limit: maxHops, least: problem.fewestHops[v] });
+  }
+  return bounds;
 }

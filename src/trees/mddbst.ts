@@ -32,7 +32,7 @@ export function mddbst(problem: Problem): Parents {
 }
 
 function grow(problem: Problem, nodes: Int32Array): Parents | undefined {
-  const { graph, root, isTerminal } = problem;
+  const { graph, root, isTerminal } = problem.undirected;
   const { to, delay } = graph;
   const spare = floats(graph.size);
   for (const v of nodes) spare[v] = problem.capacity(v);

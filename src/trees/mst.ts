@@ -7,7 +7,7 @@ import type { Parents, Problem } from './problem.js';
  * own links do not connect them it spans the relays too, and is then pruned.
  */
 export function mst(problem: Problem): Parents {
-  const { graph, root, terminals } = problem;
+  const { graph, root, terminals } = problem.undirected;
   const parents = spanningTree(graph, terminals);
   if (problem.reachesAll(parents)) return parents;
 

@@ -1,15 +1,25 @@
 import { ArborcastError, show, showAll } from '../errors.js';
-import { ints } from '../network/arrays.js';
+import { floats, ints } from '../network/arrays.js';
 import type { Graph } from '../network/graph.js';
-import { pathsFrom } from '../network/paths.js';
+import { fewestHops, pathsFrom } from '../network/paths.js';
 import type { Paths } from '../network/search.js';
-import { type Constraints, maxDegreeOf, type Objective } from './options.js';
+import { denseSubgraph } from '../network/subgraph.js';
+import type { Charges } from './charges.js';
+import { type Constraints, type Objective, optionFor } from './options.js';
 
 /** A tree in the making: each node's parent. The root's is itself; −1 means outside the tree. */
 export type Parents = Int32Array;
 
+/** A tree, and a way to learn a cost below which there is none. That may be above the tree's own if it is optimal. */
+export interface Solved {
+  readonly parents: Parents;
+  readonly lowerBound?: () => number;
+}
+
 interface Terms {
+  /** Its weights include the charges. */
   readonly graph: Graph;
+  readonly charges?: Charges | undefined;
   readonly root: number;
   readonly server: number;
   /** Set for the root and the members. */
@@ -17,33 +27,40 @@ interface Terms {
   /** The delay bound, with the stretch worked in; the loosest, where members have their own. */
   readonly maxDelay: number;
   readonly ownMaxDelays?: Float64Array | undefined;
-  readonly constraints: Pick<Constraints, 'maxDegree' | 'minimize' | 'effort' | 'seed'>;
+  /** Set for a member that must leave one of `maxHops` to leaves that hang from it outside the problem. */
+  readonly savesHop?: Uint8Array | undefined;
+  readonly constraints: Pick<Constraints, 'maxDegree' | 'maxHops' | 'minimize' | 'effort' | 'seed'>;
 }
 
 /** One request for a tree, checked and put in numbers. Its graph has only permitted nodes. */
 export class Problem implements Terms {
   readonly graph: Graph;
+  readonly charges: Charges | undefined;
   readonly root: number;
   readonly server: number;
   readonly isTerminal: Uint8Array;
   readonly maxDelay: number;
   readonly ownMaxDelays: Float64Array | undefined;
+  readonly savesHop: Uint8Array | undefined;
   readonly constraints: Terms['constraints'];
   /** The root, then the other members. They ascend, so the order in which they were listed is lost. */
   readonly terminals: Int32Array;
   /** The members other than the root. */
   readonly members: Int32Array;
   #routes: Paths | undefined;
+  #fewestHops: Float64Array | undefined;
   #isReachable = false;
 
   constructor(terms: Terms) {
     const { graph, root, isTerminal } = terms;
     this.graph = graph;
+    this.charges = terms.charges;
     this.root = root;
     this.server = terms.server;
     this.isTerminal = isTerminal;
     this.maxDelay = terms.maxDelay;
     this.ownMaxDelays = terms.ownMaxDelays;
+    this.savesHop = terms.savesHop;
     this.constraints = terms.constraints;
     const terminals = ints(graph.size);
     terminals[0] = root;
@@ -55,14 +72,16 @@ export class Problem implements Terms {
   }
 
   /** This problem with other terms. A new graph must number its nodes alike, and members may only go. */
-  with(changes: Partial<Omit<Terms, 'root'>>): Problem {
+  with(changes: Partial<Omit<Terms, 'root' | 'charges'>>): Problem {
     const problem = new Problem({
       graph: changes.graph ?? this.graph,
+      charges: this.charges,
       root: this.root,
       server: changes.server ?? this.server,
       isTerminal: changes.isTerminal ?? this.isTerminal,
       maxDelay: changes.maxDelay ?? this.maxDelay,
       ownMaxDelays: changes.maxDelay === undefined ? this.ownMaxDelays : changes.ownMaxDelays,
+      savesHop: changes.savesHop ?? this.savesHop,
       constraints: changes.constraints ?? this.constraints,
     });
     if (problem.graph === this.graph) problem.#routes = this.#routes;
@@ -75,6 +94,37 @@ export class Problem implements Terms {
     const isTerminal = this.isTerminal.slice();
     for (const v of members) isTerminal[v] = 0;
     return this.with({ isTerminal });
+  }
+
+  /** This problem on some nodes of its dense graph, which ascend and include the terminals. They are numbered anew. */
+  on(nodes: readonly number[]): Problem {
+    const { ownMaxDelays, savesHop } = this;
+    const root = nodes.indexOf(this.root);
+    return new Problem({
+      graph: denseSubgraph(this.graph, nodes),
+      root,
+      server: root,
+      isTerminal: Uint8Array.from(nodes, (v) => this.isTerminal[v]),
+      maxDelay: this.maxDelay,
+      ownMaxDelays: ownMaxDelays && Float64Array.from(nodes, (v) => ownMaxDelays[v]),
+      savesHop: savesHop && Uint8Array.from(nodes, (v) => savesHop[v]),
+      constraints: this.constraints,
+    });
+  }
+
+  /** This problem on the mean of each link's directions, for algorithms that know only undirected graphs. */
+  get undirected(): Problem {
+    return this.graph.isSymmetric ? this : this.with({ graph: this.graph.mean });
+  }
+
+  /** Whether anything but cost matters. */
+  get isBounded(): boolean {
+    const limitsDelay = this.maxDelay < Infinity || this.ownMaxDelays !== undefined;
+    return limitsDelay || this.limitsDegree || this.maxHops < Infinity || this.minimize !== 'cost';
+  }
+
+  get maxHops(): number {
+    return this.constraints.maxHops ?? Infinity;
   }
 
   get minimize(): Objective {
@@ -102,8 +152,31 @@ export class Problem implements Terms {
     return this.routes;
   }
 
+  /** By node, the fewest edges that can lead to it from the root. */
+  get fewestHops(): Float64Array {
+    this.#fewestHops ??= fewestHops(this.graph, this.root);
+    return this.#fewestHops;
+  }
+
+  /** This problem with a delay limit for each member. */
+  withMaxDelays(limitOf: (member: number) => number): Problem {
+    if (this.members.length === 0) return this;
+    const limits = floats(this.graph.size);
+    let [tightest, loosest] = [Infinity, -Infinity];
+    for (const v of this.members) {
+      limits[v] = limitOf(v);
+      tightest = Math.min(tightest, limits[v]);
+      loosest = Math.max(loosest, limits[v]);
+    }
+    return this.with({ maxDelay: loosest, ownMaxDelays: tightest < loosest ? limits : undefined });
+  }
+
   maxDelayOf(member: number): number {
     return this.ownMaxDelays ? this.ownMaxDelays[member] : this.maxDelay;
+  }
+
+  maxHopsOf(member: number): number {
+    return this.maxHops - (this.savesHop?.[member] ?? 0);
   }
 
   get limitsDegree(): boolean {
@@ -112,7 +185,7 @@ export class Problem implements Terms {
 
   /** The degree limit that the caller set for a node. */
   maxDegree(node: number): number {
-    return maxDegreeOf(this.constraints, this.graph.ids[node]);
+    return optionFor(this.constraints, 'maxDegree', this.graph.ids[node]);
   }
 
   /** The most neighbours that a node can have: its degree limit, or 1 for a leaf. */
@@ -139,7 +212,7 @@ export class Problem implements Terms {
   degreeError(algorithm: string): ArborcastError {
     return new ArborcastError(
       'DEGREE_INFEASIBLE',
-      `${algorithm} found no tree within the degree limits. Raise maxDegree, or let more nodes forward.`,
+      `${algorithm} found no tree within the degree limits. Raise \`maxDegree\`, or let more nodes forward.`,
     );
   }
 }

@@ -1,10 +1,13 @@
 // From a caller's ids and options to a problem in numbers.
 import { ArborcastError, show } from '../errors.js';
 import type { NodeId } from '../ids.js';
+import type { Allocator } from '../network/arena.js';
 import { flags, ints } from '../network/arrays.js';
 import type { Graph } from '../network/graph.js';
 import type { Network } from '../network/network.js';
-import type { Constraints, Group } from './options.js';
+import type { NetworkOptions } from '../network/values.js';
+import { chargedGraph, chargesOf } from './charges.js';
+import { type Constraints, type Group, optionFor } from './options.js';
 import { Problem } from './problem.js';
 
 const RELAY = 1;
@@ -12,28 +15,43 @@ const SERVER = 2;
 const TERMINAL = 4;
 const LEAF = 8;
 
-/** The problem that the options pose, their stretch aside. */
-export function problemOf(network: Network, options: Group & Constraints): Problem {
-  const { root, server = root, maxDelay = Infinity } = options;
+/** The problem that the options pose, their stretch aside. `allocator` is for the graph of some of the nodes. */
+export function problemOf(
+  network: Network,
+  options: Group & Constraints & NetworkOptions,
+  allocator?: Allocator,
+): Problem {
+  const { server = options.root, maxDelay = Infinity } = options;
   const { graph, isTerminal, places } =
-    options.relays || options.leaves ? permittedPart(network, options) : whole(network, options);
+    options.relays || options.leaves
+      ? permittedPart(network, options, allocator)
+      : whole(network, options);
   const place = (index: number): number => (places ? places[index] : index);
-  return new Problem({
-    graph,
-    root: place(network.indexOf(root)),
+  const root = place(network.indexOf(options.root));
+  const links = options.symmetric ? graph.mean : graph;
+  const charges = chargesOf(links, root, isTerminal, options);
+  const problem = new Problem({
+    graph: charges ? chargedGraph(charges) : links,
+    charges,
+    root,
     server: place(network.indexOf(server, 'server')),
     isTerminal,
-    maxDelay,
+    maxDelay: typeof maxDelay === 'number' ? maxDelay : Infinity,
     constraints: options,
   });
+  return typeof maxDelay === 'number'
+    ? problem
+    : problem.withMaxDelays((v) => optionFor(options, 'maxDelay', graph.ids[v]));
 }
 
-/** Tightens the bound to a multiple of the farthest member's fastest route. */
+/** Tightens the bounds to a multiple of the farthest member's fastest route. */
 export function withStretch(problem: Problem, maxStretch = Infinity): Problem {
   if (maxStretch === Infinity) return problem;
   const { delay } = problem.fastest;
-  const farthest = problem.members.reduce((most, v) => Math.max(most, delay[v]), 0);
-  return problem.with({ maxDelay: Math.min(problem.maxDelay, maxStretch * farthest) });
+  const limit = maxStretch * problem.members.reduce((most, v) => Math.max(most, delay[v]), 0);
+  return problem.ownMaxDelays
+    ? problem.withMaxDelays((v) => Math.min(problem.maxDelayOf(v), limit))
+    : problem.with({ maxDelay: Math.min(problem.maxDelay, limit) });
 }
 
 interface Part {
@@ -51,7 +69,11 @@ function whole(network: Network, { root, members }: Group): Part {
   return { graph, isTerminal };
 }
 
-function permittedPart(network: Network, options: Group & Constraints): Part {
+function permittedPart(
+  network: Network,
+  options: Group & Constraints,
+  allocator?: Allocator,
+): Part {
   const { root, members, relays = network.nodes(), leaves, server = root } = options;
   const roles = ints(network.indexCount);
   const offered: number[] = [];
@@ -87,7 +109,7 @@ function permittedPart(network: Network, options: Group & Constraints): Part {
     isTerminal[place] = roles[index] & TERMINAL ? 1 : 0;
     roles[index] = place;
   });
-  return { graph: network.subgraph(forwarders, leafMembers), isTerminal, places: roles };
+  return { graph: network.subgraph(forwarders, leafMembers, allocator), isTerminal, places: roles };
 }
 
 export function leafServerError(server: NodeId): ArborcastError {

@@ -1,6 +1,6 @@
 import { openFrontier } from '../network/frontier.js';
+import { PartialTree } from './partial-tree.js';
 import type { Parents, Problem } from './problem.js';
-import { Sapling } from './sapling.js';
 
 /**
  * Shortest path heuristic (Takahashi and Matsuyama): from the root, attach the member nearest to the
@@ -9,7 +9,7 @@ import { Sapling } from './sapling.js';
  */
 export function sph(problem: Problem): Parents {
   const frontier = openFrontier(problem.graph, problem.graph.cost, problem.members);
-  const tree = new Sapling(problem, frontier);
-  for (let path = frontier.nextPath(); path; path = frontier.nextPath()) tree.graft(path);
+  const tree = new PartialTree(problem, frontier);
+  for (let path = frontier.nextPath(); path; path = frontier.nextPath()) tree.addPath(path);
   return tree.parents;
 }

@@ -1,46 +1,19 @@
 import { DirectedGraph } from 'graphology';
 import { ArborcastError, show } from '../errors.js';
 import { type NodeId, toId } from '../ids.js';
-import { floats, ints } from '../network/arrays.js';
 import { checkGraphologyId } from '../network/graphology.js';
 import { lenient } from '../network/tolerance.js';
+import {
+  type Metrics,
+  measure,
+  type TreeNode,
+  type Unattainable,
+  type Violation,
+} from './measure.js';
 
 export type Edge = readonly [parent: string, child: string];
 
-export interface Metrics {
-  /** The sum of the edges' costs. */
-  readonly cost: number;
-  /** The sum of the edges' delays. */
-  readonly totalDelay: number;
-  /** The worst delay from the root to a member. */
-  readonly delay: number;
-  /** The worst delay between any two of the root and the members. */
-  readonly diameter: number;
-  /** The most neighbours of any node. */
-  readonly degree: number;
-  /** The number of non-members used, the root aside. */
-  readonly relays: number;
-}
-
-export interface Violation {
-  readonly node: string;
-  readonly bound: 'delay' | 'degree';
-  readonly value: number;
-  readonly limit: number;
-}
-
-/** A node as a tree is made from it. In a list of them the root comes first, and parents before children. */
-export interface TreeNode {
-  readonly id: string;
-  /** The parent's place in the list; −1 for the root. */
-  readonly parent: number;
-  /** Of the edge from the parent. */
-  readonly delay: number;
-  readonly cost: number;
-  readonly relay: boolean;
-  readonly maxDelay: number;
-  readonly maxDegree: number;
-}
+const NONE: readonly Unattainable[] = [];
 
 /** A multicast tree: an immutable value that does not refer to its network. */
 export class Tree {
@@ -50,11 +23,18 @@ export class Tree {
   readonly metrics: Metrics;
   /** The bounds that this tree misses. */
   readonly violations: readonly Violation[];
+  /** No tree for the same request costs less. It is the tree's own cost if that is optimal, and undefined if the algorithm knows no bound. */
+  readonly lowerBound: number | undefined;
   readonly #nodes: readonly TreeNode[];
+  readonly #unattainable: readonly Unattainable[];
   #index: Map<string, Entry> | undefined;
 
-  /** @internal Every leaf must be the root or a member. */
-  constructor(nodes: readonly TreeNode[]) {
+  /** @internal Every leaf must be the root or a member. `unattainable` is called only if a bound is missed. */
+  constructor(
+    nodes: readonly TreeNode[],
+    lowerBound: number | undefined,
+    unattainable: () => Unattainable[],
+  ) {
     const edges: Edge[] = [];
     for (let i = 1; i < nodes.length; i++) {
       edges.push(Object.freeze([nodes[nodes[i].parent].id, nodes[i].id] as const));
@@ -64,8 +44,17 @@ export class Tree {
     this.edges = Object.freeze(edges);
     this.metrics = Object.freeze(metrics);
     this.violations = Object.freeze(violations);
+    // A bound that differs from the cost by rounding alone proves the tree optimal.
+    this.lowerBound =
+      lowerBound !== undefined && lenient(lowerBound) >= metrics.cost ? metrics.cost : lowerBound;
     this.#nodes = nodes;
+    this.#unattainable = violations.length > 0 ? unattainable() : NONE;
     Object.freeze(this);
+  }
+
+  /** Those of the missed bounds that no tree can meet, with the least limit that the member's best route allows. */
+  get unattainable(): Unattainable[] {
+    return this.#unattainable.map((bound) => ({ ...bound }));
   }
 
   has(id: NodeId): boolean {
@@ -82,7 +71,7 @@ export class Tree {
     return this.#entry(id).children;
   }
 
-  /** The delay from the root to `id`, along the tree. */
+  /** The delay from the root to `id`, along the tree, hop delays included. */
   delayTo(id: NodeId): number {
     return this.#entry(id).delay;
   }
@@ -113,7 +102,12 @@ export class Tree {
       for (const { id, parent, delay } of this.#nodes) {
         const above: Entry | undefined = entries[parent];
         above?.children.push(id);
-        entries.push({ id, parent: above?.id, children: [], delay: (above?.delay ?? 0) + delay });
+        entries.push({
+          id,
+          parent: above?.id,
+          children: [],
+          delay: above ? above.delay + (this.#nodes[parent].hopDelay + delay) : 0,
+        });
       }
       for (const { children } of entries) Object.freeze(children);
       this.#index = new Map(entries.map((entry) => [entry.id, entry]));
@@ -127,53 +121,4 @@ interface Entry {
   readonly parent: string | undefined;
   readonly children: string[];
   readonly delay: number;
-}
-
-function measure(nodes: readonly TreeNode[]): { metrics: Metrics; violations: Violation[] } {
-  // Upwards: the longest way down from each node. It ends at a leaf, and so at a member.
-  const heights = floats(nodes.length);
-  const degrees = ints(nodes.length);
-  let diameter = 0;
-  for (let i = nodes.length - 1; i > 0; i--) {
-    const { parent, delay } = nodes[i];
-    const height = heights[i] + delay;
-    diameter = Math.max(diameter, heights[parent] + height);
-    heights[parent] = Math.max(heights[parent], height);
-    degrees[parent]++;
-    degrees[i]++;
-  }
-
-  // Downwards: the delay from the root, the sums and the bounds.
-  const depths = floats(nodes.length);
-  const violations: Violation[] = [];
-  let cost = 0;
-  let totalDelay = 0;
-  let delay = 0;
-  let degree = 0;
-  let relays = 0;
-  for (let i = 0; i < nodes.length; i++) {
-    const node = nodes[i];
-    if (i > 0) depths[i] = depths[node.parent] + node.delay;
-    cost += node.cost;
-    totalDelay += node.delay;
-    delay = Math.max(delay, depths[i]);
-    degree = Math.max(degree, degrees[i]);
-    if (node.relay) relays++;
-    else if (depths[i] > lenient(node.maxDelay)) {
-      violations.push(violation(node.id, 'delay', depths[i], node.maxDelay));
-    }
-    if (degrees[i] > node.maxDegree) {
-      violations.push(violation(node.id, 'degree', degrees[i], node.maxDegree));
-    }
-  }
-  return { metrics: { cost, totalDelay, delay, diameter, degree, relays }, violations };
-}
-
-function violation(
-  node: string,
-  bound: Violation['bound'],
-  value: number,
-  limit: number,
-): Violation {
-  return Object.freeze({ node, bound, value, limit });
 }

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { parseHTML } from 'linkedom';
 import { SaxesParser } from 'saxes';
 import { expect, it } from 'vitest';
+import { shortNames } from '../../src/cli/report/short-names.js';
 import { arborcast } from '../support/cli.js';
 import { scratchFile, scratchFolder } from '../support/scratch.js';
 
@@ -33,7 +34,9 @@ it('shows every tree once, marks the best trade-offs, and gives code that builds
   const beats = (a, b) =>
     a.cost <= b.cost && a.delay <= b.delay && a.cost + a.delay < b.cost + b.delay;
   const front = valid.filter((a) => !valid.some((b) => beats(b.metrics, a.metrics)));
-  const marked = page.texts('circle[fill="#2563eb"] title').flatMap((names) => names.split(', '));
+  const marked = page
+    .texts('.wide circle[fill="#2563eb"] title')
+    .flatMap((names) => names.split(', '));
   expect(marked.sort()).toEqual(front.map(({ algorithm }) => algorithm).sort());
 
   expect(page.stderr).toContain(
@@ -47,7 +50,7 @@ it('shows every tree once, marks the best trade-offs, and gives code that builds
 it('advises the least late tree when no tree can be in time, and names the cause', () => {
   const { stderr } = arborcast('compare', ...REGIONS, '--max-delay', '100');
   expect(stderr).toMatch(
-    /Use auto\. No tree here has a worst delay of at most 100: the fastest route to "\w+" takes/,
+    /Use auto\. No tree here has a worst delay of at most 100\..* the fastest route to "\w+" takes 236,/,
   );
   expect(arborcast('compare', scratchFile('z.csv', ',A,B\nA,0,0\nB,0,0')).stderr).toMatch(
     /error: The file has no links/,
@@ -58,7 +61,7 @@ it('advises the least late tree when no tree can be in time, and names the cause
 
 it('sets nodes as far right as their delay, where there are no coordinates', () => {
   const { all, stdout } = draw('svg', 'tree', ...REGIONS, '--algorithm', 'spt');
-  const dots = all('circle').map((dot) => [
+  const dots = all('[aria-label=dot] circle').map((dot) => [
     Number(dot.textContent.split(': ')[1]),
     Number(dot.getAttribute('cx')),
   ]);
@@ -79,7 +82,11 @@ it("draws a map from a file's own coordinates, and says which nodes lack them", 
     '--coordinates',
     scratchFile('c.csv', rows.slice(0, 6).join('\n')),
   );
-  expect(some.stderr).toContain('No coordinates for "Tokyo". Each is drawn at a neighbour.');
+  expect(some.stderr).toContain(
+    'No coordinates for "Tokyo". They and their edges are not on the map.',
+  );
+  const [map, diagram] = some.all('[aria-label=link]').map((edges) => edges.children.length);
+  expect([map < 5, diagram]).toEqual([true, 5]);
   const town = rows.map((row, i) => (i > 0 ? row.replace(/,.*/, `,50.1${i},8.6`) : row)).join('\n');
   expect(
     draw('svg', 'tree', ...REGIONS, '--coordinates', scratchFile('c.csv', town)).stderr,
@@ -120,6 +127,34 @@ it('keeps ids as text in a page, a picture and the terminal', () => {
   expect(page.stdout + page.stderr + picture.stdout + picture.stderr).not.toContain('\u001b');
 });
 
+it('gives code that builds a proven tree with limits by node', () => {
+  const fleet = [
+    'examples/fleet/pings.csv',
+    '--costs',
+    'examples/fleet/prices.csv',
+    '--nodes',
+    'examples/fleet/nodes.csv',
+  ];
+  const page = draw('html', 'tree', ...fleet, '--max-hops', '2', '--prove', '--json');
+  const code = page.texts('pre')[0].replace('(tree.edges)', '(JSON.stringify(tree.edges))');
+  const { stdout } = spawnSync(process.execPath, ['--input-type=module'], { input: code });
+  expect(JSON.parse(stdout)).toEqual(JSON.parse(page.stdout).edges);
+});
+
+it('shortens long names so that they still differ', () => {
+  const hosts = ['frankfurt', 'frankfurt-2', 'oslo'].map(
+    (city) => `gameserver-${city}.prod.example.com`,
+  );
+  expect([...shortNames([...hosts, 'ann']).values()]).toEqual([
+    '…frankfurt…',
+    '…frankfurt-2…',
+    '…oslo…',
+    'ann',
+  ]);
+  const alike = [1, 2].map((middle) => `${'x'.repeat(30)}${middle}${'y'.repeat(30)}`);
+  expect(new Set(shortNames([...alike, ...hosts]).values()).size).toBe(5);
+});
+
 it('draws a root alone', () => {
   for (const where of [[], MAP])
     expect(
@@ -133,13 +168,26 @@ it('plots the simulations', () => {
     'simulate',
     'aoi',
     '--events',
-    '40',
+    '200',
+    '--json',
     '--algorithms',
     'spt,sph',
     '--reducers',
     'spg,cm',
   );
   expect(aoi.all('.card [aria-label=line] path')).toHaveLength(2 * 6 * 2);
+  const { bySize } = JSON.parse(aoi.stdout).runs[0];
+  const [card] = aoi.all('.card');
+  expect(aoi.text).toContain(
+    `Means over the ${bySize.reduce((sum, { events }) => sum + events, 0)} of 200 joins`,
+  );
+  expect(
+    [...card.querySelectorAll('[aria-label=dot]')].map(({ children }) => children.length),
+  ).toEqual(
+    [true, false].map(
+      (isSound) => 2 * bySize.filter(({ events }) => events >= 10 === isSound).length,
+    ),
+  );
   const small = draw('html', 'simulate', 'aoi', 'fixtures/regions.csv', '--events', '40');
   expect(small.stderr + small.text).not.toMatch(/warning|⚠/i);
 

@@ -15,13 +15,15 @@ describe('compare', () => {
         .split('\n')
         .map((line) => line.split(' ')[0]),
     ).toEqual(['algorithm', ...algorithms]);
-    expect(stderr).toMatch(/modelled[\s\S]*20 members, drawn/);
+    expect(stderr).toMatch(/modelled[\s\S]*59 members: every other node/);
   });
 
   it('gives an algorithm that cannot run a row that says why', () => {
     const { status, stdout } = arborcast('compare', 'fixtures/regions.csv', '--max-degree', '1');
     expect(status).toBe(0);
-    expect(stdout).toMatch(/^mddbst +no result: mddbst found no tree within the degree limits/m);
+    expect(stdout).toMatch(
+      /^mddbst +no result: No tree can keep within the degree limits. Raise --max-degree/m,
+    );
     expect(stdout).toMatch(/^sspt .* 1 degree/m);
   });
 
@@ -46,7 +48,8 @@ describe('tree', () => {
         '   └─ relay-us (relay)  89.50',
         '      └─ ana  108',
         '',
-        'cost 7, worst delay 108, diameter 121, degree 3, relays 2',
+        'cost 7, worst delay 108, diameter 121, degree 3, hops 3, relays 2',
+        'The cost is optimal.',
         '',
       ].join('\n'),
     );
@@ -63,10 +66,44 @@ describe('tree', () => {
       '--json',
     );
     expect(status).toBe(2);
-    expect(Object.keys(JSON.parse(stdout))).toEqual(['root', 'edges', 'metrics', 'violations']);
-    expect(JSON.parse(stdout).violations).toEqual([
-      { node: 'Tokyo', bound: 'delay', value: 237, limit: 210 },
+    expect(Object.keys(JSON.parse(stdout))).toEqual([
+      'root',
+      'edges',
+      'metrics',
+      'violations',
+      'unattainable',
     ]);
+    expect(JSON.parse(stdout).violations).toEqual([
+      { node: 'Tokyo', bound: 'delay', value: 236, limit: 210 },
+    ]);
+  });
+
+  it('says what it read', () => {
+    const log = scratchFile(
+      'log.csv',
+      'from,to,rtt\na,b,1 s\na,b,40 ms\na,b,50 ms\na,b,timeout\nb,a,100 ms',
+    );
+    expect(arborcast('tree', log).stderr.split('\n').slice(1, 4)).toEqual([
+      'Links run from "from" to "to". The delay is "rtt", in ms, converted from s where need be. The cost is the delay.',
+      'Of 5 rows, 1 were skipped as failed probes, and 2 were repeats, merged by their median.',
+      'The delay differs by direction on 1 link, by a median of 100.0%; most from "b" to "a", 100 against 50 back.',
+    ]);
+    const cost = (...flags) =>
+      JSON.parse(arborcast('tree', log, '--json', ...flags).stdout).metrics.cost;
+    expect([cost(), cost('--symmetric'), cost('--aggregate', 'max')]).toEqual([50, 75, 1000]);
+  });
+
+  it('exports each edge as CSV and DOT, and keeps ids as text', () => {
+    const links = scratchFile(
+      'a.json',
+      JSON.stringify([{ from: 'a"\\', to: '=1+1', rtt: 2.5, cost: 7 }]),
+    );
+    expect(arborcast('tree', links, '--csv').stdout).toBe(
+      `parent,child,delay,cost,role,rent,arrival\n"a""\\","'=1+1",2.5,7,member,0,2.5\n`,
+    );
+    expect(arborcast('tree', links, '--dot').stdout).toContain(
+      '"a\\"\\\\" -> "=1+1" [delay="2.5", cost="7"',
+    );
   });
 
   it('tells a count from an id', () => {
@@ -90,6 +127,9 @@ it.each([
   ['simulate aoi --delay hops', /--delay is for reading a file/],
   ['compare --delay hops', /--delay is for reading a file/],
   ['compare --members Atlantis --members Tokyo', /"Atlantis"/],
+  ['tree fixtures/pings.csv --time-limit 3', /--time-limit is for --prove/],
+  ['tree fixtures/equator.graphml --names city', /Use --names with one of/],
+  ['place fixtures/pings.csv --count 99', /--count is 99, but there are only 6/],
   ['compare --members 600', /only 59 nodes/],
   ['compare --max-dealy 3', /unknown option '--max-dealy'[\s\S]*--max-delay/],
   ['compare --max-degree many', /--max-degree.*whole number/],
@@ -117,7 +157,14 @@ describeData('compare on public data', () => {
     ['steiner/pace-2018/instance001.gr', 53],
   ])('reads %s', (line, nodes) => {
     const [file, ...flags] = line.split(' ');
-    const { stdout, stderr } = arborcast('compare', dataPath(file), ...flags, '--json');
+    const { stdout, stderr } = arborcast(
+      'compare',
+      dataPath(file),
+      ...flags,
+      '--members',
+      '10',
+      '--json',
+    );
     expect(stderr).toContain(` ${nodes} nodes`);
     const failed = JSON.parse(stdout).results.filter(
       ({ algorithm, error }) => error && algorithm !== 'exact',

@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { parseCoordinates } from '../../src/formats/coordinates.js';
 import { parseNetwork, parseNetworkFile, readNetwork } from '../../src/formats/index.js';
+import { parseNodeTable } from '../../src/formats/node-table.js';
 import { Network } from '../../src/index.js';
 import { errorOf, expectError } from '../support/errors.js';
 import { scratchFile } from '../support/scratch.js';
@@ -33,6 +33,13 @@ describe('STP', () => {
   });
 });
 
+it('names a section of an STP file that it does not use', () => {
+  const text = fixture('triangle.stp').replace('EOF', 'SECTION MaximumDegrees\nMD 2\nEND\nEOF');
+  expect(parseNetworkFile(text).reading.notes).toEqual([
+    'The section "MaximumDegrees" is not used.',
+  ]);
+});
+
 describe('BRITE', () => {
   it('reads both dialects, and any of their fields', () => {
     const java = fixture('line.brite');
@@ -59,16 +66,65 @@ describe('BRITE', () => {
 describe('GraphML', () => {
   const text = fixture('equator.graphml');
 
+  const graphml = (body, prefix = '') =>
+    `<graphml><key id="d" for="edge" attr.name="delay"/><key id="l" for="node" attr.name="label"/>${body}</graphml>`.replace(
+      /<(\/?)/g,
+      `<$1${prefix}`,
+    );
+  const edge = (source, target, delay, more = '') =>
+    `<edge source="${source}" target="${target}" ${more}><data key="d">${delay}</data></edge>`;
+  const NODES = '<node id="p"><data key="l">Porto</data></node><node id="q"/>';
+
+  it.each([
+    [
+      'a nested graph',
+      `<graph edgedefault="directed"><node id="n"><graph edgedefault="undirected"/></node>${NODES}${edge('p', 'q', 4)}${edge('q', 'p', 9)}</graph>`,
+      '',
+    ],
+    [
+      'directed="1"',
+      `<graph edgedefault="undirected">${NODES}${edge('p', 'q', 4, 'directed="1"')}${edge('q', 'p', 9, 'directed="1"')}</graph>`,
+      '',
+    ],
+    [
+      'a prefix',
+      `<graph edgedefault="directed">${NODES}${edge('p', 'q', 4)}${edge('q', 'p', 9)}${edge('q', 'p', 11)}</graph>`,
+      'g:',
+    ],
+  ])('keeps directions with %s', (_, body, prefix) => {
+    expect(delays(graphml(body, prefix))).toEqual([4, 9]);
+  });
+
+  it('names nodes by an attribute, or says that an unknown id is a label', () => {
+    const body = `<graph>${NODES}${edge('p', 'q', 4)}</graph>`;
+    expect(parseNetwork(graphml(body), { names: 'label' }).nodes()).toEqual(['Porto', 'q']);
+    expectError(
+      () => parseNetwork(graphml(body)).link('Porto', 'q'),
+      'UNKNOWN_NODE',
+      /"label" of the node "p".*`names`/,
+    );
+    expectError(
+      () => parseNetwork(graphml(body), { names: 'city' }),
+      'INVALID_FILE',
+      /one of "label"/,
+    );
+    const twins = body.replace('<node id="q"/>', '<node id="q"><data key="l">Porto</data></node>');
+    expect(parseNetwork(graphml(twins), { names: 'label' }).nodes()).toEqual([
+      'Porto (p)',
+      'Porto (q)',
+    ]);
+  });
+
   it('reads delays, hops and distances', () => {
     expect(delays(text)).toEqual([120, 66]);
-    expect(delays(text.replace('"undirected"', '"directed"'))).toEqual([130.25, 66]);
+    expect(delays(text.replace('"undirected"', '"directed"'))).toEqual([140.5, 120, 66]);
     expect(delays(text, { delay: 'hops' })).toEqual([1, 1]);
     // A quarter of the way round the Earth, at 200 km per ms.
     expect(delays(text, { delay: 'distance' })[0]).toBeCloseTo(10_007.5 / 200, 2);
   });
 
   it.each([
-    ['"rtt" attr.type', '"speed" attr.type', {}, /no delays.*--delay hops.*--delay distance/],
+    ['"rtt" attr.type', '"speed" attr.type', {}, /no delays.*`delay: 'hops'`.*`delay: 'distance'`/],
     ['<data key="lon">45</data>', '', { delay: 'distance' }, /no coordinates: "east"/],
     ['>66<', '><', {}, /"middle" to "east" \(line 12\) has no delay/],
     ['target="east"', 'target="north"', {}, /"north", which is not among the nodes/],
@@ -80,7 +136,7 @@ describe('GraphML', () => {
 
 describe('JSON', () => {
   it('reads nested delays, bare or in an envelope, with any id', () => {
-    expect(delays(fixture('nested.json'))).toEqual([91, 212, 150.25]);
+    expect(delays(fixture('nested.json'), { symmetric: true })).toEqual([91, 212, 150.25]);
     expect(
       parseNetwork('{"__proto__": {"constructor": 2}}').link('constructor', '__proto__').delay,
     ).toBe(2);
@@ -95,7 +151,18 @@ describe('JSON', () => {
     const nodes = ['a', 'b', 'alone'].map((id) => ({ id }));
     const network = parseNetwork(JSON.stringify({ directed: false, nodes, links }));
     expect([network.nodeCount, network.link('a', 'b').delay]).toEqual([3, 10]);
-    expect(delays(JSON.stringify({ data: links }))).toEqual([15]);
+    expect(delays(JSON.stringify({ data: links }))).toEqual([10, 20]);
+  });
+
+  it.each([
+    [[{ name: 'x' }, { name: 'y' }], 0, 1],
+    [[{ name: 'x' }, { name: 'y' }], 'x', 'y'],
+    [[{ id: 'x' }, { id: 'y' }], 0, 1],
+  ])('finds the nodes %j by the ends %j and %j', (nodes, source, target) => {
+    expect(
+      parseNetwork(JSON.stringify({ nodes, links: [{ source, target, weight: 3 }] })).link('x', 'y')
+        .delay,
+    ).toBe(3);
   });
 
   it('reads a graphology export and an array of links', () => {
@@ -108,10 +175,10 @@ describe('JSON', () => {
   it.each([
     ['{"a": {"b": "soon"}}', /"a" to "b" .* "soon"/],
     ['[{"source": 76561198000000001, "target": "r", "delay": 1}]', /below 2\^53/],
-    ['{"a": {"b": {"avg": 1}, "c": {"avg": 2}}}', /--delay with one of "avg"/],
+    ['{"a": {"b": {"avg": 1}, "c": {"avg": 2}}}', /`delay` with one of "avg"/],
     ['{"name": "x"}', /"name" holds "x"/],
     ['{"edges": [{"source": "a"}]}', /edges\.0\.target/],
-    ['[{"source": "a"}]', /Link 1 has no target/],
+    ['[{"source": "a"}]', /ends of a link with `source` and `target`/],
     ['{\n"a": {"b": 1,}}', /Line 2: the JSON is broken/],
   ])('refuses %s', (text, message) => {
     expect(errorOf(() => parseNetwork(text)).message).toMatch(message);
@@ -152,7 +219,9 @@ describe('damaged files', () => {
             original,
           );
           errorOf(() => expect(parseNetwork(text)).toBeInstanceOf(Network));
-          errorOf(() => expect(parseCoordinates(text, {}, () => true).size).toBeGreaterThan(0));
+          errorOf(() =>
+            expect(parseNodeTable(text, ['London', 'Tokyo'], {}).nodes.size).toBeGreaterThan(0),
+          );
         },
       ),
       { numRuns: 15_000 },
@@ -163,16 +232,22 @@ describe('damaged files', () => {
 describe('readNetwork', () => {
   it('unpacks gzip', async () => {
     const network = await readNetwork(scratchFile('a.csv.gz', gzipSync(fixture('regions.csv'))));
-    expect(network.link('São Paulo', 'Tokyo').delay).toBe(270);
+    expect(network.link('São Paulo', 'Tokyo').delay).toBe(270.5);
   });
 
   it('reads another encoding only when told', async () => {
     const path = scratchFile('a.csv', Buffer.from(fixture('regions.csv'), 'latin1'));
-    await expect(readNetwork(path)).rejects.toThrow(/a\.csv: .*--encoding/);
+    await expect(readNetwork(path)).rejects.toThrow(/a\.csv: .*`encoding: /);
     expect((await readNetwork(path, { encoding: 'windows-1252' })).hasNode('São Paulo')).toBe(true);
     await expect(readNetwork(path, { encoding: 'klingon' })).rejects.toThrow(
       /no encoding "klingon"/,
     );
+  });
+
+  it('refuses a workbook by name', async () => {
+    await expect(
+      readNetwork(scratchFile('a.xlsx', Buffer.from('504b0304ff00', 'hex'))),
+    ).rejects.toThrow(/workbook \(xlsx.*as CSV/);
   });
 
   it('names a file that it cannot read, and a misspelt option', async () => {

@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
-import { parseNetwork } from '../../src/formats/index.js';
+import { parseNetwork, parseNetworkFile } from '../../src/formats/index.js';
 import { expectError } from '../support/errors.js';
 
 /** The links as text, in an order of their own. */
 function linksOf(text, options) {
-  return parseNetwork(text, options)
+  return parseNetwork(text, { symmetric: true, ...options })
     .links()
     .map(({ source, target, delay }) => `${[source, target].sort().join('-')}=${delay}`)
     .sort()
@@ -41,6 +41,23 @@ describe('a labelled matrix or a list of links', () => {
       links: 'source,target,delay\nA,B,1\nB,A,2\nA,C,20\nB,C,3',
       'links in other words': '# pings\nRTT (ms);To;FROM;note\n1,5;B;A;\n20;C;A;x\n3;C;B;',
       'links under a title': 'Pings in March\nfrom to rtt\nA B 1.5\nA C 20\nB C 3',
+      'a measured diagonal': 'A,B,C\n0.4,1.5,20\n1.5,0.3,3\n20,3,1',
+      'labels in the last column': 'A,B,C,from\n0,1.5,20,A\n1.5,0,3,B\n20,3,0,C',
+      'a column of remarks': ',A,B,C,notes\nA,0,1.5,20,new\nB,1.5,0,3,\nC,20,3,0,moved',
+      'a footer':
+        ',A,B,C\nA,0,1.5,20\nB,1.5,0,3\nC,20,3,0\nTaken on a Tuesday,,,\nSource: our probes',
+      'a sentence below': 'A B C\nA 0 1.5 20\nB 1.5 0 3\nC 20 3 0\nMedians of 30 probes each',
+      Markdown:
+        'Our pings:\n\n| ms | A | B | C |\n|:--|--:|--:|--:|\n| **A** | | 1.5 | 20 |\n| **B** | 1.5 | | 3 |\n| `C` | 20 | 3 | |\n\nThat is all.',
+      'Markdown without a rule':
+        '| ms | A | B | C |\n| **A** | | 1.5 | 20 |\n| **B** | 1.5 | | 3 |\n| **C** | 20 | 3 | |',
+      'links in Markdown': 'from | to | rtt\n--- | --- | ---\nA | B | 1.5\nA | C | 20\nB | C | 3',
+      'links as psql prints them':
+        ' src | dst | rtt\n-----+-----+-----\n A   | B   | 1.5\n A   | C   |  20\n B   | C   |   3\n(3 rows)',
+      'links without a header': 'A B 1.5\nA C 20\nB C 3',
+      'links above a total': 'from,to,rtt\nA,B,1.5\nA,C,20\nB,C,3\nTotal,,24.5',
+      'links beside other measures':
+        'from,to,min_rtt,rtt,max_rtt,jitter_ms\nA,B,1,1.5,2,1\nA,C,19,20,21,1\nB,C,2,3,4,1',
       'links with unknown ends': 'player,relay,ping_ms\nA,B,1.5\nA,C,20\nB,C,3',
     }),
   )('with %s', (_, text) => {
@@ -66,7 +83,7 @@ describe('a matrix of numbered nodes', () => {
 
   it('asks when labels and delays look alike', () => {
     const text = ',10,20\n10,,30\n20,30,';
-    expectError(() => parseNetwork(text), 'INVALID_FILE', /--labels or --no-labels/);
+    expectError(() => parseNetwork(text), 'INVALID_FILE', /`labels: true` or `labels: false`/);
     expect(linksOf(text, { labels: true })).toBe('10-20=30');
     expect(linksOf(text, { labels: false })).toBe('0-1=10 0-2=20 1-2=30');
   });
@@ -92,7 +109,7 @@ it('takes no other column for the one that was named', () => {
 });
 
 it('takes the columns that the options name', () => {
-  const options = { source: 'a', target: 'b', delay: 'p99', cost: 'price' };
+  const options = { source: 'a', target: 'b', delay: 'p99', cost: 'price', keepZeros: true };
   const network = parseNetwork('price,b,p50,a,p99\n3,2,5,1,0', options);
   expect(network.links()).toEqual([{ source: '1', target: '2', delay: 0, cost: 3 }]);
 });
@@ -101,7 +118,7 @@ it('tells thousands from decimals by the other cells, or asks', () => {
   expect(linksOf('from,to,rtt\nA,B,"1,234"\nA,C,0.5')).toBe('A-B=1234 A-C=0.5');
   expect(linksOf('from;to;rtt\nA;B;1.234\nA;C;0,5')).toBe('A-B=1234 A-C=0.5');
   const text = 'from,to,rtt\nA,B,"1,234"';
-  expectError(() => parseNetwork(text), 'INVALID_FILE', /Line 2: .*"1,234".*--decimal/);
+  expectError(() => parseNetwork(text), 'INVALID_FILE', /Line 2: .*"1,234".*`decimal: /);
   expect(linksOf(text, { decimal: 'comma' })).toBe('A-B=1.234');
 });
 
@@ -110,38 +127,91 @@ it.each([
   [',A,B,C\nA,0,1,2\nB,1,0\nC,2,3,0', /Line 3: the row of "B" has 2 cells for 3 columns/],
   ['0 1 2\n1 0\n2 3 0', /Line 2: .* 2 cells for 3 columns/],
   ['0 5 7\n5 0 9', /must be square/],
-  [',A,B\nA,0,fast\nB,1,0', /Line 2: the delay from "A" to "B" is "fast"/],
-  [',A,B\nA,0,NaN\nB,1,0', /Line 2: the delay from "A" to "B" is "NaN"/],
-  [',A,B\nA,0,1 s\nB,900 ms,0', /Line 3: "900 ms" has another unit/],
+  [',A,B\nA,0,fast\nB,1,0', /from "A" to "B" \(line 2\) is "fast"/],
   [';A;B\nA;0;1,5\nB;1.5;0', /decimal point and .* decimal comma/],
   [',A,A\nA,0,1\nB,1,0', /"A" appears twice/],
-  [',A,B\nA,0,1\nB,1,0\nTotal,1,1', /"Total" looks like a summary/],
-  ['A,1,5\nB,2,7\nC,3,9', /Say --labels/],
+  [',A,B\nA,0,1\nB,1,0\nTotal,1,1', /"Total" .* looks like a summary/],
+  ['A,1,5\nB,2,7\nC,3,9', /Say `labels: true`.*`format: 'links'`/],
   ['// pings\n{\n"a": {"b": 1}}', /JSON is broken/],
   [',A,B\nA,0,1\n"B,1,0', /Line 3: a quoted cell/],
-  ['A,B,5\nB,C,7', /header such as source,target,delay/],
-  ['A,B,5\nC,B,7\nD,B,1', /header such as source,target,delay/],
   ['city,Lat,Long\nOslo,59.9,10.7', /coordinates, not a network/],
-  ['source,target\nA,B', /no delays. Use --delay hops/],
+  ['source,target\nA,B', /no delays. Use `delay: 'hops'`/],
   ['source,target,delay\nA,B,1\nB,C', /Line 3: the row has 2 cells/],
   ['source,target,delay\nA,,1', /Line 2: the column "target" is empty/],
   ['source,target,rtt,ping\nA,B,1,2', /any of "rtt", "ping"/],
   ['a,b,c,d\n0,11,12,13\n11,0,14,15\n12,14,0,16', /4 labels stand above 3 rows/],
   ['Ping table\n0 5 6\n5 0 7\n6 7 0', /is this a title/],
-  ['u,v,w\n1,100,10\n2,100,20', /list of links, or a matrix whose rows are numbered/],
-  ['client,server,avg_rtt\nann,100,10', /--source and --target/],
-  ['a,,,\nb,5,,\nc,6,7,', /--labels/],
-  ['player,eu,us\nann,timeout,unreachable\nbo,5,6', /"ann" to "eu" is "timeout"/],
+  ['u,v,w\n1,100,10\n2,100,20', /list of links, a matrix whose rows are numbered/],
+  ['a,,,\nb,5,,\nc,6,7,', /`labels: true`/],
   ['source,target,delay,cost (usd),cost (eur)\nA,B,1,2,3', /cost could be any of/],
-  ['a,b,c,rtt\n1,2,3,4', /--source and --target/],
+  ['a,b,c,rtt\n1,2,3,4', /`source` and `target`/],
 ])('refuses %j', (text, message) => {
   expectError(() => parseNetwork(text), 'INVALID_FILE', message);
 });
 
-it.each(['', 'NaN', '-4', '0x10', 'Infinity'])(
-  'refuses a listed link with the delay %j',
-  (delay) => {
-    const text = `source,target,delay\nA,B,1\nB,C,${delay}`;
-    expectError(() => parseNetwork(text), 'INVALID_WEIGHT', /"B" to "C" \(line 3\)/);
-  },
-);
+it.each([
+  ['time,ping,from,to,avg_ms\n9:00,1,A,B,20', /any of "ping", "avg_ms". Choose one with `delay`/],
+  [
+    'from,to,plan,rtt,price\nA,B,gold,20,0.1\nA,B,basic,25,0.03',
+    /"A" to "B" has two prices, 0.1 and 0.03/,
+  ],
+  ['from,to,rtt,cost\nA,B,20,$1\nA,C,20,€1', /costs are in "\$", "€"/],
+  ['from,to,rtt\nA,B,$20', /Line 2: "\$" is not a unit of time/],
+  ['from,to,rtt\nA,B,0x10', /is "0x10", not a number/],
+  ['0 1 12\n0 2 30\n1 2 25', /a matrix, or links.*`format: 'links'`/],
+  ['A B 1 2\nB C 3 4', /4 columns and no header/],
+  ['when,A to B,A to C\n2026-01-05 08:00,12,30\n2026-01-05 08:05,13,31', /the rows are times/],
+  [
+    'from,to,rtt\nA,B,12\nA,C,30\nB,C,25\nTypical,overall,22',
+    /Line 5: .*may be a summary. Say `footer: 1`/,
+  ],
+  [
+    'from,to,rtt\nA,B,10\nA,C,30\nA,Ø,20\nB,A,10\nB,C,40\nB,Ø,25',
+    /"Ø" holds the mean of the others/,
+  ],
+  ['player,eu,us\nann,10,80\nbo,30,70\nИтого,40,150', /"Итого" holds the sum/],
+  [',A,B,C,Σ\nA,0,10,30,40\nB,10,0,25,35\nC,30,25,0,55\nΣ,40,35,55,130', /"Σ" holds the sum/],
+  [
+    ',A,B,C\nA,0,90,200\nB,90,0,150\nC,200,150,0\nspread,4,2,7\nprobes,20,20,20',
+    /"probes" has a row but no column/,
+  ],
+  ['from,to,rtt\nOslo,Rome,12\nOsl', /Line 3: the row has 1 cells/],
+  ['graph [\n  node [ id 0 ]\n]', /This is GML/],
+  ['digraph G {\n a -> b\n}', /This is DOT/],
+])('names what would decide %j', (text, message) => {
+  expectError(() => parseNetwork(text), 'INVALID_FILE', message);
+});
+
+it.each([
+  ['0 1 12\n0 2 30\n1 2 25', { format: 'links' }, '0-1=12 0-2=30 1-2=25'],
+  ['0 1 12\n0 2 30\n1 2 25\n2 3 9\n0 3 4', {}, '0-1=12 0-2=30 0-3=4 1-2=25 2-3=9'],
+  ['9:00 A B 7\n9:01 B C 3', { source: '2', target: '3', delay: '4' }, 'A-B=7 B-C=3'],
+  ['from,to,rtt\nA,B,12\nA,C,30\nB,C,25\nX,Y,22', { footer: 1 }, 'A-B=12 A-C=30 B-C=25'],
+  ['from,to,rtt\nA,B,12\nA,C,30\nB,C,25\nX,Y,22', { footer: 0 }, 'A-B=12 A-C=30 B-C=25 X-Y=22'],
+  ['A,B,C\n9,5,7\n5,9,3\n7,3,9', { labels: false }, 'A-B=5 A-C=7 B-C=3'],
+  ['from to rtt\nA,1 B,2 5\nB,2 C,3 7', {}, 'A,1-B,2=5 B,2-C,3=7'],
+])('reads %j with %o', (text, options, links) => {
+  expect(linksOf(text, options)).toBe(links);
+});
+
+it('reads a published matrix whose rows and columns differ in a few places, and says where', () => {
+  const ids = Array.from({ length: 14 }, (_, i) => `site ${i}`);
+  const matrix = (rows, columns, spell = (id) => id) =>
+    [
+      ['ms', ...columns.map(spell)],
+      ...rows.map((a) => [
+        a,
+        ...columns.map((b) => (a === b ? '' : 20 + 9 * Math.abs(ids.indexOf(a) - ids.indexOf(b)))),
+      ]),
+    ].join('\n');
+  const gaps = parseNetworkFile(matrix(ids.toSpliced(4, 1), ids.slice(0, -1)));
+  expect([gaps.network.linkCount, gaps.reading.notes]).toEqual([
+    91,
+    ['Only a row names "site 13".', 'Only a column names "site 4".'],
+  ]);
+  const slip = parseNetworkFile(matrix(ids, ids, (id) => id.replace('site 7', 'Site-7')));
+  expect([slip.network.nodes(), slip.reading.notes]).toEqual([
+    ids,
+    ['The column "Site-7" is taken for the row "site 7".'],
+  ]);
+});

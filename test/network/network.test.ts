@@ -7,28 +7,51 @@ import { errorOf, expectError } from '../support/errors.js';
 const link = (source, target, delay, cost) => ({ source, target, delay, cost });
 
 describe('making a network', () => {
-  it('averages opposite directions, lets one stand for both, and keeps a zero', () => {
-    const network = Network.fromMatrix(
+  const oneWay = (...values) => ({ ...link(...values), oneWay: true });
+
+  it('keeps opposite directions or takes their mean, lets one stand for both, and keeps a zero', () => {
+    const matrix = [
       ['a', 'b', 3],
       [
         [null, 10, 0],
         [20, 5, null],
         [null, null, 0],
       ],
-    );
-    expect(network.links()).toEqual([link('a', 'b', 15, 15), link('a', '3', 0, 0)]);
+    ];
+    expect(Network.fromMatrix(...matrix).links()).toEqual([
+      oneWay('a', 'b', 10, 10),
+      link('a', '3', 0, 0),
+      oneWay('b', 'a', 20, 20),
+    ]);
+    expect(Network.fromMatrix(...matrix, { symmetric: true }).links()).toEqual([
+      link('a', 'b', 15, 15),
+      link('a', '3', 0, 0),
+    ]);
   });
 
-  it('keeps the fastest of parallel links, then the cheapest, before averaging', () => {
-    const network = Network.fromLinks([
+  it('keeps the fastest of parallel links, then the cheapest, before any mean', () => {
+    const links = [
       link('a', 'b', 9, 1),
       link('a', 'b', 4, 7),
       link('a', 'b', 4, 6),
       link('b', 'a', 8),
       link('c', 'c', 1),
+    ];
+    expect(Network.fromLinks(links).links()).toEqual([
+      oneWay('a', 'b', 4, 6),
+      oneWay('b', 'a', 8, 8),
     ]);
-    expect(network.links()).toEqual([link('a', 'b', 6, 7)]);
-    expect(network.nodes()).toEqual(['a', 'b', 'c']);
+    const network = Network.fromLinks(links, { symmetric: true });
+    expect([network.links(), network.nodes()]).toEqual([[link('a', 'b', 6, 7)], ['a', 'b', 'c']]);
+  });
+
+  it('sets both directions of a link, unless told otherwise', () => {
+    const network = Network.fromLinks([link('a', 'b', 1), link('b', 'a', 2), link('b', 'c', 1)]);
+    network.setLink('a', 'b', { delay: 5 });
+    network.setLink('b', 'c', { delay: 7, oneWay: true });
+    network.setLink('a', 'c', { delay: 9, oneWay: true });
+    const delays = ['ab', 'ba', 'bc', 'cb', 'ac', 'ca'].map((pair) => network.link(...pair).delay);
+    expect([delays, network.linkCount]).toEqual([[5, 5, 7, 1, 9, 9], 3]);
   });
 
   it('reads mixed graphology graphs, and writes them back', () => {
@@ -38,7 +61,11 @@ describe('making a network', () => {
     graph.mergeDirectedEdge('b', 'c', { rtt: 2, price: 2 });
     graph.mergeDirectedEdge('c', 'b', { rtt: 4, price: 6 });
     const network = Network.fromGraph(graph, { delay: 'rtt', cost: 'price' });
-    expect(network.links()).toEqual([link('a', 'b', 3, 2), link('b', 'c', 3, 4)]);
+    expect(network.links()).toEqual([
+      link('a', 'b', 3, 2),
+      oneWay('b', 'c', 2, 2),
+      oneWay('c', 'b', 4, 6),
+    ]);
     expect(Network.fromGraph(network.toGraph()).links()).toEqual(network.links());
     expectError(
       () => Network.fromGraph(graph),

@@ -31,8 +31,8 @@ describe.each(reducers)('%s', (name) => {
         const isHarmed = (id) =>
           !after.has(id) || (atMost(before.get(id), maxDelay) && !atMost(after.get(id), maxDelay));
         expect(reachable.filter(isHarmed)).toEqual([]);
-        for (const { source, target, ...link } of reduced.links())
-          expect(link).toEqual(network.link(source, target));
+        for (const { source, target, delay, cost } of reduced.links())
+          expect({ delay, cost }).toEqual(network.link(source, target));
         expect(
           reduced.nodes().filter((id) => ![rest.root, ...rest.members, ...relays].includes(id)),
         ).toEqual([]);

@@ -77,27 +77,87 @@ export function optimalCost(network, options) {
   );
 }
 
-/** The metrics of a list of edges, from all pairs of nodes. */
-export function naiveMetrics(network, { root, members }, edges) {
+export function valueFor(option, id, unset) {
+  return (typeof option === 'function' ? option(id) : option) ?? unset;
+}
+
+/** The metrics of a list of edges, from all pairs of nodes. Each edge counts in the direction from parent to child. */
+export function naiveMetrics(network, { root, members, rent, hopDelay }, edges) {
   const terminals = [root, ...members];
-  const around = (id) =>
-    edges.filter((edge) => edge.includes(id)).map(([a, b]) => (a === id ? b : a));
-  const farthest = (id, from) =>
+  const around = (id) => edges.filter((edge) => edge.includes(id));
+  const farthest = (id, cameBy, lengthOf) =>
     Math.max(
       terminals.includes(id) ? 0 : -Infinity,
       ...around(id)
-        .filter((next) => next !== from)
-        .map((next) => network.link(id, next).delay + farthest(next, id)),
+        .filter((edge) => edge !== cameBy)
+        .map(
+          (edge) =>
+            lengthOf(edge, id, cameBy) +
+            farthest(edge[0] === id ? edge[1] : edge[0], edge, lengthOf),
+        ),
     );
+  const delayOf = (edge, from, cameBy) =>
+    network.link(...edge).delay + (cameBy && from !== root ? valueFor(hopDelay, from, 0) : 0);
   const sum = (weight) => edges.reduce((total, [a, b]) => total + network.link(a, b)[weight], 0);
+  const relays = edges.map(([, child]) => child).filter((id) => !terminals.includes(id));
+  const rents = relays.reduce((total, id) => total + valueFor(rent, id, 0), 0);
   return {
-    cost: sum('cost'),
+    cost: sum('cost') + rents,
     totalDelay: sum('delay'),
-    delay: farthest(root),
-    diameter: Math.max(...terminals.map((id) => farthest(id))),
+    delay: farthest(root, undefined, delayOf),
+    diameter: Math.max(...terminals.map((id) => farthest(id, undefined, delayOf))),
     degree: Math.max(0, ...edges.flat().map((id) => around(id).length)),
-    relays: edges.filter(([, child]) => !terminals.includes(child)).length,
+    relays: relays.length,
+    rent: rents,
+    hops: farthest(root, undefined, () => 1),
   };
+}
+
+/** The bounds that a list of edges misses, each as its node and its kind. A stretch is left out. */
+export function naiveViolations(
+  network,
+  { root, members, maxDelay, maxDegree, maxHops, hopDelay },
+  edges,
+) {
+  const route = (id) => {
+    const edge = edges.find(([, child]) => child === id);
+    return edge ? [...route(edge[0]), edge] : [];
+  };
+  const delayTo = (id) =>
+    route(id).reduce(
+      (sum, [a, b]) => sum + network.link(a, b).delay + (a === root ? 0 : valueFor(hopDelay, a, 0)),
+      0,
+    );
+  const served = [...new Set(members)].filter((id) => id !== root);
+  const isCrowded = (id) =>
+    edges.filter((edge) => edge.includes(id)).length > valueFor(maxDegree, id, Infinity);
+  return [
+    ...served
+      .filter((id) => !atMost(delayTo(id), valueFor(maxDelay, id, Infinity)))
+      .map((id) => `${id} delay`),
+    ...served.filter((id) => route(id).length > (maxHops ?? Infinity)).map((id) => `${id} hops`),
+    ...[...new Set(edges.flat())].filter(isCrowded).map((id) => `${id} degree`),
+  ].sort();
+}
+
+/** The least cost of any tree, and of any within the bounds, by trying them all. */
+export function leastCosts(network, options) {
+  const { terminals, spare, forwards } = roles(network, options);
+  const least = { any: Infinity, withinBounds: Infinity };
+  for (const relays of subsets(spare)) {
+    forEachTree(network, [...terminals, ...relays], forwards, (parents) => {
+      const edges = [...parents].map(([child, parent]) => [parent, child]);
+      const cost = edges.reduce(
+        (sum, [a, b]) =>
+          sum + network.link(a, b).cost + (relays.includes(b) ? valueFor(options.rent, b, 0) : 0),
+        0,
+      );
+      least.any = Math.min(least.any, cost);
+      if (cost < least.withinBounds && naiveViolations(network, options, edges).length === 0)
+        least.withinBounds = cost;
+    });
+  }
+  return least;
 }
 
 /** Whether `a` is at most `b`, rounding aside. */

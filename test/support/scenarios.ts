@@ -24,14 +24,19 @@ const WEIGHTS = [
 ];
 
 /**
- * Small networks with a group. They have zero weights, ties, rounding noise, sums above 2^31, parallel
+ * Small networks with a group. Half differ by direction. They have zero weights, ties, rounding noise, sums above 2^31, parallel
  * links, self-loops, islands, dangling non-members, repeated members, lone roots and awkward ids.
  * Padding with unlinked nodes sends the same links through the sparse kernels.
  */
-export function scenarios({ maxNodes = 9, complete = false } = {}) {
+export function scenarios({ maxNodes = 9, complete = false, symmetric = false } = {}) {
   return fc
-    .tuple(fc.integer({ min: 1, max: maxNodes }), fc.constantFrom(...WEIGHTS), fc.boolean())
-    .chain(([size, weight, priced]) => {
+    .tuple(
+      fc.integer({ min: 1, max: maxNodes }),
+      fc.constantFrom(...WEIGHTS),
+      fc.boolean(),
+      symmetric ? fc.constant(true) : fc.boolean(),
+    )
+    .chain(([size, weight, priced, isSymmetric]) => {
       const ids = IDS.slice(0, size);
       const id = fc.constantFrom(...ids);
       const link = (source, target) =>
@@ -42,7 +47,7 @@ export function scenarios({ maxNodes = 9, complete = false } = {}) {
           cost: priced ? weight : fc.constant(undefined),
         });
       const pairs = ids.flatMap((a, i) =>
-        ids.slice(0, i).map((b) => link(fc.constant(a), fc.constant(b))),
+        ids.slice(0, isSymmetric ? i : size).map((b) => link(fc.constant(a), fc.constant(b))),
       );
       const some = fc.array(link(id, id), {
         minLength: size - 1,
@@ -53,6 +58,7 @@ export function scenarios({ maxNodes = 9, complete = false } = {}) {
       return fc.record({
         ids: fc.constant(ids),
         links: complete ? fc.tuple(...pairs) : fc.oneof(some, some, fc.tuple(...pairs)),
+        symmetric: fc.constant(isSymmetric),
         padding: fc.constantFrom(0, 20),
         root: id,
         members: fc.array(id, { maxLength: size + 2, size: 'max' }),
@@ -64,8 +70,18 @@ export function scenarios({ maxNodes = 9, complete = false } = {}) {
     });
 }
 
-export function realise({ ids, links, padding, root, members, relays, leaves, degrees }) {
-  const network = Network.fromLinks(links);
+export function realise({
+  ids,
+  links,
+  symmetric,
+  padding,
+  root,
+  members,
+  relays,
+  leaves,
+  degrees,
+}) {
+  const network = Network.fromLinks(links, { symmetric });
   for (const id of ids) network.addNode(id);
   for (let i = 0; i < padding; i++) network.addNode(`island${i}`);
   return {
@@ -73,4 +89,35 @@ export function realise({ ids, links, padding, root, members, relays, leaves, de
     options: { root, members, relays, leaves },
     maxDegree: (id) => degrees[ids.indexOf(id)] ?? 2,
   };
+}
+
+/** Any mix of charges and bounds, as one number or node by node. Delays and rents are shares of the scenario's mean weights. */
+export function fleetOptions() {
+  const byNode = (value) =>
+    fc.option(fc.oneof(value, fc.array(value, { minLength: IDS.length, maxLength: IDS.length })), {
+      nil: undefined,
+      freq: 3,
+    });
+  return fc.record({
+    rent: byNode(fc.constantFrom(0, 0.25, 1)),
+    hopDelay: byNode(fc.constantFrom(0, 0.25, 1)),
+    maxDelay: byNode(fc.constantFrom(1, 1.5, 2, 3, 5)),
+    maxDegree: byNode(fc.constantFrom(2, 2, 3, 4)),
+    maxHops: fc.option(fc.integer({ min: 1, max: 3 }), { nil: undefined, freq: 2 }),
+  });
+}
+
+export function realiseFleet(scenario, { maxHops, ...drawn }) {
+  const { network, options } = realise(scenario);
+  const unit = scenario.links.reduce((sum, { delay }) => sum + delay / scenario.links.length, 0);
+  const extra = Object.entries(drawn).map(([name, value]) => {
+    const scale = name === 'maxDegree' ? 1 : unit;
+    return [
+      name,
+      Array.isArray(value)
+        ? (id) => scale * (value[IDS.indexOf(id)] ?? value[0])
+        : value && scale * value,
+    ];
+  });
+  return { network, options: { ...options, maxHops, ...Object.fromEntries(extra) } };
 }

@@ -105,7 +105,7 @@ it('finds the best-ranked tree of all on tiny networks, or that there is none', 
               return;
             const delayTo = (id) =>
               parents.has(id)
-                ? delayTo(parents.get(id)) + network.link(id, parents.get(id)).delay
+                ? delayTo(parents.get(id)) + network.link(parents.get(id), id).delay
                 : 0;
             const violations = terminals
               .map((id) => ({ value: delayTo(id), limit: maxDelay }))

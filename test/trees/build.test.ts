@@ -19,8 +19,18 @@ describe('a tree', () => {
         ['x', 'a'],
         ['x', 'b'],
       ],
-      metrics: { cost: 6, totalDelay: 6, delay: 5, diameter: 5, degree: 3, relays: 1 },
+      metrics: {
+        cost: 6,
+        totalDelay: 6,
+        delay: 5,
+        diameter: 5,
+        degree: 3,
+        relays: 1,
+        rent: 0,
+        hops: 2,
+      },
       violations: [],
+      lowerBound: 6,
     });
     expect([tree.parent('r'), tree.parent('a'), tree.delayTo('b')]).toEqual([undefined, 'x', 5]);
     expect(tree.children('x')).toEqual(['a', 'b']);
@@ -141,7 +151,11 @@ describe('buildTree', () => {
       'INVALID_OPTION',
       /server "x" is one of the leaves/,
     ],
-    [{ algorithm: 'mddbst', maxDegree: 1 }, 'DEGREE_INFEASIBLE', /Raise maxDegree/],
+    [
+      { algorithm: 'mddbst', maxDegree: 1 },
+      'DEGREE_INFEASIBLE',
+      /Raise `maxDegree`.*least limit that would do is 2/,
+    ],
   ])('refuses %o', (options, code, message) => {
     expectError(() => buildTree(hub(), { ...group, ...options }), code, message);
   });

@@ -17,20 +17,18 @@ async function instancesOf(set) {
   return sets.get(set);
 }
 
-async function casesOf(name) {
+async function casesOf(name, symmetric = name !== 'priced') {
   const cases = [];
-  for (const { network: file, cost, root, members, relays, maxDegree, maxDelay } of readCases(
-    name,
-  )) {
-    if (!sets.has(file)) sets.set(file, await readNetwork(dataPath('latency', file)));
-    cases.push({
-      network: sets.get(file),
-      options: { root, members, relays, maxDegree, maxDelay },
-      best: cost,
-    });
+  for (const { network: file, cost, proven: _, witness: __, ...options } of readCases(name)) {
+    const path = dataPath(name === 'priced' ? 'fleet' : 'latency', file);
+    if (!sets.has(path + symmetric))
+      sets.set(path + symmetric, await readNetwork(path, { symmetric }));
+    cases.push({ file, network: sets.get(path + symmetric), options, best: cost });
   }
   return cases;
 }
+
+const meanOf = (values) => values.reduce((sum, value) => sum + value) / values.length;
 
 function meanGapPercent(instances, extra) {
   const gaps = instances.map(({ network, options, best }) => {
@@ -67,6 +65,66 @@ describeData('against proven optima', () => {
       expect(meanGapPercent(await casesOf(name), {})).toBeLessThanOrEqual(most);
     },
   );
+
+  it.each([
+    ['regions.csv', 1],
+    ['unrelated-prices.csv', 3],
+  ])(
+    'auto on the priced cases of %s misses no bound, and is on average within %d percent',
+    async (name, most) => {
+      const cases = (await casesOf('priced')).filter(({ file }) => file === name);
+      expect(meanGapPercent(cases, {})).toSatisfy((gap) => gap > -1e-9 && gap <= most);
+    },
+  );
+
+  it.each(['steiner', 'steinlib-b', 'steinlib-c'])(
+    'lowerBound on %s is never above the optimum, and on average within 2 percent',
+    async (name) => {
+      const instances = await (name === 'steiner' ? casesOf(name) : instancesOf(name));
+      const shares = instances.map(
+        ({ network, options, best }) => buildTree(network, options).lowerBound / best,
+      );
+      expect(Math.max(...shares)).toBeLessThan(1 + 1e-6);
+      expect(meanOf(shares)).toBeGreaterThan(0.98);
+    },
+  );
+
+  it('what auto proves on PACE and I080 is the optimum', async () => {
+    const instances = [
+      ...(await instancesOf('pace-2018')),
+      ...(await instancesOf('steinlib-i080')),
+    ].filter(({ network }) => network.nodeCount < 700);
+    const proven = instances
+      .map(({ network, options, best }) => ({
+        tree: buildTree(network, { ...options, effort: 10 }),
+        best,
+      }))
+      .filter(({ tree }) => tree.lowerBound === tree.metrics.cost);
+    expect(proven.length).toBeGreaterThan(instances.length / 2);
+    expect(proven.map(({ tree }) => tree.metrics.cost)).toEqual(proven.map(({ best }) => best));
+  });
+
+  it('auto by direction is never dearer than its symmetric tree billed by direction', async () => {
+    const symmetric = await casesOf('steiner');
+    for (const [i, { network, options }] of (await casesOf('steiner', false)).entries()) {
+      const { edges } = buildTree(symmetric[i].network, options);
+      const billed = edges.reduce((sum, edge) => sum + network.link(...edge).cost, 0);
+      expect(buildTree(network, options).metrics.cost).toBeLessThanOrEqual(billed * (1 + 1e-12));
+    }
+  });
+
+  it('auto by direction is on average within 0.2 percent of exact on groups of 12, and its bound holds', async () => {
+    const gaps = (await casesOf('steiner', false)).slice(0, 8).map(({ network, options }) => {
+      const small = { ...options, members: options.members.slice(0, 12) };
+      const [tree, best] = [
+        buildTree(network, small),
+        buildTree(network, { ...small, algorithm: 'exact' }).metrics.cost,
+      ];
+      expect(tree.lowerBound).toBeLessThanOrEqual(best * (1 + 1e-12));
+      return 100 * (tree.metrics.cost / best - 1);
+    });
+    expect(meanOf(gaps)).toBeLessThanOrEqual(0.2);
+  });
 
   it('exact finds the optimum wherever there are few terminals', async () => {
     const small = (await instancesOf('steinlib-i080')).filter(

@@ -8,11 +8,12 @@ import {
   cheapestSpanning,
   fastestDelays,
   naiveMetrics,
+  naiveViolations,
   nearlyEqual,
   optimalCost,
   roles,
 } from '../support/oracles.js';
-import { realise, scenarios } from '../support/scenarios.js';
+import { fleetOptions, realise, realiseFleet, scenarios } from '../support/scenarios.js';
 
 /** Runs `check` on scenarios in which every member can be reached. */
 function forReachable(algorithm, check, shape = {}) {
@@ -53,14 +54,18 @@ const PROOFS = {
     }),
 
   'cheapest without relays': (algorithm) =>
-    forReachable(algorithm, ({ network, options, build }) => {
-      const { terminals, forwards } = roles(network, options);
-      const cheapest = cheapestSpanning(network, terminals, forwards);
-      fc.pre(cheapest < Infinity);
-      expect(build().metrics).toSatisfy(
-        ({ cost, relays }) => relays === 0 && nearlyEqual(cost, cheapest),
-      );
-    }),
+    forReachable(
+      algorithm,
+      ({ network, options, build }) => {
+        const { terminals, forwards } = roles(network, options);
+        const cheapest = cheapestSpanning(network, terminals, forwards);
+        fc.pre(cheapest < Infinity);
+        expect(build().metrics).toSatisfy(
+          ({ cost, relays }) => relays === 0 && nearlyEqual(cost, cheapest),
+        );
+      },
+      { symmetric: true },
+    ),
 
   'the optimum': (algorithm) =>
     forReachable(algorithm, ({ network, options, build }) => {
@@ -70,11 +75,15 @@ const PROOFS = {
     }),
 
   'twice the optimum': (algorithm) =>
-    forReachable(algorithm, ({ network, options, build }) => {
-      const optimum = optimalCost(network, { ...options, leaves: [] });
-      const { cost } = build({ leaves: undefined }).metrics;
-      expect(cost).toSatisfy(() => atMost(optimum, cost) && atMost(cost, 2 * optimum));
-    }),
+    forReachable(
+      algorithm,
+      ({ network, options, build }) => {
+        const optimum = optimalCost(network, { ...options, leaves: [] });
+        const { cost } = build({ leaves: undefined }).metrics;
+        expect(cost).toSatisfy(() => atMost(optimum, cost) && atMost(cost, 2 * optimum));
+      },
+      { symmetric: true },
+    ),
 
   'delay bound': (algorithm) =>
     forReachable(algorithm, ({ members, stretch, fastest, build }) => {
@@ -142,6 +151,36 @@ describe.each(algorithms)('%s', (algorithm) => {
       expect(build({ members: new Set(members.toReversed()) }).edges).toEqual(fresh.edges);
     });
   });
+
+  it('reports charges and missed bounds as an independent sum by direction does', () => {
+    fc.assert(
+      fc.property(scenarios(), fleetOptions(), (scenario, drawn) => {
+        const { network, options } = realiseFleet(
+          scenario,
+          algorithm === 'exact' ? { rent: drawn.rent, hopDelay: drawn.hopDelay } : drawn,
+        );
+        const build = () => buildTree(network, { ...options, algorithm, effort: 0.05 });
+        const error = errorOf(build);
+        expect([undefined, 'UNREACHABLE', 'DEGREE_INFEASIBLE']).toContain(error?.code);
+        fc.pre(!error);
+        const tree = build();
+        for (const [name, value] of Object.entries(naiveMetrics(network, options, tree.edges)))
+          expect(tree.metrics[name], name).toSatisfy((figure) => nearlyEqual(figure, value));
+        expect(tree.violations.map(({ node, bound }) => `${node} ${bound}`).sort()).toEqual(
+          naiveViolations(network, options, tree.edges),
+        );
+      }),
+      { numRuns: 120 },
+    );
+  });
+
+  if (REGISTRY[algorithm].choosesBy === 'mean') {
+    it('chooses on the mean of the directions', () => {
+      forReachable(algorithm, ({ build }) =>
+        expect(build().edges).toEqual(build({ symmetric: true }).edges),
+      );
+    });
+  }
 
   for (const guarantee of REGISTRY[algorithm].guarantees) {
     it(`keeps its promise: ${guarantee}`, () => PROOFS[guarantee](algorithm));

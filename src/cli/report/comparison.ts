@@ -1,78 +1,60 @@
-import { printable } from '../../errors.js';
 import type { Tree } from '../../trees/tree.js';
-import { type Advice, type Built, type Result, resultRows } from '../comparison.js';
+import type { Advice } from '../advice.js';
+import { type Built, type Result, resultRows } from '../comparison.js';
 import type { Input } from '../input.js';
 import { describeMetrics } from '../text.js';
-import { NODE_LEGEND } from './nodes.js';
-import { cards, element, page, section, table } from './page.js';
-import { painterFor } from './painter.js';
+import { byDelay } from './by-delay.js';
+import { drawingOf } from './drawing.js';
+import { onMap } from './on-map.js';
+import { cards, element, page, responsive, section, table } from './page.js';
+import { canMap } from './pictures.js';
 import { namesOf, tradeOffs } from './trade-offs.js';
+import { sourceSections, treeSections } from './tree.js';
 
-export function comparisonPage(
-  input: Input,
-  results: readonly Result[],
-  { best, reason }: Advice,
-): string {
+const CARD = { width: 400, maxRows: 40 };
+
+export function comparisonPage(input: Input, results: readonly Result[], advice: Advice): string {
   const built = results.filter((result) => 'tree' in result);
   const byShape = new Map<string, Built[]>();
-  for (const result of new Set([best, ...built])) {
+  for (const result of built.toSorted(
+    (a, b) => Number(b.tree === advice.tree) - Number(a.tree === advice.tree),
+  )) {
     const shape = shapeOf(result.tree);
     byShape.set(shape, [...(byShape.get(shape) ?? []), result]);
   }
   const alike = [...byShape.values()];
-  const { paint, caption } = painterFor(
-    input,
-    alike.map(([{ tree }]) => tree),
-    400,
-  );
-  const pictures = alike.map((group): [string, Node, Node] => [
-    namesOf(group),
-    element('p', {}, describeMetrics(group[0].tree.metrics)),
-    paint(group[0].tree),
-  ]);
+  const members = new Set(input.options.members);
+  const worst = Math.max(...built.map(({ tree }) => tree.metrics.delay));
+  const pictures = alike.map((group): [string, Node, Node] => {
+    const { tree } = group[0];
+    const drawing = drawingOf(tree, members);
+    const { isMap, note } = canMap(input, drawing);
+    const picture =
+      isMap && !note
+        ? onMap(drawing, input.coordinates, CARD.width, false).pictures[0]
+        : byDelay(tree, drawing, { ...CARD, worst, unit: input.unit });
+    return [namesOf(group), element('p', {}, describeMetrics(tree.metrics)), picture];
+  });
   return page(
     'Multicast trees compared',
-    element('p', {}, input.notes.join(' ')),
-    section(`Use ${best.algorithm}`, reason, element('pre', {}, codeFor(input, best))),
+    ...treeSections(advice.input, advice.tree, advice.headline, advice.reason),
     section(
       'Cost against delay',
-      'Lower and further left is better. The blue trees are the best trade-offs: no other is as cheap and as fast, and better in one. Red ones miss a bound.',
-      tradeOffs(alike),
+      'Lower and further left is better. The blue trees are the best trade-offs: no other is as cheap and as fast, and better in one. Red ones miss a bound, and grey ones are beaten.',
+      ...responsive((width) => [tradeOffs(alike, input.unit, Math.min(560, width))]),
     ),
-    section('The trees', `${NODE_LEGEND} ${caption}`, cards(pictures)),
     section(
       'Metrics',
-      "Cost is the sum over a tree's edges. Worst delay is from the root to a member, and diameter between any two. Degree is the most neighbours of a node.",
+      "Cost is the sum over a tree's edges, with any rent. Worst delay is from the root to a member, and diameter between any two. Degree is the most neighbours of a node, and hops the most edges from the root.",
       table(resultRows(results)),
     ),
+    section(
+      'Every tree',
+      'Algorithms that built the same tree share a picture. Rest the pointer on a dot for its name.',
+      cards(pictures),
+    ),
+    ...sourceSections(advice.input, advice.algorithm),
   );
-}
-
-/** A program that builds the same tree. */
-function codeFor({ path, reading, options }: Input, { algorithm }: Built): string {
-  const literal = (value: unknown): string => {
-    if (Array.isArray(value)) return `[${value.map(literal).join(', ')}]`;
-    return printable(JSON.stringify(value));
-  };
-  const fields = (record: object): string[] =>
-    Object.entries(record).flatMap(([name, value]) =>
-      value === undefined ? [] : `${name}: ${literal(value)}`,
-    );
-  const how = fields(reading).length > 0 ? `, { ${fields(reading).join(', ')} }` : '';
-  const [source, network] =
-    path === undefined
-      ? ["{ modelledCities } from 'arborcast/sim'", 'modelledCities()']
-      : ["{ readNetwork } from 'arborcast/formats'", `await readNetwork(${literal(path)}${how})`];
-  return [
-    "import { buildTree } from 'arborcast';",
-    `import ${source};`,
-    '',
-    `const network = ${network};`,
-    'const tree = buildTree(network, {',
-    ...fields({ algorithm, ...options }).map((field) => `  ${field},`),
-    '});',
-    'console.log(tree.edges); // [parent, child]',
-  ].join('\n');
 }
 
 function shapeOf({ edges }: Tree): string {

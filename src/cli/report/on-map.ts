@@ -1,62 +1,102 @@
 import type { Coordinates } from '../../network/geography.js';
-import type { Tree } from '../../trees/tree.js';
+import { type Drawing, type DrawnNode, edgeMarks, nodeMarks } from './drawing.js';
+import { addLabels, type Label, type Point } from './labels.js';
 import { geo, geoEqualEarth, geoInterpolate, land } from './libraries.js';
-import { nameMarks, type Point } from './names.js';
-import { edgeMarks, nodeMarks, nodesOf, type Painter } from './nodes.js';
-import { COLOURS, chart, label } from './page.js';
+import { COLOURS, chart, element } from './page.js';
 
 /** Degrees round each node, so that a small group still shows where it is. */
-const SURROUNDINGS = 3;
-const MARGIN = 14;
+const SURROUNDINGS = 1.5;
 /** The points of each edge that must be in view. */
 const ALONG = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9];
+/** So many names within so many pixels of one are moved to a close-up, of which there may be so many. */
+const CROWD = { names: 5, pixels: 42, closeUps: 4 } as const;
+const CLOSE_UP_WIDTH = 560;
+/** More would cover the map. */
+const MAX_NAMES = 150;
 
-/** Draws edges as great circles, on the part of the world that the trees reach. `places` has all their nodes. */
+export interface MapPictures {
+  /** The whole drawing, then a close-up of each crowded part. */
+  readonly pictures: Element[];
+  /** The nodes whose names found no room. */
+  readonly unnamed: string[];
+}
+
+/** Draws edges as great circles. Nodes without coordinates are left out, and so are their edges. */
 export function onMap(
-  trees: readonly Tree[],
-  members: ReadonlySet<string>,
+  whole: Drawing,
   places: ReadonlyMap<string, Coordinates>,
   width: number,
-): Painter {
-  const points = new Map(
-    [...places].map(([id, { longitude, latitude }]): [string, Point] => [
-      id,
-      [longitude, latitude],
-    ]),
-  );
-  const place = (id: string): Point => points.get(id) as Point;
-  const reach = [
-    ...[...points.values()].flatMap(([x, y]) =>
-      [-SURROUNDINGS, SURROUNDINGS].map((by) => [x + 2 * by, Math.max(-90, Math.min(90, y + by))]),
-    ),
-    ...trees.flatMap(({ edges }) =>
-      edges.flatMap(([parent, child]) => ALONG.map(geoInterpolate(place(parent), place(child)))),
-    ),
+  hasNames: boolean,
+): MapPictures {
+  const nodes = whole.nodes.filter(({ id }) => places.has(id));
+  const edges = whole.edges.filter((edge) => edge.every((id) => places.has(id)));
+  const place = (id: string): Point => [
+    places.get(id)?.longitude ?? 0,
+    places.get(id)?.latitude ?? 0,
   ];
-  const height = Math.round(0.52 * width);
-  const projection = geoEqualEarth()
-    .rotate([-centreOf(reach.map(([longitude]) => longitude)), 0])
-    .fitExtent(
-      [
-        [MARGIN, MARGIN],
-        [width - MARGIN, height - MARGIN],
-      ],
-      { type: 'MultiPoint', coordinates: reach },
-    )
-    .clipExtent([
-      [0, 0],
-      [width, height],
-    ]);
+  const inView = [
+    ...nodes.map(({ id }) => place(id)),
+    ...edges.flatMap(([from, to]) => ALONG.map(geoInterpolate(place(from), place(to)))),
+  ];
+  const overview = new WorldMap({ nodes, edges }, place, inView, width, 0.5);
+  if (!hasNames) return { pictures: [overview.svg], unnamed: [] };
 
-  return (tree) => {
-    const ids = nodesOf(tree);
-    const named = ids.filter((id) => id === tree.root || members.has(id) || ids.length < 30);
-    const names = named.map((id) => ({
-      name: label(id),
-      at: place(id),
-      pixel: projection(place(id)) as Point,
-    }));
-    const svg = chart({
+  let named = nodes.filter(({ name }) => name !== undefined);
+  const unnamed = named.splice(MAX_NAMES).map(({ id }) => id);
+  const pictures = [overview.svg];
+  const frames: Label[] = [];
+  while (frames.length < CROWD.closeUps) {
+    const crowd = overview.densestCrowd(named);
+    if (crowd.length < CROWD.names) break;
+    const title = `Close-up ${frames.length + 1}`;
+    const closeUp = new WorldMap(
+      { nodes, edges },
+      place,
+      crowd.map(({ id }) => place(id)),
+      Math.min(width, CLOSE_UP_WIDTH),
+      0.6,
+    );
+    unnamed.push(...closeUp.name(crowd, [{ text: title, at: [0, 10], isTitle: true }]));
+    frames.push({ text: title, at: overview.frame(crowd), isTitle: true });
+    pictures.push(closeUp.svg);
+    named = named.filter((node) => !crowd.includes(node));
+  }
+  return { pictures, unnamed: [...overview.name(named, frames), ...unnamed] };
+}
+
+class WorldMap {
+  readonly svg: Element;
+  readonly #pixels: Map<string, Point>;
+  readonly #width: number;
+  readonly #height: number;
+
+  /** It shows the part of the world that has the points `inView`. */
+  constructor(
+    { nodes, edges }: Drawing,
+    place: (id: string) => Point,
+    inView: readonly Point[],
+    width: number,
+    aspect: number,
+  ) {
+    const height = Math.round(aspect * width);
+    const reach = inView.flatMap(([x, y]) =>
+      [-SURROUNDINGS, SURROUNDINGS].map((by) => [x + by, Math.max(-90, Math.min(90, y + by))]),
+    );
+    const [across, down] = [0.06 * width, 0.05 * height];
+    const projection = geoEqualEarth()
+      .rotate([-centreOf(reach.map(([longitude]) => longitude)), 0])
+      .fitExtent(
+        [
+          [across, down],
+          [width - across, height - down],
+        ],
+        { type: 'MultiPoint', coordinates: reach },
+      )
+      .clipExtent([
+        [0, 0],
+        [width, height],
+      ]);
+    this.svg = chart({
       width,
       height,
       margin: 0,
@@ -64,16 +104,70 @@ export function onMap(
       r: { type: 'identity' },
       marks: [
         geo(land, { fill: COLOURS.land }),
-        edgeMarks(tree, place, { strokeWidth: 1.5 }),
-        nodeMarks(tree, ids, members, place),
-        nameMarks(names, 0, width),
+        edgeMarks(edges, place, { strokeWidth: edges.length > 100 ? 0.6 : 1.4 }),
+        nodeMarks(nodes, place),
       ],
     });
     // Finer than a tenth of a pixel only makes the file larger.
-    for (const path of svg.querySelectorAll('path'))
+    for (const path of this.svg.querySelectorAll('path'))
       path.setAttribute('d', path.getAttribute('d')?.replace(/(\.\d)\d+/g, '$1') ?? '');
-    return svg;
-  };
+    this.#pixels = new Map(
+      nodes
+        .filter(({ name }) => name !== undefined)
+        .map(({ id }) => [id, projection(place(id)) as Point]),
+    );
+    this.#width = width;
+    this.#height = height;
+  }
+
+  /** The most nodes that lie round any one of them. */
+  densestCrowd(nodes: readonly DrawnNode[]): DrawnNode[] {
+    const around = (centre: DrawnNode): DrawnNode[] => {
+      const [x, y] = this.#pixelOf(centre);
+      return nodes.filter(
+        (node) =>
+          Math.hypot(this.#pixelOf(node)[0] - x, this.#pixelOf(node)[1] - y) <= CROWD.pixels,
+      );
+    };
+    return nodes.map(around).reduce((a, b) => (b.length > a.length ? b : a), []);
+  }
+
+  /** Draws a box round some nodes, and returns its upper right corner. */
+  frame(nodes: readonly DrawnNode[]): Point {
+    const [xs, ys] = [0, 1].map((axis) =>
+      nodes.map((node) => Math.round(this.#pixelOf(node)[axis])),
+    );
+    const [left, top, right, bottom] = [
+      Math.min(...xs) - 6,
+      Math.min(...ys) - 6,
+      Math.max(...xs) + 6,
+      Math.max(...ys) + 6,
+    ];
+    this.svg.append(
+      element('path', {
+        d: `M${left},${top}H${right}V${bottom}H${left}Z`,
+        fill: 'none',
+        stroke: COLOURS.faint,
+      }),
+    );
+    return [right, top];
+  }
+
+  /** Writes the names of some nodes and some other texts, and returns the ids of those that found no room. */
+  name(nodes: readonly DrawnNode[], texts: readonly Label[]): string[] {
+    const labels = nodes.map((node) => ({
+      id: node.id,
+      text: node.name as string,
+      at: this.#pixelOf(node),
+    }));
+    const frame = { left: 2, top: 2, right: this.#width - 2, bottom: this.#height - 2 };
+    const left = addLabels(this.svg, [...texts, ...labels], [...this.#pixels.values()], frame);
+    return labels.filter((label) => left.includes(label)).map(({ id }) => id);
+  }
+
+  #pixelOf({ id }: DrawnNode): Point {
+    return this.#pixels.get(id) as Point;
+  }
 }
 
 /** The meridian opposite the widest stretch without a point, so that the map's seam cuts as little as it can. */

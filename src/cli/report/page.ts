@@ -1,5 +1,4 @@
 // Pages are built as documents and never as strings, so that no id can become markup.
-import { printable } from '../../errors.js';
 import { type PlotOptions, parseHTML, plot } from './libraries.js';
 
 export const COLOURS = {
@@ -38,9 +37,15 @@ summary { margin: 1rem 0; font-weight: bold; cursor: pointer; }
 .card { padding: 0.75rem; border: 1px solid ${COLOURS.land}; border-radius: 6px; min-width: 0; }
 .card p { font-size: 13px; }
 .scroll { overflow-x: auto; }
+.scroll > svg { display: block; max-width: none !important; margin-top: 0.5rem; }
+@media (max-width: 640px) { .wide { display: none; } }
+@media (width > 640px) { .narrow { display: none; } }
+.caption { font-size: 13px; color: #52606d; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
 th, td { padding: 0.2rem 0.6rem; text-align: right; border-bottom: 1px solid ${COLOURS.land}; }
+td { white-space: nowrap; vertical-align: top; }
 .words { text-align: left; }
+.words:last-child { white-space: normal; min-width: 16rem; }
 `;
 
 const { document } = parseHTML('<!doctype html><html></html>');
@@ -72,8 +77,40 @@ export function cards(items: readonly (readonly [title: string, ...Child[]])[]):
   return element('div', { class: 'cards' }, ...items.map(card));
 }
 
+/** A picture or a table that keeps its size on a narrow screen, where it scrolls. */
+export function scrolling(content: Node): Node {
+  return element('div', { class: 'scroll' }, content);
+}
+
+export const WIDE = 960;
+
+/** Pictures in two widths, of which a screen shows those that suit it. */
+export function responsive(draw: (width: number) => readonly Element[]): Node[] {
+  return Object.entries({ wide: WIDE, narrow: 350 }).map(([name, width]) =>
+    element('div', { class: name }, ...draw(width).map(scrolling)),
+  );
+}
+
+export function caption(text: string): Node {
+  return element('p', { class: 'caption' }, text);
+}
+
+/** A number on an axis, with all its digits. */
+export function plainNumber(value: number): string {
+  return value.toLocaleString('en-US', { maximumSignificantDigits: 12 });
+}
+
+/** The room at the left of a chart for ticks up to `most`. */
+export function axisMargin(most: number): number {
+  return 24 + 7 * Math.max(4, plainNumber(Number(most.toPrecision(3))).length);
+}
+
 /** As `formatTable` lays it out. */
-export function table([header, ...rows]: readonly (readonly string[])[], labels = 1): Node {
+export function table(
+  [header, ...rows]: readonly (readonly string[])[],
+  labels = 1,
+  lastLabels = 0,
+): Node {
   const row = (tag: string, cells: readonly string[]): Node =>
     element(
       'tr',
@@ -82,16 +119,19 @@ export function table([header, ...rows]: readonly (readonly string[])[], labels 
         const span = i === cells.length - 1 ? header.length - i : 1;
         return element(
           tag,
-          i < labels || span > 1 ? { class: 'words', colspan: String(span) } : {},
+          i < labels || i >= header.length - lastLabels || span > 1
+            ? { class: 'words', colspan: String(span) }
+            : {},
           cell,
         );
       }),
     );
-  const body = rows.map((cells) => row('td', cells));
-  return element('div', { class: 'scroll' }, element('table', {}, row('th', header), ...body));
+  const made = element('table', {}, row('th', header));
+  for (const cells of rows) made.append(row('td', cells));
+  return scrolling(made);
 }
 
-export function section(title: string, explanation: string, ...content: Child[]): Node {
+export function section(title: string, explanation: string, ...content: Child[]): HTMLElement {
   return element(
     'section',
     {},
@@ -115,18 +155,4 @@ export function page(title: string, ...content: Child[]): string {
   );
   const body = element('body', {}, element('h1', {}, title), ...content);
   return `<!doctype html>\n${element('html', { lang: 'en' }, head, body).outerHTML}\n`;
-}
-
-export function standalone(svg: Element): string {
-  svg.setAttribute('xmlns', 'http://www.w3.org/2000/svg');
-  svg.setAttribute('style', `background: white; color: ${COLOURS.ink}; font-size: 12px`);
-  return `${svg.outerHTML}\n`;
-}
-
-/** An id, cut to fit a picture. Hosts tend to differ at their ends. */
-export function label(id: string, most = 24): string {
-  const characters = [...printable(id)];
-  return characters.length > most
-    ? `${characters.slice(0, most / 2 - 1).join('')}…${characters.slice(-most / 2).join('')}`
-    : characters.join('');
 }

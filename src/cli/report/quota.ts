@@ -23,13 +23,13 @@ export function quotaPage(
     `A bandwidth quota: ${game}`,
     section(
       'Spending against the quota',
-      'A filter does well if it ends just under the dashed line. Where the two filters agree, one hides the other.',
+      'In a star the origin sends each update to every player itself; over trees, relays pass it on. The red dashed line is the quota, spent at an even rate, and a filter does well if it ends just under it. With none, nothing is dropped. The uniform filter thins all tiles alike, and the density filter by how crowded they are; where the two agree, one hides the other.',
       legend(FILTER_COLOURS),
       cards(topologies.flatMap((topology) => spending(report, topology))),
     ),
     section(
       'Thinning by tile',
-      "The percentage of each tile's distant updates that is dropped at the end. The density filter thins crowded tiles most.",
+      "The percentage of each tile's distant updates that is dropped at the end. A blank tile has nothing dropped.",
       cards(filtered.map((run) => [`${run.topology}, ${run.filter}`, heatMap(run)])),
     ),
     section('The whole period', notes.join(' '), table(rows, 2)),

@@ -1,15 +1,13 @@
 import type { Built } from '../comparison.js';
+import { addLabels, type Point } from './labels.js';
 import { dot, line } from './libraries.js';
-import { nameMarks, type Point } from './names.js';
-import { COLOURS, chart } from './page.js';
+import { axisMargin, COLOURS, chart, plainNumber } from './page.js';
 
 const FRAME = {
-  width: 480,
-  height: 340,
-  marginLeft: 52,
-  marginRight: 16,
+  height: 360,
+  marginRight: 36,
   marginTop: 28,
-  marginBottom: 36,
+  marginBottom: 42,
 };
 
 const x = ([{ tree }]: readonly Built[]): number => Math.fround(tree.metrics.delay);
@@ -17,7 +15,11 @@ const y = ([{ tree }]: readonly Built[]): number => Math.fround(tree.metrics.cos
 const isValid = ([{ tree }]: readonly Built[]): boolean => tree.violations.length === 0;
 
 /** Cost against delay, with a point for each group of algorithms that built the same tree. The first is named first. */
-export function tradeOffs(groups: readonly (readonly Built[])[]): Element {
+export function tradeOffs(
+  groups: readonly (readonly Built[])[],
+  unit: string | undefined,
+  width: number,
+): Element {
   const rivals = groups.some(isValid) ? groups.filter(isValid) : groups;
   const front = rivals
     .filter(
@@ -33,29 +35,41 @@ export function tradeOffs(groups: readonly (readonly Built[])[]): Element {
     const room = 0.15 * (most - least || most || 1);
     return [Math.max(0, least - room), most + room];
   });
-  const frame = {
+  const marginLeft = axisMargin(up[1]);
+  const plot = chart({
     ...FRAME,
+    width,
+    marginLeft,
     grid: true,
-    x: { label: 'worst delay', domain: across, ticks: 6 },
-    y: { label: 'cost', domain: up, ticks: 6 },
-  };
-  const empty = chart(frame);
-  const [toX, toY] = (['x', 'y'] as const).map(
-    (axis) => empty.scale(axis)?.apply as (value: number) => number,
-  );
-  const names = groups.map((group) => ({
-    name: group.length > 2 ? `${group[0].algorithm} and ${group.length - 1} more` : namesOf(group),
-    at: [x(group), y(group)] as Point,
-    pixel: [toX(x(group)), toY(y(group))] as Point,
-  }));
-  return chart({
-    ...frame,
+    x: {
+      label: `worst delay${unit ? `, ${unit}` : ''}`,
+      domain: across,
+      ticks: width / 110,
+      tickFormat: plainNumber,
+    },
+    y: { label: 'cost', domain: up, ticks: 6, tickFormat: plainNumber },
     marks: [
       line(front, { x, y, stroke: COLOURS.edge, strokeOpacity: 0.4 }),
       dot(groups.toReversed(), { x, y, r: 5, fill: colour, stroke: 'white', title: namesOf }),
-      nameMarks(names, FRAME.marginLeft, FRAME.width),
     ],
   });
+  const labels = groups.map((group) => ({
+    text: group.length > 2 ? `${group[0].algorithm} and ${group.length - 1} more` : namesOf(group),
+    at: [plot.scale('x')?.apply(x(group)), plot.scale('y')?.apply(y(group))] as Point,
+  }));
+  const frame = {
+    left: marginLeft,
+    top: FRAME.marginTop,
+    right: width,
+    bottom: FRAME.height - FRAME.marginBottom,
+  };
+  addLabels(
+    plot,
+    labels,
+    labels.map(({ at }) => at),
+    frame,
+  );
+  return plot;
 }
 
 export function namesOf(group: readonly Built[]): string {

@@ -1,14 +1,16 @@
 import { ID, type NodeId } from '../../ids.js';
 import type { Network } from '../../network/network.js';
 import { NOT_NEGATIVE, orFunction, POSITIVE, type Rules, rule } from '../../options.js';
-import { CONSTRAINT_RULES, type Constraints, DEGREE } from '../../trees/options.js';
+import { CONSTRAINT_RULES, type Constraints, DEGREE, DELAY_LIMIT } from '../../trees/options.js';
 import { CAPACITY } from './placement.js';
 
-export interface OriginOptions extends Pick<Constraints, 'maxDelay' | 'maxStretch' | 'minimize'> {
+export interface OriginOptions extends Pick<Constraints, 'maxStretch' | 'minimize'> {
   /** Its name in the network, in pings and to the relays. Default: `origin`. */
   readonly id?: NodeId | undefined;
   /** The links that trees may use, with their prices and first guesses at their round trips. Default: every open link, priced by its round trip. */
   readonly network?: Network | undefined;
+  /** The most delay from the origin to a relay in a tile's tree. */
+  readonly maxDelay?: number | undefined;
   /** The most neighbours of a node in a tile's tree. */
   readonly maxDegree?: number | undefined;
   /** The most viewers at a relay. Default: no limit. */
@@ -24,7 +26,7 @@ export interface OriginOptions extends Pick<Constraints, 'maxDelay' | 'maxStretc
 export const ORIGIN_RULES: Rules<OriginOptions> = {
   id: ID,
   network: rule('a Network', (value) => typeof value === 'object' && value !== null),
-  maxDelay: CONSTRAINT_RULES.maxDelay,
+  maxDelay: DELAY_LIMIT,
   maxStretch: CONSTRAINT_RULES.maxStretch,
   minimize: CONSTRAINT_RULES.minimize,
   maxDegree: DEGREE,

@@ -1,6 +1,7 @@
 import { type Hops, Route } from '../../fanout/route.js';
 import { GroupManager } from '../../groups/manager.js';
 import type { GroupOptions } from '../../groups/options.js';
+import { Transaction } from '../../groups/transaction.js';
 import { checkNetwork, Network } from '../../network/network.js';
 import type { EntityTopic } from '../../replication/entity.js';
 import type { Path } from '../../wire/messages.js';
@@ -139,9 +140,9 @@ export class TopicTrees {
     for (const [i, { feed }] of this.#members.entries())
       if (tiers[i] < Infinity) tierOf.set(feed.id, tiers[i]);
     if (!groups.groupNamed(name)) {
-      groups.batch((batch) => {
-        for (const id of tierOf.keys()) batch.join(name, id);
-      });
+      const transaction = new Transaction();
+      for (const id of tierOf.keys()) transaction.join(name, id);
+      groups.commit(transaction);
     }
     const route = new Route(
       groups.groupNamed(name),
@@ -171,12 +172,18 @@ export class TopicTrees {
     );
     const network = Network.fromLinks([]);
     const setLink = (a: string, b: string, measuredMs: number | undefined): void => {
-      const guess = this.#latencyOf(a, b);
-      const delay =
-        measuredMs === undefined
-          ? (guess?.delay ?? LEAST_DELAY_MS)
-          : Math.max(LEAST_DELAY_MS, measuredMs);
-      if (guess || !this.#latencies) network.setLink(a, b, { delay, cost: guess?.cost ?? delay });
+      for (const [from, to] of [
+        [a, b],
+        [b, a],
+      ]) {
+        const guess = this.#latencyOf(from, to);
+        const delay =
+          measuredMs === undefined
+            ? (guess?.delay ?? LEAST_DELAY_MS)
+            : Math.max(LEAST_DELAY_MS, measuredMs);
+        if (guess || !this.#latencies)
+          network.setLink(from, to, { delay, cost: guess?.cost ?? delay, oneWay: true });
+      }
     };
     for (const id of [root, ...peersOf.keys()]) network.addNode(id);
     for (const { feed, peers, roundTripMs } of this.#members) {

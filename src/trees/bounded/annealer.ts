@@ -1,6 +1,7 @@
+import { lenient } from '../../network/tolerance.js';
 import { Random } from '../../random.js';
 import type { Parents } from '../problem.js';
-import { type Goal, isBetter, type Score } from './goal.js';
+import { type Goal, isBetter, isEqualButForDelay, type Score } from './goal.js';
 import { LiveTree } from './live-tree.js';
 import { Placer } from './placer.js';
 import { Ruin } from './ruin.js';
@@ -10,6 +11,8 @@ const FIRST_HEAT = 0.2;
 const LAST_HEAT = 0.02;
 /** A tree that is only being touched up gets this share of the heat. */
 const POLISH_WARMTH = 0.1;
+/** Among trees of equal cost, a move typically may add this share of the delay at first. */
+const HASTEN_HEAT = 0.03;
 /** What breaking a bound adds to a tree's energy, and to the price of a place. */
 const PENALTY = { overload: 8, late: 0.2, lateness: 1.2 } as const;
 const PRICE = { overload: 15, late: 0.3, lateness: 2, overshoot: 5 } as const;
@@ -27,6 +30,8 @@ const STEPS_PER_MEMBER = 16_000;
 const CAP = { steps: 3_000_000, perMember: 200 } as const;
 /** Small groups have few good trees that lie far apart, so they get up to this factor more. */
 const SMALL = { members: 28, factor: 4 } as const;
+/** And this factor more if they have prices: a cheap link is then often a slow one, and good trees are rarer still. */
+const PRICED_FACTOR = 2.2;
 /** Each relay on offer adds steps, the more the more links nodes have. */
 const RELAY_STEPS = { each: 500, perLink: 20, most: 5500 } as const;
 /** While a bound that might be met is not, the search goes on up to this many times as long. */
@@ -67,16 +72,18 @@ export class Annealer {
     return score;
   }
 
-  /** Cools `effort` times, from the most promising of `starts`. The first of them sets the scale. */
-  run(starts: readonly Parents[], effort: number): void {
+  /** Cools `effort` times, from the most promising of `starts`. The first of them sets the scale. `shares` scale the usual schedule. */
+  run(starts: readonly Parents[], effort: number, shares = { warmth: 1, length: 1 }): void {
     const { tree } = this;
     tree.load(starts[0]);
     this.#calibrate();
     const energies = starts.map((parents) => this.#energy(this.offer(parents)));
     tree.load(starts[energies.indexOf(Math.min(...energies))]);
 
-    const { cooling, warmth } = this.#schedule();
-    this.#cool(cooling, warmth, () => cooling * effort * (this.#meetsWhatItCan ? 1 : OVERTIME), []);
+    const schedule = this.#schedule();
+    const cooling = shares.length * schedule.cooling;
+    const steps = (): number => cooling * effort * (this.#meetsWhatItCan ? 1 : OVERTIME);
+    this.#cool(cooling, shares.warmth * schedule.warmth, steps, []);
   }
 
   /** Searches from `start` only until the degrees hold, and returns the best tree. */
@@ -96,6 +103,38 @@ export class Annealer {
     this.#calibrate();
     this.#note(this.tree.score());
     this.#cool(mostSteps, POLISH_WARMTH, () => (this.#meetsWhatItCan ? steps : mostSteps), centres);
+  }
+
+  /** Goes on from the best tree for `steps`, through trees that are equal to it in all but delay, to make that less. */
+  hasten(steps: number): void {
+    const { tree } = this;
+    const { members } = tree.goal;
+    // The mean delay shows the way where a move leaves the worst as it is.
+    const energy = ({ delay }: Score): number =>
+      delay + members.reduce((sum, v) => sum + tree.depth[v], 0) / members.length;
+    let current = energy(tree.load(this.best.parents).score());
+    const firstHeat = HASTEN_HEAT * current;
+    this.#calibrate();
+    tree.save();
+    for (tree.steps = 0; tree.steps < steps; tree.steps += members.length) {
+      this.#setPrices(false, Infinity);
+      // Delay decides only between places of the same cost.
+      Object.assign(this.#placer.prices, {
+        haste: 1e-9 * this.#rate,
+        overload: Infinity,
+        late: 100 * this.#unit,
+      });
+      const { score: best } = this.best;
+      const score = this.#move(this.#ruin.pickCentre(), lenient(best.objective));
+      const isTie = score !== undefined && isEqualButForDelay(score, best);
+      if (isTie) this.#note(score);
+      const ceiling =
+        current - firstHeat * (1 - tree.steps / steps) * Math.log(1 - this.#random.float());
+      if (isTie && energy(score) <= ceiling) {
+        current = energy(score);
+        tree.save();
+      } else tree.restore();
+    }
   }
 
   /**
@@ -132,10 +171,14 @@ export class Annealer {
       STEPS_PER_MEMBER *
       Math.max(members.length, Math.min(SMALL.members, SMALL.factor * members.length));
     const granted = Math.min(wanted, CAP.steps + CAP.perMember * members.length);
+    const length =
+      minimize === 'cost' && graph.cost !== graph.delay && members.length < SMALL.members
+        ? PRICED_FACTOR
+        : 1;
     const { each, perLink, most } = RELAY_STEPS;
     const perRelay = Math.min(most, each + (perLink * graph.to.length) / graph.size);
     return {
-      cooling: granted + perRelay * (graph.size - members.length),
+      cooling: length * granted + perRelay * (graph.size - members.length),
       warmth: (granted / wanted) * (minimize === 'cost' ? 1 : 0.3),
     };
   }

@@ -100,12 +100,12 @@ export class Assignment {
     this.#exits[parent] ??= new Map();
     const exits = this.#exits[parent];
     for (const leaf of this.#arrivals[parent]?.splice(0) ?? []) {
-      const rent = weights[graph.arc(leaf, parent)];
+      const present = weights[graph.arc(leaf, parent)];
       for (let arc = graph.start[leaf]; arc < graph.start[leaf + 1]; arc++) {
         const v = graph.to[arc];
         if (v === parent || weights[arc] === Infinity) continue;
         if (!exits.has(v)) exits.set(v, new Heap(byExtra));
-        exits.get(v)?.push({ leaf, extra: weights[arc] - rent });
+        exits.get(v)?.push({ leaf, extra: weights[arc] - present });
       }
     }
     return exits;

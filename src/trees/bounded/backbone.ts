@@ -31,9 +31,9 @@ function growBackbone({ graph, capacity }: Goal, hub: number, byHops: boolean) {
   const keys = floats(size).fill(Infinity);
   const joined = flags(size);
   const open = new NodeHeap(size);
-  const offer = (u: number, v: number, arc: number): void => {
-    const key = keys[u] + (byHops ? 1 : delay[arc]);
-    if (key >= keys[v] || delay[arc] === Infinity) return;
+  const offer = (u: number, v: number, arcDelay: number): void => {
+    const key = keys[u] + (byHops ? 1 : arcDelay);
+    if (key >= keys[v] || arcDelay === Infinity) return;
     keys[v] = key;
     parents[v] = u;
     open.push(v, key);
@@ -49,18 +49,18 @@ function growBackbone({ graph, capacity }: Goal, hub: number, byHops: boolean) {
       keys[v] = Infinity;
       parents[v] = -1;
       for (let arc = start[v]; arc < start[v + 1]; arc++)
-        if (room[to[arc]] > 0) offer(to[arc], v, arc);
+        if (room[to[arc]] > 0) offer(to[arc], v, graph.reversed.delay[arc]);
       continue;
     }
     joined[v] = 1;
     room[v] = capacity[v];
-    depth[v] = v === hub ? 0 : depth[u] + delay[graph.arc(v, u)];
+    depth[v] = v === hub ? 0 : depth[u] + delay[graph.arc(u, v)];
     if (v !== hub) {
       room[u]--;
       room[v]--;
     }
     for (let arc = start[v]; arc < start[v + 1] && to[arc] < forwarders; arc++) {
-      if (!joined[to[arc]] && capacity[to[arc]] > 1) offer(v, to[arc], arc);
+      if (!joined[to[arc]] && capacity[to[arc]] > 1) offer(v, to[arc], delay[arc]);
     }
   }
   return { parents, depth, room };
@@ -73,7 +73,7 @@ function leafWeights(
   depth: Float64Array,
   hasDeadlines: boolean,
 ): Float64Array {
-  const { start, to, delay, cost } = graph;
+  const { start, to, delay, cost } = graph.reversed;
   const weights = floats(to.length).fill(Infinity);
   const forEachArc = (visit: (leaf: number, arc: number, arrival: number) => void): void => {
     for (const v of leaves) {
@@ -110,8 +110,8 @@ export function centreOf({ graph, root, members, capacity }: Goal): number {
     const farthest = terminals.reduce((a, b) => (distance[b] > distance[a] ? b : a));
     if (searched.has(farthest) || searched.size === MAX_CENTRE_SEARCHES) return centre;
     searched.add(farthest);
-    const fromFarthest = pathsFrom(graph, graph.delay, farthest).distance;
-    for (let v = 0; v < graph.forwarders; v++) reach[v] = Math.max(reach[v], fromFarthest[v]);
+    const toFarthest = pathsFrom(graph.reversed, graph.reversed.delay, farthest).distance;
+    for (let v = 0; v < graph.forwarders; v++) reach[v] = Math.max(reach[v], toFarthest[v]);
     for (let v = 0; v < graph.forwarders; v++)
       if (capacity[v] > 1 && reach[v] < reach[centre]) centre = v;
   }

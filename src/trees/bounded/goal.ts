@@ -18,6 +18,10 @@ export interface Goal {
   readonly fastest: Float64Array;
   /** Set for a member whose fastest route misses the bound: it is late in every tree. */
   readonly isHopeless: Uint8Array;
+  /** The edges from the root past which a member is late, never below the fewest it needs; undefined without a limit. */
+  readonly hopLimit: Float64Array | undefined;
+  /** The lateness that one edge too many counts for. */
+  readonly latenessPerHop: number;
   readonly minimize: Objective;
   /** The parents that nodes had before a repair; −1 for the root and for a node that was not there. */
   readonly anchor: Int32Array;
@@ -40,6 +44,14 @@ export function goalOf(
     isHopeless[v] = +(fastest[v] > lenient(problem.maxDelayOf(v)));
     deadline[v] = lenient(isHopeless[v] ? fastest[v] : problem.maxDelayOf(v));
   }
+  let hopLimit: Float64Array | undefined;
+  let latenessPerHop = 0;
+  if (problem.maxHops < Infinity) {
+    hopLimit = floats(graph.size).fill(Infinity);
+    for (const v of members) hopLimit[v] = Math.max(problem.maxHopsOf(v), problem.fewestHops[v]);
+    const farthest = members.reduce((most, v) => Math.max(most, fastest[v]), 0);
+    latenessPerHop = farthest / (4 * problem.maxHops) || 1;
+  }
   return {
     graph,
     root,
@@ -49,6 +61,8 @@ export function goalOf(
     deadline,
     fastest,
     isHopeless,
+    hopLimit,
+    latenessPerHop,
     minimize,
     anchor,
     movePrice,
@@ -59,12 +73,14 @@ export function goalOf(
 export interface Score {
   /** Neighbours beyond the nodes' capacities. */
   readonly overload: number;
-  /** Late members, the hopeless aside. */
+  /** The members' missed bounds on delay and hops, but for those that no tree can meet. */
   readonly late: number;
-  /** The sum of the members' delays past their deadlines. */
+  /** The sum of the members' delays past their deadlines, and of what their extra hops count for. */
   readonly lateness: number;
   readonly objective: number;
   readonly cost: number;
+  /** The worst from the root. */
+  readonly delay: number;
 }
 
 export function isBetter(a: Score, b: Score): boolean {
@@ -73,8 +89,14 @@ export function isBetter(a: Score, b: Score): boolean {
     a.late - b.late ||
     compare(a.lateness, b.lateness) ||
     compare(a.objective, b.objective) ||
-    compare(a.cost, b.cost);
+    compare(a.cost, b.cost) ||
+    compare(a.delay, b.delay);
   return order < 0;
+}
+
+export function isEqualButForDelay(a: Score, b: Score): boolean {
+  const alike = { ...b, delay: a.delay };
+  return !isBetter(a, alike) && !isBetter(alike, a);
 }
 
 function compare(a: number, b: number): number {

@@ -2,6 +2,8 @@ import { floats, ints } from '../../network/arrays.js';
 import type { Parents } from '../problem.js';
 import type { Goal, Score } from './goal.js';
 
+const NO_LEVELS = new Float64Array(0);
+
 /**
  * A tree that can be cut into pieces and joined again, and that keeps what is needed to judge a move
  * in constant time. All of its state lies in one array, so that saving it is one copy.
@@ -22,6 +24,9 @@ export class LiveTree {
   readonly height: Float64Array;
   /** The greatest depth at which a node has no late member below it. */
   readonly due: Float64Array;
+  /** The same two in edges, kept only under a limit on hops. `level` holds only where `depth` is finite. */
+  readonly level: Float64Array;
+  readonly dueLevel: Float64Array;
   /** Nodes and links looked at, for a budget. */
   steps = 0;
   readonly #state: Float64Array;
@@ -32,7 +37,8 @@ export class LiveTree {
 
   constructor(goal: Goal) {
     const { size } = goal.graph;
-    const state = floats(7 * size + 3);
+    const rows = goal.hopLimit ? 9 : 7;
+    const state = floats(rows * size + 3);
     const { buffer, byteOffset } = state;
     const floatsAt = (i: number) => new Float64Array(buffer, byteOffset + 8 * size * i, size);
     const intsAt = (i: number) => new Int32Array(buffer, byteOffset + 4 * size * (10 + i), size);
@@ -46,7 +52,9 @@ export class LiveTree {
     this.firstChild = intsAt(1);
     this.nextSibling = intsAt(2);
     this.degree = intsAt(3);
-    this.#sums = state.subarray(7 * size);
+    this.level = goal.hopLimit ? floatsAt(7) : NO_LEVELS;
+    this.dueLevel = goal.hopLimit ? floatsAt(8) : NO_LEVELS;
+    this.#sums = state.subarray(rows * size);
     this.#state = state;
     this.#saved = floats(state.length);
     this.#stack = ints(size);
@@ -63,15 +71,16 @@ export class LiveTree {
 
   /** Becomes the part of `parents` that leads to members. What does not hang from the root is left loose. */
   load(parents: Parents): this {
-    const { root, members, deadline, graph } = this.goal;
+    const { root, members, deadline, hopLimit, graph } = this.goal;
     this.#state.fill(0);
     this.parent.fill(-1);
     this.firstChild.fill(-1);
     this.depth.fill(Infinity);
     this.due.set(deadline);
+    if (hopLimit) this.dueLevel.set(hopLimit);
     for (const member of members) {
       for (let v = member; v !== root && parents[v] >= 0 && this.parent[v] < 0; v = parents[v]) {
-        this.#join(v, parents[v], graph.arc(v, parents[v]));
+        this.#join(v, parents[v], graph.arc(parents[v], v));
       }
     }
     for (const top of [root, ...this.looseTops()]) {
@@ -138,7 +147,7 @@ export class LiveTree {
   /** Hangs the loose piece with the top `node` from `above`. */
   link(node: number, above: number): void {
     const { height, due } = this;
-    const arc = this.goal.graph.arc(node, above);
+    const arc = this.goal.graph.arc(above, node);
     this.#join(node, above, arc);
     if (this.depth[above] < Infinity)
       this.#setDepths(node, this.depth[above] + this.edgeDelay[node]);
@@ -150,6 +159,14 @@ export class LiveTree {
       if (sooner < due[u]) due[u] = sooner;
       this.steps += 2;
     }
+    if (!this.goal.hopLimit) return;
+    const { dueLevel } = this;
+    for (
+      let v = node, u = above;
+      u >= 0 && dueLevel[v] - 1 < dueLevel[u];
+      v = u, u = this.parent[u]
+    )
+      dueLevel[u] = dueLevel[v] - 1;
   }
 
   /** Drops `node` and those above it while they are relays without children, and returns the first kept. */
@@ -180,7 +197,7 @@ export class LiveTree {
 
   /** Every member must hang from the root. */
   score(): Score {
-    const { root, members, deadline, isHopeless, minimize } = this.goal;
+    const { root, members, deadline, isHopeless, hopLimit, latenessPerHop, minimize } = this.goal;
     let late = 0;
     let lateness = 0;
     if (this.due[root] < 0) {
@@ -189,6 +206,15 @@ export class LiveTree {
         if (excess <= 0) continue;
         late += 1 - isHopeless[members[i]];
         lateness += excess;
+      }
+      this.steps += members.length;
+    }
+    if (hopLimit && this.dueLevel[root] < 0) {
+      for (let i = 0; i < members.length; i++) {
+        const excess = this.level[members[i]] - hopLimit[members[i]];
+        if (excess <= 0) continue;
+        late++;
+        lateness += excess * latenessPerHop;
       }
       this.steps += members.length;
     }
@@ -201,7 +227,16 @@ export class LiveTree {
       lateness,
       objective: measure + this.goal.movePrice * this.#sums[2],
       cost,
+      delay: this.height[root],
     };
+  }
+
+  /** Whether a member at or below a node that hangs from the root is late, by delay or by hops. */
+  hasLateMember(node: number): boolean {
+    return (
+      this.depth[node] > this.due[node] ||
+      (this.level.length > 0 && this.level[node] > this.dueLevel[node])
+    );
   }
 
   /** The diameter passes through a node on the longest way down, since one of its ends is a deepest leaf. */
@@ -268,6 +303,11 @@ export class LiveTree {
         stack[count++] = v;
       }
     }
+    if (this.goal.hopLimit && topDepth < Infinity) {
+      const { level, parent } = this;
+      for (let i = 0; i < count; i++)
+        level[stack[i]] = parent[stack[i]] < 0 ? 0 : level[parent[stack[i]]] + 1;
+    }
     this.steps += 2 * count;
     return count;
   }
@@ -286,9 +326,20 @@ export class LiveTree {
       soonest = Math.min(soonest, due[v] - edgeDelay[v]);
     }
     this.steps += 2 + this.degree[node];
-    if (longest === height[node] && soonest === due[node]) return false;
+    const hasOtherLevel =
+      this.goal.hopLimit !== undefined && this.#refreshDueLevel(node, this.goal.hopLimit[node]);
+    if (longest === height[node] && soonest === due[node]) return hasOtherLevel;
     height[node] = longest;
     due[node] = soonest;
     return true;
+  }
+
+  #refreshDueLevel(node: number, ownLimit: number): boolean {
+    const { dueLevel } = this;
+    const before = dueLevel[node];
+    dueLevel[node] = ownLimit;
+    for (let v = this.firstChild[node]; v >= 0; v = this.nextSibling[v])
+      dueLevel[node] = Math.min(dueLevel[node], dueLevel[v] - 1);
+    return dueLevel[node] !== before;
   }
 }

@@ -1,4 +1,5 @@
 import { floats, ints } from '../../network/arrays.js';
+import type { Arcs } from '../../network/graph.js';
 import { NodeHeap } from '../../network/heap.js';
 import { type Nearby, nearby } from '../../network/nearby.js';
 import type { Random } from '../../random.js';
@@ -41,13 +42,18 @@ export class Placer {
     target: Infinity,
     blink: 0,
   };
+  /** Each node's links, those by which it is cheapest to enter first. */
   readonly nearby: Nearby;
+  /** By arc: what it takes to come in over it, and to go out. Where cost is not minimised, the delay stands for it. */
+  readonly #inward: Pick<Arcs, 'delay' | 'cost'>;
+  readonly #outward: Pick<Arcs, 'delay' | 'cost'>;
   readonly #tree: LiveTree;
   readonly #random: Random;
   readonly #open: NodeHeap;
-  /** For the piece's top and the idle relays around it: the price, delay and next node of the way down to it. */
+  /** For the piece's top and the idle relays around it: the price, delay, edges and next node of the way down to it. */
   readonly #price: Float64Array;
   readonly #delay: Float64Array;
+  readonly #hops: Int32Array;
   readonly #next: Int32Array;
   readonly #touched: Int32Array;
   /** For each node: the longest delay from its parent to what lies outside its own subtree. */
@@ -61,12 +67,19 @@ export class Placer {
 
   constructor(tree: LiveTree, random: Random) {
     const { graph, minimize } = tree.goal;
-    this.nearby = nearby(graph, minimize === 'cost' ? graph.cost : graph.delay);
+    const { reversed } = graph;
+    this.#inward = {
+      delay: reversed.delay,
+      cost: minimize === 'cost' ? reversed.cost : reversed.delay,
+    };
+    this.#outward = { delay: graph.delay, cost: minimize === 'cost' ? graph.cost : graph.delay };
+    this.nearby = nearby(reversed, this.#inward.cost);
     this.#tree = tree;
     this.#random = random;
     this.#open = new NodeHeap(graph.size);
     this.#price = floats(graph.size).fill(Infinity);
     this.#delay = floats(graph.size);
+    this.#hops = ints(graph.size);
     this.#next = ints(graph.size);
     this.#touched = ints(graph.size);
     this.#beyond = floats(graph.size);
@@ -81,6 +94,7 @@ export class Placer {
     this.#via = -1;
     this.#price[top] = 0;
     this.#delay[top] = 0;
+    this.#hops[top] = 0;
     this.#touched[0] = top;
     this.#touchedCount = 1;
     const startSteps = tree.steps;
@@ -108,9 +122,9 @@ export class Placer {
   #lookAround(via: number, top: number): void {
     const tree = this.#tree;
     const { depth, degree, parent, firstChild, nextSibling } = tree;
-    const { graph, capacity, isTerminal, minimize } = tree.goal;
-    const { to, delay: delays } = graph;
-    const costs = minimize === 'cost' ? graph.cost : delays;
+    const { graph, capacity, isTerminal } = tree.goal;
+    const { to } = graph;
+    const { cost: costs, delay: delays } = this.#inward;
     const { arcs } = this.nearby;
     const { haste } = this.prices;
     const base = this.#price[via];
@@ -134,14 +148,14 @@ export class Placer {
         if (splices-- <= 0) continue;
         const above = parent[u];
         const other = above < 0 ? -1 : graph.arc(via, above);
-        if (other >= 0) this.#splice(top, via, above, other, u, arc, costs);
+        if (other >= 0) this.#splice(top, via, above, other, u, arc);
         for (
           let v = firstChild[u], left = SPLICE_CHILDREN;
           v >= 0 && left > 0;
           v = nextSibling[v], left--
         ) {
           const toChild = graph.arc(via, v);
-          if (toChild >= 0) this.#splice(top, via, u, arc, v, toChild, costs);
+          if (toChild >= 0) this.#splice(top, via, u, arc, v, toChild);
         }
         tree.steps += 8;
       } else if (
@@ -154,6 +168,7 @@ export class Placer {
         if (this.#price[u] === Infinity) this.#touched[this.#touchedCount++] = u;
         this.#price[u] = price;
         this.#delay[u] = down + delays[arc];
+        this.#hops[u] = this.#hops[via] + 1;
         this.#next[u] = via;
         this.#open.push(u, price);
       }
@@ -161,30 +176,17 @@ export class Placer {
     tree.steps += 10 + 2 * (i - first);
   }
 
-  #splice(
-    top: number,
-    via: number,
-    above: number,
-    up: number,
-    below: number,
-    down: number,
-    costs: Float64Array,
-  ): void {
+  /** Judges `via` in the edge from `above` to `below`, to which it has the arcs `up` and `down`. */
+  #splice(top: number, via: number, above: number, up: number, below: number, down: number): void {
     const tree = this.#tree;
-    const { delay } = tree.goal.graph;
-    const old = costs === delay ? tree.edgeDelay[below] : tree.edgeCost[below];
-    const price = this.#price[via] + costs[up] + costs[down] - old;
+    const inward = this.#inward;
+    const outward = this.#outward;
+    const old = outward.cost === outward.delay ? tree.edgeDelay[below] : tree.edgeCost[below];
+    const price = this.#price[via] + inward.cost[up] + outward.cost[down] - old;
     if (price >= this.#best) return;
-    const detour = delay[up] + delay[down] - tree.edgeDelay[below];
-    this.#judge(
-      price + this.prices.haste * (delay[up] + detour),
-      top,
-      via,
-      above,
-      delay[up],
-      below,
-      delay[down],
-    );
+    const detour = inward.delay[up] + outward.delay[down] - tree.edgeDelay[below];
+    const haste = this.prices.haste * (inward.delay[up] + detour);
+    this.#judge(price + haste, top, via, above, inward.delay[up], below, outward.delay[down]);
   }
 
   /** Adds what the delays cost to the price of a place, and keeps the place if it is the best so far. */
@@ -208,6 +210,7 @@ export class Placer {
       const added = arrival + down - Math.max(due[below], depth[below]);
       if (added > 0) total += prices.late + prices.lateness * added;
     }
+    if (goal.hopLimit) total += this.#hopPenalty(top, via, above, below);
     if (goal.minimize !== 'cost') {
       const own = this.#delay[via] + height[top];
       const other = below >= 0 ? down + height[below] : 0;
@@ -229,6 +232,15 @@ export class Placer {
     this.#via = via;
     this.#above = above;
     this.#displaced = below;
+  }
+
+  #hopPenalty(top: number, via: number, above: number, below: number): number {
+    const { level, dueLevel, goal } = this.#tree;
+    const { late, lateness } = this.prices;
+    const excess = level[above] + 1 + this.#hops[via] - dueLevel[top];
+    const penalty = excess > 0 ? late + lateness * goal.latenessPerHop * excess : 0;
+    const pushesPast = below >= 0 && level[below] >= dueLevel[below];
+    return pushesPast ? penalty + late + lateness * goal.latenessPerHop : penalty;
   }
 
   /** How many more nodes a place takes from the parents that they had before a repair. */

@@ -92,8 +92,8 @@ export class Ruin {
       return v;
     }
     let late = -1;
-    for (let v = tree.due[root] < 0 ? tree.firstChild[root] : -1; v >= 0; tree.steps++) {
-      if (tree.depth[v] > tree.due[v]) late = v;
+    for (let v = tree.hasLateMember(root) ? tree.firstChild[root] : -1; v >= 0; tree.steps++) {
+      if (tree.hasLateMember(v)) late = v;
       v = late === v ? tree.firstChild[v] : tree.nextSibling[v];
     }
     return late;

@@ -1,12 +1,12 @@
 import type { Budget } from '../budget.js';
-import { gainfulRelays } from './insertion.js';
+import { gainfulRelays, promisingRelays } from './insertion.js';
 import type { Instance } from './instance.js';
 import { Reconnector } from './reconnect.js';
 import { Solution } from './solution.js';
 
 /** Improves a tree until no single move makes it cheaper, or the budget is spent. */
 export function descend(instance: Instance, start: Solution, budget: Budget): Solution {
-  const { size } = instance.graph;
+  const { size, isSymmetric } = instance.graph;
   const reconnector = new Reconnector(instance, budget);
   let tree = start;
   const adopt = (nodes: number[] | undefined): boolean => {
@@ -17,7 +17,7 @@ export function descend(instance: Instance, start: Solution, budget: Budget): So
   };
   const insertRelays = (): boolean => {
     const before = tree;
-    for (const relay of gainfulRelays(instance, tree, budget)) {
+    for (const relay of (isSymmetric ? gainfulRelays : promisingRelays)(instance, tree, budget)) {
       if (budget.isLeft) adopt([...tree.nodes, relay]);
     }
     return tree !== before;

@@ -42,3 +42,29 @@ export function gainfulRelays({ graph }: Instance, tree: Solution, budget: Budge
   }
   return seen.filter((v) => gain[v] > tree.cost * 1e-12).sort((a, b) => gain[b] - gain[a]);
 }
+
+/** Where costs differ by direction: the relays that would save the nodes they take over more than it costs to enter them, best first. */
+export function promisingRelays(
+  { graph, reverse }: Instance,
+  tree: Solution,
+  budget: Budget,
+): number[] {
+  const { size, forwarders, start, to, cost } = graph;
+  const saving = floats(size);
+  const entry = floats(size).fill(Infinity);
+  const relays: number[] = [];
+  for (const u of tree.nodes) {
+    budget.spent += 2 * (start[u + 1] - start[u]);
+    for (let arc = start[u], end = start[u + 1]; arc < end; arc++) {
+      const v = to[arc];
+      if (tree.has(v)) continue;
+      if (u < forwarders) entry[v] = Math.min(entry[v], cost[arc]);
+      const saved = tree.edgeCost[u] - cost[reverse[arc]];
+      if (saved <= 0) continue;
+      if (saving[v] === 0) relays.push(v);
+      saving[v] += saved;
+    }
+  }
+  const gain = (v: number): number => saving[v] - entry[v];
+  return relays.filter((v) => gain(v) > 0).sort((a, b) => gain(b) - gain(a));
+}

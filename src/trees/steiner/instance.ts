@@ -1,4 +1,4 @@
-import { flagsAt, floats, ints } from '../../network/arrays.js';
+import { flagsAt, floats, ints, lowerBound } from '../../network/arrays.js';
 import { Graph } from '../../network/graph.js';
 
 /** A graph and the nodes to connect in it. The first of them is the root. */
@@ -8,7 +8,7 @@ export interface Terminals {
   readonly isTerminal: Uint8Array;
 }
 
-/** A sparse part of a problem's graph that still holds a cheapest tree. It knows costs only. */
+/** A sparse part of a problem's graph in which a cheapest tree is sought. It knows costs only. */
 export interface Instance extends Terminals {
   /** Each node's number in the problem's graph. They ascend. */
   readonly original: Int32Array;
@@ -25,6 +25,7 @@ export function keepLinks(
   links: ArrayLike<number>,
 ): Instance {
   const { graph, isTerminal } = from;
+  const isSymmetric = graph.hasSymmetricCosts;
   const degree = ints(graph.size);
   for (let i = 0; i < links.length; i += 2) {
     degree[links[i]]++;
@@ -66,7 +67,8 @@ export function keepLinks(
     const back = next[v]++;
     to[out] = v;
     to[back] = u;
-    cost[out] = cost[back] = graph.cost[links[i + 1]];
+    cost[out] = graph.cost[links[i + 1]];
+    cost[back] = isSymmetric ? cost[out] : graph.cost[graph.arc(graph.to[links[i + 1]], links[i])];
     reverse[out] = back;
     reverse[back] = out;
   }
@@ -74,10 +76,20 @@ export function keepLinks(
   const terminals = ints(from.terminals.length);
   for (let i = 0; i < terminals.length; i++) terminals[i] = place[from.terminals[i]];
   return {
-    graph: new Graph(ids, forwarders, { start, to, delay: cost, cost }),
+    graph: new Graph(ids, forwarders, { start, to, delay: cost, cost }, { isSymmetric }),
     terminals,
     isTerminal: flagsAt(ids.length, terminals),
     original: original.subarray(0, ids.length),
     reverse,
   };
+}
+
+/** The instance's numbers for those of the problem's nodes that it has. */
+export function placesOf({ original }: Instance, nodes: Iterable<number>): number[] {
+  const places: number[] = [];
+  for (const v of nodes) {
+    const place = lowerBound(original, v, 0, original.length);
+    if (original[place] === v) places.push(place);
+  }
+  return places;
 }

@@ -12,23 +12,38 @@ const FEW_ARCS = 6;
 /**
  * Drops the links that no cheapest tree uses, by the special-distance test of Duin and Volgenant: the
  * ends of such a link are joined by a chain of paths between terminals, each cheaper than the link.
- * Every terminal must be reachable.
+ * Costs must be symmetric, and every terminal reachable.
  */
 export function withoutLongLinks(problem: Terminals): Instance {
-  const { graph } = problem;
-  const isSparse = !graph.dense && graph.to.length <= FEW_ARCS * graph.size;
-  return keepLinks(problem, isSparse ? allLinks(graph) : shortLinks(problem));
+  return keepLinks(
+    problem,
+    hasFewLinks(problem.graph) ? allLinks(problem.graph) : shortLinks(problem),
+  );
 }
 
-function allLinks({ forwarders, start, to }: Graph): number[] {
+export function hasFewLinks({ dense, to, size }: Graph): boolean {
+  return !dense && to.length <= FEW_ARCS * size;
+}
+
+/** In the form that `keepLinks` takes. */
+export function allLinks({ forwarders, start, to, cost }: Graph): number[] {
   const links: number[] = [];
   for (let u = 0; u < forwarders; u++) {
-    for (let arc = start[u]; arc < start[u + 1]; arc++) if (to[arc] > u) links.push(u, arc);
+    for (let arc = start[u]; arc < start[u + 1]; arc++)
+      if (to[arc] > u && cost[arc] < Infinity) links.push(u, arc);
   }
   return links;
 }
 
-function shortLinks({ graph, terminals }: Terminals): number[] {
+/**
+ * The links that pass the test. If the graph is the mean of one with the costs `directed`, those that would pass
+ * at the cost of their cheaper direction are also added to `plausible`.
+ */
+export function shortLinks(
+  { graph, terminals }: Terminals,
+  directed = graph.cost,
+  plausible?: number[],
+): number[] {
   const { forwarders, start, to, cost } = graph;
   const paths = spanDistanceGraph(graph, terminals).filter(([v]) => v < forwarders);
   const lengths = paths.map((path) =>
@@ -46,19 +61,16 @@ function shortLinks({ graph, terminals }: Terminals): number[] {
     const home = nearest[u];
     if (home < 0) continue;
     const end = start[u + 1];
-    const reach = distance[u];
     for (let arc = lowerBound(to, u + 1, start[u], end); arc < end; arc++) {
       const v = to[arc];
-      const link = cost[arc];
       const other = nearest[v];
-      if (other < 0) continue;
-      const isShort =
-        link <= reach ||
-        link <= distance[v] ||
-        (link <= longest &&
-          other !== home &&
-          link <= bottlenecks.between(Math.min(home, other), Math.max(home, other)));
-      if (isShort) links.push(u, arc);
+      const cheaper = cost[arc] - Math.abs(cost[arc] - directed[arc]);
+      let limit = Math.max(distance[u], distance[v]);
+      if (other < 0 || !(cheaper <= limit || cheaper <= longest)) continue;
+      if (other !== home && cost[arc] > limit)
+        limit = Math.max(limit, bottlenecks.between(Math.min(home, other), Math.max(home, other)));
+      if (cost[arc] <= limit) links.push(u, arc);
+      if (cheaper <= limit) plausible?.push(u, arc);
     }
   }
   return links;

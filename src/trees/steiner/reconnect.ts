@@ -10,7 +10,8 @@ const ROOTED = 0;
 
 /**
  * Uchoa and Werneck's key-path exchange and key-vertex elimination: cut the tree, and look for a
- * cheaper way to join the parts. A key path runs between two key nodes.
+ * cheaper way to join the parts. A key path runs between two key nodes. A part is searched from against the
+ * direction of the arcs, since it is to be entered.
  */
 export class Reconnector {
   readonly #instance: Instance;
@@ -23,6 +24,8 @@ export class Reconnector {
   readonly #preorder: Int32Array;
   readonly #place: Int32Array;
   readonly #subtree: Int32Array;
+  /** What it would add to turn round every edge from the root to a node; all 0 under symmetric costs. */
+  readonly #turnCost: Float64Array;
   #tree: Solution | undefined;
 
   constructor(instance: Instance, budget: Budget) {
@@ -36,6 +39,7 @@ export class Reconnector {
     this.#preorder = ints(size);
     this.#place = ints(size);
     this.#subtree = ints(size);
+    this.#turnCost = floats(size);
   }
 
   #load(tree: Solution): void {
@@ -57,6 +61,12 @@ export class Reconnector {
     for (const v of nodes) {
       place[v] += place[parents[v]];
       this.#preorder[place[v]] = v;
+    }
+    const { graph } = this.#instance;
+    for (let i = 1; i < nodes.length && !graph.isSymmetric; i++) {
+      const v = nodes[i];
+      this.#turnCost[v] =
+        this.#turnCost[parents[v]] + graph.cost[graph.arc(v, parents[v])] - tree.edgeCost[v];
     }
     this.#budget.spent += 3 * nodes.length;
   }
@@ -115,11 +125,12 @@ export class Reconnector {
 
   /** Merges part `p` into the nearest other, and returns the cost; infinite if that is `limit` or more. */
   #join(parts: number[][], p: number, limit: number, added: number[]): number {
-    const { forwarders, start, to, cost } = this.#instance.graph;
+    const { forwarders, start, to, cost } = this.#instance.graph.reversed;
     const part = this.#part;
     const open = this.#open;
     const distance = this.#distance;
     const previous = this.#previous;
+    const turnCost = this.#turnCost;
     const sources = parts[p];
     const touched: number[] = [];
     let best = limit;
@@ -131,7 +142,7 @@ export class Reconnector {
       const u = isSource ? sources[i] : open.pop();
       // A leaf may seek a parent for itself, but for nothing else.
       if (u >= forwarders && sources.length > 1) continue;
-      const base = isSource ? 0 : distance[u];
+      const base = isSource ? turnCost[u] - turnCost[sources[0]] : distance[u];
       steps += (isSource ? 2 : HEAP_STEPS) + start[u + 1] - start[u];
       for (let arc = start[u], end = start[u + 1]; arc < end; arc++) {
         const through = base + cost[arc];

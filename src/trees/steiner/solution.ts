@@ -1,11 +1,12 @@
-import { floats, ints } from '../../network/arrays.js';
+import { arborescence } from '../../network/arborescence.js';
+import { flagsAt, floats, ints } from '../../network/arrays.js';
 import { spanningTree } from '../../network/spanning.js';
 import { type Budget, HEAP_STEPS } from '../budget.js';
 import type { Instance } from './instance.js';
 
 /** The cheapest spanning tree of a set of nodes, without the relays that lead to no terminal. */
 export class Solution {
-  /** The forwarders in Prim's order, then the leaves. */
+  /** The forwarders, parents first and on a symmetric graph in Prim's order; then the leaves. */
   readonly nodes: number[] = [];
   /** Infinite if a terminal is not reached. */
   readonly cost: number;
@@ -22,7 +23,10 @@ export class Solution {
     budget: Budget,
   ) {
     const order: number[] = [];
-    const parents = spanningTree(graph, nodes, order);
+    const parents = graph.isSymmetric
+      ? spanningTree(graph, nodes, order)
+      : arborescence(graph, nodes, budget);
+    if (!graph.isSymmetric) listForwarders(graph.forwarders, nodes, parents, order);
     const childCount = ints(graph.size);
     const edgeCost = floats(graph.size);
     let cost = 0;
@@ -38,7 +42,7 @@ export class Solution {
         continue;
       }
       childCount[parents[v]]++;
-      edgeCost[v] = graph.cost[graph.arc(v, parents[v])];
+      edgeCost[v] = graph.cost[graph.arc(parents[v], v)];
       cost += edgeCost[v];
     }
     budget.spent += graph.size >> 1;
@@ -48,6 +52,13 @@ export class Solution {
     this.parents = parents;
     this.childCount = childCount;
     this.edgeCost = edgeCost;
+  }
+
+  /** This tree in a graph of `size` nodes that are numbered as the problem's. */
+  parentsIn({ original }: Instance, size: number): Int32Array {
+    const parents = ints(size).fill(-1);
+    for (const v of this.nodes) parents[original[v]] = original[this.parents[v]];
+    return parents;
   }
 
   /** A key node is a terminal or a fork. */
@@ -61,5 +72,25 @@ export class Solution {
 
   has(node: number): boolean {
     return this.parents[node] >= 0;
+  }
+}
+
+/** Appends the forwarders that are in the tree to `order`, each after its parent. */
+function listForwarders(
+  forwarders: number,
+  nodes: readonly number[],
+  parents: Int32Array,
+  order: number[],
+): void {
+  const isListed = flagsAt(parents.length, [nodes[0]]);
+  order.push(nodes[0]);
+  for (const node of nodes) {
+    if (node >= forwarders || parents[node] < 0) continue;
+    const unlisted: number[] = [];
+    for (let v = node; !isListed[v]; v = parents[v]) {
+      isListed[v] = 1;
+      unlisted.push(v);
+    }
+    while (unlisted.length > 0) order.push(unlisted.pop() as number);
   }
 }

@@ -5,7 +5,7 @@ import { lenient, TIE } from '../network/tolerance.js';
 import type { Parents, Problem } from './problem.js';
 
 /** A tree that grows from its root one path at a time. */
-export class Sapling {
+export class PartialTree {
   readonly parents: Parents;
   /**
    * From the root; infinite outside the tree. Nodes below one that found a faster parent keep their
@@ -28,14 +28,14 @@ export class Sapling {
   }
 
   /** Adds a path that starts in the tree. A tree node on it changes parent only to get faster. */
-  graft(path: readonly number[]): void {
+  addPath(path: readonly number[]): void {
     const { parents } = this;
     const delays = this.#delays;
     const { graph } = this.#problem;
     for (let i = 1; i < path.length; i++) {
       const u = path[i - 1];
       const v = path[i];
-      const delay = delays[u] + graph.delay[graph.arc(v, u)];
+      const delay = delays[u] + graph.delay[graph.arc(u, v)];
       if (delay * TIE >= delays[v]) continue;
       parents[v] = u;
       delays[v] = delay;
@@ -43,11 +43,11 @@ export class Sapling {
     }
   }
 
-  /** Grafts a member's fastest route, unless the member is in the tree and on time. */
-  rescue(member: number): void {
+  /** Adds a member's fastest route, unless the member is in the tree and on time. */
+  ensureOnTime(member: number): void {
     const problem = this.#problem;
     if (this.parents[member] >= 0 && this.#delays[member] <= lenient(problem.maxDelayOf(member)))
       return;
-    this.graft(pathBack(problem.fastest.previous, member).reverse());
+    this.addPath(pathBack(problem.fastest.previous, member).reverse());
   }
 }

@@ -4,7 +4,7 @@ import type { Parents, Problem } from '../trees/problem.js';
 import type { Tree } from '../trees/tree.js';
 
 /** The edges of the old tree that the problem still permits, hung from its root. */
-export function remainsOf({ graph, root }: Problem, old: Tree | undefined): Parents {
+export function survivingEdges({ graph, root }: Problem, old: Tree | undefined): Parents {
   const { ids, size, forwarders } = graph;
   const parents = ints(size).fill(-1);
   if (old) {
@@ -23,7 +23,7 @@ export function remainsOf({ graph, root }: Problem, old: Tree | undefined): Pare
 }
 
 /** Whether every member hangs from the root. */
-export function holds({ root, members }: Problem, parents: Parents): boolean {
+export function hangsFromRoot({ root, members }: Problem, parents: Parents): boolean {
   const isHeld = flagsAt(parents.length, [root]);
   for (const member of members) {
     for (let v = member; !isHeld[v]; v = parents[v]) {

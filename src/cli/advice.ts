@@ -1,0 +1,113 @@
+import { DEFAULT_STRETCH } from '../groups/options.js';
+import type { Proof } from '../milp/index.js';
+import { isBetter, type Score } from '../trees/bounded/goal.js';
+import { buildTree, requestedProblem } from '../trees/build.js';
+import { sufficientDegree } from '../trees/degree-limits.js';
+import type { Tree } from '../trees/tree.js';
+import type { Builder, Built, Result } from './comparison.js';
+import { describeGap, describeUnattainable } from './findings.js';
+import type { Input } from './input.js';
+import { describeProof } from './proof.js';
+import { counted, formatNumber } from './text.js';
+
+export interface Advice {
+  readonly headline: string;
+  readonly reason: string;
+  /** The tree to use, and the request that gives it, whose degree limit may have had to rise. */
+  readonly tree: Tree;
+  readonly algorithm: Builder;
+  readonly input: Input;
+}
+
+/** The best tree as `auto` ranks them. Of equals the first listed wins, and that is `auto` itself. */
+export function advise(input: Input, results: readonly Result[], proof: Proof | undefined): Advice {
+  const { options } = input;
+  const built = results.filter((result) => 'tree' in result);
+  const fastest = (built.find(({ algorithm }) => algorithm === 'spt') as Built).tree;
+  const score = ({ tree }: Built): Score => scoreOf(tree, options);
+  const { tree, algorithm } = built.reduce((a, b) => (isBetter(score(b), score(a)) ? b : a));
+  if (scoreOf(tree, options).overload > 0)
+    return adviseOnDegree(input, results, { tree, algorithm });
+
+  const { cost, delay } = tree.metrics;
+  const bounds = boundsOf(options, fastest).join(' and ');
+  const lowerBound = Math.max(...built.map((result) => result.tree.lowerBound ?? 0));
+  const gap = describeGap({ ...tree, lowerBound: Math.min(cost, lowerBound) });
+  const aim = { cost: 'is cheaper', delay: 'is faster', diameter: 'has a smaller diameter' }[
+    options.minimize ?? 'cost'
+  ];
+  const sentences = [
+    tree.violations.length === 0
+      ? `No tree here ${bounds && `with ${bounds} `}${aim}.`
+      : `No tree here has ${bounds}. This one comes nearest, by its late members.`,
+    ...describeUnattainable(tree),
+    `It costs ${formatNumber(cost)}${gap && tree.violations.length === 0 ? `, which is ${gap},` : ''} with a worst delay of ${formatNumber(delay)}; giving each member its fastest route costs ${formatNumber(fastest.metrics.cost)} with ${formatNumber(fastest.metrics.delay)}.`,
+  ];
+  if (proof) sentences.push(describeProof(proof));
+  if (
+    !bounds &&
+    (options.minimize ?? 'cost') === 'cost' &&
+    delay > DEFAULT_STRETCH * fastest.metrics.delay
+  )
+    sentences.push(
+      `For a game that may be too slow: bound it, as with --max-stretch ${DEFAULT_STRETCH}.`,
+    );
+  return { headline: `Use ${algorithm}`, reason: sentences.join(' '), tree, algorithm, input };
+}
+
+/** A tree past the degree limits cannot be run, so the advice is to raise them. */
+function adviseOnDegree(
+  input: Input,
+  results: readonly Result[],
+  nearest: Pick<Advice, 'tree' | 'algorithm'>,
+): Advice {
+  const cause = results
+    .flatMap((result) =>
+      'error' in result && result.algorithm === 'auto' ? result.error.message : [],
+    )
+    .join();
+  const maxDegree = sufficientDegree(requestedProblem(input.network, input.options))?.limit;
+  if (maxDegree === undefined)
+    return {
+      headline: 'Raise the degree limits',
+      reason: `${cause} That of ${nearest.algorithm} passes them at the fewest nodes.`,
+      ...nearest,
+      input,
+    };
+  const options = { ...input.options, maxDegree };
+  const tree = buildTree(input.network, options);
+  return {
+    headline: `Use auto with --max-degree ${maxDegree}`,
+    reason: `${cause} The tree then costs ${formatNumber(tree.metrics.cost)} with a worst delay of ${formatNumber(tree.metrics.delay)}${tree.violations.length > 0 ? `, and misses ${counted(tree.violations.length, 'bound')}` : ''}.`,
+    tree,
+    algorithm: 'auto',
+    input: { ...input, options },
+  };
+}
+
+function scoreOf({ metrics, violations }: Tree, { minimize = 'cost' }: Input['options']): Score {
+  const late = violations.filter(({ bound }) => bound !== 'degree');
+  return {
+    overload: violations.length - late.length,
+    late: late.length,
+    lateness: late.reduce((sum, { value, limit }) => sum + value - limit, 0),
+    objective: metrics[minimize],
+    cost: metrics.cost,
+    delay: metrics.delay,
+  };
+}
+
+function boundsOf(
+  { maxDelay = Infinity, maxStretch, maxDegree, maxHops }: Input['options'],
+  fastest: Tree,
+): string[] {
+  const stretched = maxStretch === undefined ? Infinity : maxStretch * fastest.metrics.delay;
+  const limit = Math.min(typeof maxDelay === 'number' ? maxDelay : Infinity, stretched);
+  return [
+    limit < Infinity && `a worst delay of at most ${formatNumber(limit)}`,
+    typeof maxDelay === 'function' && 'each member within its own delay',
+    typeof maxDegree === 'number' && `at most ${maxDegree} neighbours to a node`,
+    typeof maxDegree === 'function' && 'each node within its own degree',
+    maxHops !== undefined && `at most ${maxHops} hops`,
+  ].filter((bound) => bound !== false);
+}

@@ -1,0 +1,113 @@
+// What the commands and their pages say about one tree.
+import { printable, show } from '../errors.js';
+import { simulateFailure } from '../groups/failure.js';
+import type { Tree } from '../trees/tree.js';
+import type { Input } from './input.js';
+import { counted, formatNumber } from './text.js';
+
+/** Each repair takes about as long as a build, so only the busiest forwarders get one. */
+const MAX_REPAIRS = 100;
+const MAX_NAMES = 12;
+
+/** How near the optimum a tree is, if that is known. */
+export function describeGap({
+  metrics: { cost },
+  lowerBound,
+}: Pick<Tree, 'metrics' | 'lowerBound'>): string | undefined {
+  if (lowerBound === cost) return 'optimal';
+  return lowerBound
+    ? `at most ${(Math.ceil(1000 * (cost / lowerBound - 1)) / 10).toFixed(1)}% above the optimum`
+    : undefined;
+}
+
+/** A sentence for each kind of bound that no tree can meet. */
+export function describeUnattainable({ unattainable }: Tree): string[] {
+  return (['delay', 'hops'] as const).flatMap((kind) => {
+    const missed = unattainable.filter(({ bound }) => bound === kind);
+    if (missed.length === 0) return [];
+    const { node, least } = missed.reduce((a, b) => (b.least > a.least ? b : a));
+    // Rounded up, so that it can be typed back in.
+    const digits = 10 ** (4 - Math.floor(Math.log10(least)));
+    const limit = Number((Math.ceil(least * digits * (1 - 1e-12)) / digits).toPrecision(12));
+    const best = kind === 'delay' ? 'fastest route' : 'route with the fewest hops';
+    return `No tree can meet the limit on ${kind} for ${counted(missed.length, 'member')}: the ${best} to ${show(node)} takes ${limit}, so no lower limit would do.`;
+  });
+}
+
+export interface Forwarder {
+  readonly node: string;
+  readonly role: 'root' | 'member' | 'relay';
+  readonly children: number;
+  /** The members that get their updates through it, and so are cut off if it fails. */
+  readonly serves: number;
+  /** Undefined for the root, and for all but the busiest of a large tree. */
+  readonly failure:
+    | {
+        cutOff: readonly string[];
+        detached: readonly string[];
+        cost: number;
+        delay: number;
+        missedBounds: number;
+      }
+    | undefined;
+}
+
+/** The nodes that send to others, those that serve most first. */
+export function forwardersOf({ network, options }: Input, tree: Tree): Forwarder[] {
+  const members = new Set(options.members);
+  const served = new Map<string, number>();
+  for (const [parent, child] of tree.edges.toReversed())
+    served.set(
+      parent,
+      (served.get(parent) ?? 0) + (served.get(child) ?? 0) + Number(members.has(child)),
+    );
+  return [...served]
+    .reverse()
+    .sort((a, b) => b[1] - a[1] || Number(b[0] === tree.root) - Number(a[0] === tree.root))
+    .map(([node, serves], place) => {
+      const role = node === tree.root ? 'root' : members.has(node) ? 'member' : 'relay';
+      const {
+        cutOff = [],
+        repaired,
+        detached = [],
+      } = place <= MAX_REPAIRS ? simulateFailure(network, options, tree, node) : {};
+      const failure = repaired && {
+        cutOff,
+        detached,
+        cost: repaired.metrics.cost,
+        delay: repaired.metrics.delay,
+        missedBounds: repaired.violations.length,
+      };
+      return { node, role, children: tree.children(node).length, serves, failure };
+    });
+}
+
+export function forwarderRows(forwarders: readonly Forwarder[]): string[][] {
+  const names = (ids: readonly string[]): string =>
+    ids.slice(0, MAX_NAMES).map(printable).join(', ') +
+    (ids.length > MAX_NAMES ? ` and ${ids.length - MAX_NAMES} more` : '');
+  const header = [
+    'forwarder',
+    'role',
+    'children',
+    'serves',
+    'cost after repair',
+    'delay after repair',
+    'missed bounds',
+    'left out',
+    'cut off if it fails',
+  ];
+  const rows = forwarders.map(({ node, role, children, serves, failure }) => {
+    const after = failure
+      ? [
+          formatNumber(failure.cost),
+          formatNumber(failure.delay),
+          String(failure.missedBounds),
+          String(failure.detached.length),
+          names(failure.cutOff),
+        ]
+      : ['-', '-', '-', '-', role === 'root' ? 'everyone' : 'all that it serves'];
+    return [printable(node), role, String(children), String(serves), ...after];
+  });
+  return [header, ...rows];
+}

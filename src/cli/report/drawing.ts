@@ -1,0 +1,89 @@
+// What a picture shows, whether on a map or by delay.
+import { printable } from '../../errors.js';
+import type { Tree } from '../../trees/tree.js';
+import { formatNumber } from '../text.js';
+import type { Point } from './labels.js';
+import { dot, link, type Markish } from './libraries.js';
+import { COLOURS } from './page.js';
+import { shortNames } from './short-names.js';
+
+/** In a larger tree, the members that forward nothing and are on time go without a name. */
+const MAX_ALL_NAMED = 80;
+
+export interface DrawnNode {
+  readonly id: string;
+  readonly role: 'root' | 'member' | 'relay';
+  readonly missesBound: boolean;
+  /** Undefined for one of a crowd. */
+  readonly name: string | undefined;
+  readonly tooltip: string;
+}
+
+export interface Drawing {
+  /** Those that matter most come first. */
+  readonly nodes: readonly DrawnNode[];
+  readonly edges: readonly (readonly [from: string, to: string])[];
+}
+
+export function drawingOf(tree: Tree, members: ReadonlySet<string>): Drawing {
+  const ids = [tree.root, ...tree.edges.map(([, child]) => child)];
+  const faulty = new Set(tree.violations.map(({ node }) => node));
+  const matters = (id: string): boolean =>
+    id === tree.root || tree.children(id).length > 0 || faulty.has(id);
+  const names = shortNames(ids.filter((id) => ids.length <= MAX_ALL_NAMED || matters(id)));
+  const nodes = ids
+    .sort((a, b) => Number(matters(b)) - Number(matters(a)))
+    .map(
+      (id): DrawnNode => ({
+        id,
+        role: id === tree.root ? 'root' : members.has(id) ? 'member' : 'relay',
+        missesBound: faulty.has(id),
+        name: names.get(id),
+        tooltip: `${printable(id)}: ${formatNumber(tree.delayTo(id))}`,
+      }),
+    );
+  return { nodes, edges: tree.edges };
+}
+
+type Place = (id: string) => Point;
+
+export function edgeMarks(
+  edges: Drawing['edges'],
+  place: Place,
+  style: { readonly curve?: 'step-before'; readonly strokeWidth?: number },
+): Markish {
+  return link(edges, {
+    x1: ([parent]) => place(parent)[0],
+    y1: ([parent]) => place(parent)[1],
+    x2: ([, child]) => place(child)[0],
+    y2: ([, child]) => place(child)[1],
+    stroke: COLOURS.edge,
+    ...style,
+  });
+}
+
+export function styleOf({ role, missesBound, name }: Omit<DrawnNode, 'id' | 'tooltip'>): {
+  r: number;
+  stroke: string;
+  fill: string;
+} {
+  const stroke = missesBound ? COLOURS.bad : role === 'root' ? COLOURS.root : COLOURS.ink;
+  return {
+    r: role === 'root' ? 5 : role === 'relay' ? 3.5 : name === undefined ? 1.5 : 3,
+    stroke,
+    fill: role === 'relay' ? 'white' : stroke,
+  };
+}
+
+/** The first of the nodes lies on top. */
+export function nodeMarks(nodes: readonly DrawnNode[], place: Place): Markish {
+  return dot(nodes.toReversed(), {
+    x: ({ id }) => place(id)[0],
+    y: ({ id }) => place(id)[1],
+    r: (node) => styleOf(node).r,
+    sort: null,
+    stroke: (node) => styleOf(node).stroke,
+    fill: (node) => styleOf(node).fill,
+    title: 'tooltip',
+  });
+}

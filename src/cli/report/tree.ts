@@ -1,0 +1,84 @@
+import { printable } from '../../errors.js';
+import type { Tree } from '../../trees/tree.js';
+import type { Builder } from '../comparison.js';
+import { describeGap, forwarderRows, forwardersOf } from '../findings.js';
+import type { Input } from '../input.js';
+import { counted, describeMetrics, formatNumber } from '../text.js';
+import { codeFor } from './code.js';
+import { caption, element, page, responsive, scrolling, section, table } from './page.js';
+import { TreePictures } from './pictures.js';
+
+export function treePage(
+  input: Input,
+  tree: Tree,
+  builder: Builder,
+  findings: readonly string[],
+): string {
+  const gap = describeGap(tree);
+  const reason = [...(gap ? [`Its cost is ${gap}.`] : []), ...findings].join(' ');
+  return page(
+    'A multicast tree',
+    ...treeSections(input, tree, `The tree of ${builder}`, reason),
+    ...sourceSections(input, builder),
+  );
+}
+
+/** The tree in pictures, then who misses a bound, then who forwards. */
+export function treeSections(input: Input, tree: Tree, headline: string, reason: string): Node[] {
+  const drawn = new TreePictures(input, tree);
+  const missed = tree.violations
+    .toSorted((a, b) => a.bound.localeCompare(b.bound) || b.value - b.limit - (a.value - a.limit))
+    .map(({ node, bound, value, limit }) => [
+      printable(node),
+      printable(tree.parent(node) ?? '-'),
+      bound,
+      formatNumber(value),
+      formatNumber(limit),
+    ]);
+  const answer = section(
+    headline,
+    reason,
+    element('p', {}, element('strong', {}, describeMetrics(tree.metrics))),
+    scrolling(drawn.key()),
+    ...responsive((width) => drawn.maps(width).pictures),
+    ...(drawn.isMap
+      ? [
+          caption(
+            'Coastlines are from Natural Earth. A thin grey line leads from a dot to its name.',
+          ),
+        ]
+      : []),
+    ...responsive((width) => [drawn.diagram(width)]),
+    caption(
+      `Each node stands as far right as its delay from the root, below the node that sends to it. ${drawn.note}`,
+    ),
+  );
+  return [
+    answer,
+    section(
+      'Missed bounds',
+      missed.length > 0
+        ? `The tree misses ${counted(missed.length, 'bound')}, the worst first.`
+        : 'The tree misses none.',
+      ...(missed.length > 0
+        ? [table([['node', 'parent', 'bound', 'value', 'limit'], ...missed], 3)]
+        : []),
+    ),
+    section(
+      'Forwarders',
+      "A forwarder sends one copy of each update to each of its children, and serves all the members below it. If it fails, they are cut off until the tree is repaired; the table gives the whole tree's cost, worst delay and missed bounds after that, and the members that it must leave out.",
+      table(forwarderRows(forwardersOf(input, tree)), 2, 1),
+    ),
+  ];
+}
+
+export function sourceSections(input: Input, builder: Builder): Node[] {
+  return [
+    section(
+      'The code',
+      'Save this in a file whose name ends in .mjs, and run it with node.',
+      element('pre', {}, codeFor(input, builder)),
+    ),
+    section('What was read', input.notes.join(' ')),
+  ];
+}

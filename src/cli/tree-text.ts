@@ -1,0 +1,79 @@
+// A tree as text: drawn, as CSV, and in Graphviz's DOT.
+import Papa from 'papaparse';
+import { printable } from '../errors.js';
+import type { Link } from '../network/values.js';
+import { optionFor } from '../trees/options.js';
+import type { Tree } from '../trees/tree.js';
+import { describeGap } from './findings.js';
+import type { Input } from './input.js';
+import { describeMetrics, formatNumber } from './text.js';
+
+/** Deeper nodes are not indented further, or a long chain would print a square of spaces. */
+const MAX_INDENT = 200;
+
+export function drawTree({ options }: Input, tree: Tree): string {
+  const members = new Set(options.members);
+  const lines: string[] = [];
+  const pending = [{ id: tree.root, branch: '', indent: '' }];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const { id, branch, indent } = next;
+    const role = id === tree.root ? ' (root)' : members.has(id) ? '' : ' (relay)';
+    lines.push(`${branch}${printable(id)}${role}  ${formatNumber(tree.delayTo(id))}`);
+    tree
+      .children(id)
+      .toReversed()
+      .forEach((child, i) => {
+        const [twig, below] = i === 0 ? ['└─ ', '   '] : ['├─ ', '│  '];
+        pending.push({
+          id: child,
+          branch: indent + twig,
+          indent: indent.length < MAX_INDENT ? indent + below : indent,
+        });
+      });
+  }
+  lines.push('', describeMetrics(tree.metrics));
+  const gap = describeGap(tree);
+  if (gap) lines.push(`The cost is ${gap}.`);
+  for (const { node, bound, value, limit } of tree.violations) {
+    lines.push(
+      `missed: ${printable(node)} has ${bound} ${formatNumber(value)}, above ${formatNumber(limit)}`,
+    );
+  }
+  return lines.join('\n');
+}
+
+function edgesOf({ network, options }: Input, tree: Tree) {
+  const members = new Set(options.members);
+  return tree.edges.map(([parent, child]) => ({
+    parent,
+    child,
+    ...(network.link(parent, child) as Link),
+    role: members.has(child) ? 'member' : 'relay',
+    rent: members.has(child) ? 0 : optionFor(options, 'rent', child),
+    // Sums of decimals end in stray digits.
+    arrival: Number(tree.delayTo(child).toPrecision(15)),
+  }));
+}
+
+/** A spreadsheet would run an id that begins like a formula, so such an id gets a `'` before it. */
+export function toCsv(input: Input, tree: Tree): string {
+  const fields = ['parent', 'child', 'delay', 'cost', 'role', 'rent', 'arrival'];
+  const data = edgesOf(input, tree).map((edge) => ({
+    ...edge,
+    parent: printable(edge.parent),
+    child: printable(edge.child),
+  }));
+  return Papa.unparse({ fields, data }, { newline: '\n', escapeFormulae: true });
+}
+
+export function toDot(input: Input, tree: Tree): string {
+  const quote = (id: string): string => `"${printable(id).replace(/[\\"]/g, '\\$&')}"`;
+  const faulty = new Set(tree.violations.map(({ node }) => node));
+  const node = (id: string, style: string): string =>
+    `  ${quote(id)} [style=${style}${faulty.has(id) ? ', color=red' : ''}];`;
+  const lines = edgesOf(input, tree).flatMap(({ parent, child, delay, cost, role }) => [
+    node(child, role === 'relay' ? 'dashed' : 'solid'),
+    `  ${quote(parent)} -> ${quote(child)} [delay="${delay}", cost="${cost}", label="delay ${formatNumber(delay)}\\ncost ${formatNumber(cost)}"];`,
+  ]);
+  return ['digraph tree {', '  rankdir=LR;', node(tree.root, 'bold'), ...lines, '}'].join('\n');
+}

@@ -1,0 +1,76 @@
+import { ArborcastError, showAll } from '../errors.js';
+import { NetworkDraft } from '../network/draft.js';
+import type { Network } from '../network/network.js';
+import { isWeight, weightError } from '../network/values.js';
+import { isUnmeasured } from './cells.js';
+import { costField } from './fields.js';
+import { fileError, type Listing } from './listing.js';
+import { nodeFinder } from './names.js';
+import type { ParseOptions } from './options.js';
+import { Repeats } from './repeats.js';
+import { valuesOf } from './values.js';
+
+/** A file of what it costs to send from one node to another: a matrix, or a list with a cost or a price. */
+export class Prices {
+  readonly #listing: Listing;
+  readonly #costs: readonly unknown[];
+
+  constructor(listing: Listing, options: ParseOptions) {
+    const { fields, links, countedIn } = listing;
+    const name =
+      options.cost ?? costField(listing) ?? (fields.length === 1 ? fields[0] : undefined);
+    if (name === undefined)
+      throw fileError(
+        `The file has no costs or prices. Use \`cost\` with one of ${showAll(fields)}.`,
+      );
+    this.#listing = listing;
+    this.#costs = valuesOf(listing, name, 'cost', options);
+    for (const [i, cost] of this.#costs.entries()) {
+      if (isWeight(cost) || isUnmeasured(String(cost ?? ''))) continue;
+      throw weightError(
+        links[i].source,
+        links[i].target,
+        { delay: 0, cost },
+        `${countedIn} ${links[i].at}`,
+      );
+    }
+  }
+
+  /** The network's links at these prices. A link that has none in either direction is left out, since its delay is no price. */
+  applyTo(network: Network): { draft: NetworkDraft; notes: string[] } {
+    const { links } = this.#listing;
+    const nodeOf = nodeFinder(network.nodes());
+    const prices = new Repeats();
+    for (const [i, cost] of this.#costs.entries()) {
+      const [source, target] = [nodeOf(links[i].source), nodeOf(links[i].target)];
+      if (source === undefined || target === undefined || !isWeight(cost)) continue;
+      prices.add({ ...links[i], source, target }, cost);
+    }
+
+    const draft = new NetworkDraft();
+    const [unpriced, bare] = [new Set<string>(), new Set(network.nodes())];
+    for (const id of bare) draft.addNode(id);
+    for (const source of network.nodes()) {
+      for (const target of network.neighbours(source)) {
+        const cost =
+          prices.combined(source, target, undefined) ?? prices.combined(target, source, undefined);
+        if (cost === undefined) unpriced.add([source, target].sort().join(' – '));
+        else {
+          draft.addLink(source, target, { delay: network.link(source, target)?.delay, cost }, true);
+          bare.delete(source);
+        }
+      }
+    }
+    if (bare.size === network.nodeCount && network.linkCount > 0) {
+      throw new ArborcastError(
+        'INVALID_FILE',
+        `No link has a price. The prices are for ${showAll([...new Set(links.map(({ source }) => source))], 3)}, but the nodes are ${showAll(network.nodes(), 3)}.`,
+      );
+    }
+    const notes = [
+      `${network.linkCount - unpriced.size} links have a price from the file of costs.`,
+    ];
+    if (unpriced.size > 0) notes.push(`Left out for lack of one: ${showAll([...unpriced], 2)}.`);
+    return { draft, notes };
+  }
+}

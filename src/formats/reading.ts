@@ -1,0 +1,66 @@
+import type { Network } from '../network/network.js';
+import type { Aggregate, TimeUnit } from './options.js';
+import { percentile } from './statistics.js';
+
+/** What was taken from a file, and what was made of it. */
+export interface Reading {
+  /** The columns or attributes that were taken. A matrix has none, and without a cost each link costs its delay. */
+  readonly columns: {
+    readonly source?: readonly string[] | undefined;
+    readonly target?: readonly string[] | undefined;
+    readonly delay?: string | undefined;
+    readonly cost?: string | undefined;
+  };
+  /** Of the network's delays, if the file states one; and the other units that were converted to it. */
+  readonly unit: TimeUnit | undefined;
+  readonly converted: readonly TimeUnit[];
+  /** The file's rows, cells or edges that are between two nodes. */
+  readonly rows: number;
+  /** Those of them that were failed probes. */
+  readonly skipped: number;
+  /** Those that repeated another, and what the repeats became. A topology keeps the fastest of parallel links. */
+  readonly merged: number;
+  readonly aggregate: Aggregate | 'fastest';
+  /** As the file has them, even if `symmetric` then takes their mean. */
+  readonly directions: Directions;
+  /** Sentences on whatever else was left out, or taken to be the same. */
+  readonly notes: readonly string[];
+}
+
+export interface Directions {
+  /** The links whose delay differs by direction, and those whose cost does. */
+  readonly delays: number;
+  readonly costs: number;
+  /** Among the former, the median of the difference as a share of the lesser delay. */
+  readonly medianDifference: number;
+  /** That with the greatest difference, in its slower direction. */
+  readonly widest:
+    | {
+        readonly source: string;
+        readonly target: string;
+        readonly delay: number;
+        readonly back: number;
+      }
+    | undefined;
+}
+
+export function directionsOf(network: Network): Directions {
+  const differences: number[] = [];
+  let costs = 0;
+  let widest: Directions['widest'];
+  for (const { source, target, delay, cost, oneWay } of network.links()) {
+    const back = oneWay && network.link(target, source);
+    if (!back) continue;
+    if (cost > back.cost) costs++;
+    if (delay <= back.delay) continue;
+    differences.push(delay / back.delay - 1);
+    if (!widest || delay - back.delay > widest.delay - widest.back)
+      widest = { source, target, delay, back: back.delay };
+  }
+  return {
+    delays: differences.length,
+    costs,
+    medianDifference: widest ? percentile(differences, 50) : 0,
+    widest,
+  };
+}

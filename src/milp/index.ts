@@ -1,0 +1,1 @@
+export { type Proof, type ProofOptions, type ProofProgress, proveTree } from './prove.js';

@@ -1,0 +1,107 @@
+import { floats, ints, range } from './arrays.js';
+import type { Graph } from './graph.js';
+import type { PathTable } from './path-table.js';
+import { spreadAlong } from './paths.js';
+import { pathBack } from './search.js';
+import { linkHash, type Rounding, UniqueSearch } from './unique-search.js';
+
+/** Paths between the rows and the columns of a square matrix, at `row * size + column`. */
+interface Pairs {
+  readonly size: number;
+  readonly distance: Float64Array;
+  readonly tieBreak: Float64Array;
+  path(column: number, row: number): number[];
+}
+
+/** `spanDistanceGraph` on a graph with a path table. The tree is unique, so it is the same with the rows or without. */
+export function spanByTable(graph: Graph, table: PathTable, terminals: Int32Array): number[][] {
+  if (!table.prepare(terminals))
+    return span(neighbouringPairs(graph, table.rounding, terminals), range(terminals.length));
+  const { distance, tieBreak } = table;
+  return span(
+    { size: graph.size, distance, tieBreak, path: (v, u) => table.path(v, u) },
+    terminals,
+  );
+}
+
+/** Prim's algorithm. */
+function span({ size, distance, tieBreak, path }: Pairs, nodes: Int32Array): number[][] {
+  const outside = ints(nodes.length);
+  outside.set(nodes);
+  /** For each entry of `outside`: the cell of its lightest path from the tree, and that path's distance. */
+  const cells = ints(nodes.length);
+  const keys = floats(nodes.length).fill(Infinity);
+  const paths: number[][] = [];
+  for (let count = nodes.length - 1, nearest = 0; nearest >= 0; count--) {
+    const u = outside[nearest];
+    if (count < nodes.length - 1) paths.push(path(u, (cells[nearest] - u) / size));
+    outside[nearest] = outside[count];
+    cells[nearest] = cells[count];
+    keys[nearest] = keys[count];
+    let least = Infinity;
+    nearest = -1;
+    for (let i = 0; i < count; i++) {
+      const cell = u * size + outside[i];
+      let key = keys[i];
+      if (distance[cell] <= key && (distance[cell] < key || tieBreak[cell] < tieBreak[cells[i]])) {
+        key = keys[i] = distance[cell];
+        cells[i] = cell;
+      }
+      if (key > least || key === Infinity) continue;
+      if (key < least || tieBreak[cells[i]] < tieBreak[cells[nearest]]) {
+        least = key;
+        nearest = i;
+      }
+    }
+  }
+  return paths;
+}
+
+/**
+ * For each two terminals, by their places in the list, the lightest path that crosses from the Voronoi region
+ * of one straight into that of the other. By Mehlhorn's lemma the spanning tree needs no other.
+ */
+function neighbouringPairs(graph: Graph, rounding: Rounding, terminals: Int32Array): Pairs {
+  const { size, cost } = graph;
+  const count = terminals.length;
+  const search = new UniqueSearch(graph, rounding);
+  const region = ints(size).fill(-1);
+  for (const [place, v] of terminals.entries()) {
+    search.addSource(v);
+    region[v] = place;
+  }
+  const { distance: near, tieBreak: nearTie, previous } = search.finish();
+  spreadAlong(previous, region);
+
+  const distance = floats(count * count).fill(Infinity);
+  const tieBreak = floats(count * count);
+  /** The last node of the path in the row's region. */
+  const border = ints(count * count);
+  const offer = (u: number, v: number): void => {
+    const there = region[u] * count + region[v];
+    const back = region[v] * count + region[u];
+    const length = near[u] + rounding.of(cost[u * size + v]) + near[v];
+    const tie = nearTie[u] + linkHash(u, v) + nearTie[v];
+    if (length > distance[there] || (length === distance[there] && tie >= tieBreak[there])) return;
+    distance[there] = distance[back] = length;
+    tieBreak[there] = tieBreak[back] = tie;
+    border[there] = u;
+    border[back] = v;
+  };
+  for (let u = 0; u < size; u++) {
+    if (region[u] < 0) continue;
+    const row = region[u] * count;
+    for (let v = u + 1; v < size; v++) {
+      if (
+        near[u] + cost[u * size + v] + near[v] < distance[row + region[v]] &&
+        region[v] !== region[u]
+      )
+        offer(u, v);
+    }
+  }
+  const path = (column: number, row: number): number[] =>
+    pathBack(previous, border[column * count + row])
+      .reverse()
+      .concat(pathBack(previous, border[row * count + column]));
+  return { size: count, distance, tieBreak, path };
+}

@@ -1,0 +1,46 @@
+import { flags, ints } from '../../network/arrays.js';
+import { dcsph } from '../dcsph.js';
+import { neededNodes } from '../finish.js';
+import type { Parents, Problem } from '../problem.js';
+import { survey } from '../steiner/cheapest.js';
+import { Annealer } from './annealer.js';
+import { goalOf } from './goal.js';
+
+/** So many relays are shortlisted, and so many more for each member. */
+const SHORTLIST = { least: 12, perMember: 0.5 } as const;
+/** The tree is near its goal from the start, so the annealing is this much cooler and shorter. */
+const START = { warmth: 0.25, length: 0.85 } as const;
+
+function shortlistLength({ members }: Problem): number {
+  return Math.ceil(SHORTLIST.least + SHORTLIST.perMember * members.length);
+}
+
+/** Whether so many relays are on offer that a search is better spent on a few. */
+export function hasManyRelays(problem: Problem): boolean {
+  const { graph, terminals, minimize } = problem;
+  return (
+    graph.dense &&
+    minimize === 'cost' &&
+    graph.size - terminals.length > 2 * shortlistLength(problem)
+  );
+}
+
+/**
+ * Anneals the cheapest tree without bounds into one within them, on the relays that a dual ascent finds likeliest and
+ * those of DCSPH. That is quick and good where the bounds cost little. `floor` holds for all trees.
+ */
+export function searchShortlist(problem: Problem): { parents: Parents; floor: number } {
+  const { graph, seed } = problem;
+  const { parents: cheapest, floor, relays } = survey(problem);
+  const isKept = flags(graph.size);
+  for (const v of relays.slice(0, shortlistLength(problem))) isKept[v] = 1;
+  for (const tree of [cheapest, dcsph(problem)])
+    for (const v of neededNodes(problem, tree)) isKept[v] = 1;
+  const nodes = [...isKept.keys()].filter((v) => isKept[v]);
+
+  const annealer = new Annealer(goalOf(problem.on(nodes)), seed);
+  annealer.run([Int32Array.from(nodes, (v) => nodes.indexOf(cheapest[v]))], 1, START);
+  const parents = ints(graph.size).fill(-1);
+  for (const [v, u] of annealer.best.parents.entries()) if (u >= 0) parents[nodes[v]] = nodes[u];
+  return { parents, floor };
+}

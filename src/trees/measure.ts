@@ -1,0 +1,98 @@
+import { floats, ints } from '../network/arrays.js';
+import { lenient } from '../network/tolerance.js';
+
+/** Every figure takes each edge in the direction from parent to child. */
+export interface Metrics {
+  /** The sum of the edges' costs and of the rent. */
+  readonly cost: number;
+  /** The sum of the edges' delays. */
+  readonly totalDelay: number;
+  /** The worst delay from the root to a member, hop delays included. */
+  readonly delay: number;
+  /** The worst delay between any two of the root and the members, with the hop delays of the nodes between. */
+  readonly diameter: number;
+  /** The most neighbours of any node. */
+  readonly degree: number;
+  /** The number of non-members used, the root aside. */
+  readonly relays: number;
+  /** The part of the cost that is their rent. */
+  readonly rent: number;
+  /** The most edges from the root to a member. */
+  readonly hops: number;
+}
+
+export interface Violation {
+  readonly node: string;
+  readonly bound: 'delay' | 'degree' | 'hops';
+  readonly value: number;
+  readonly limit: number;
+}
+
+/** A member's bound that no tree can meet. */
+export interface Unattainable {
+  readonly node: string;
+  readonly bound: 'delay' | 'hops';
+  readonly limit: number;
+  /** What its best route takes: no lower limit can be met. */
+  readonly least: number;
+}
+
+/** A node as a tree is made from it. In a list of them the root comes first, and parents before children. */
+export interface TreeNode {
+  readonly id: string;
+  /** The parent's place in the list; −1 for the root. */
+  readonly parent: number;
+  /** Of the edge from the parent. */
+  readonly delay: number;
+  readonly cost: number;
+  readonly relay: boolean;
+  readonly rent: number;
+  /** What it adds to the delay if it forwards. */
+  readonly hopDelay: number;
+  readonly maxDelay: number;
+  readonly maxDegree: number;
+  readonly maxHops: number;
+}
+
+/** Every leaf must be the root or a member. */
+export function measure(nodes: readonly TreeNode[]): { metrics: Metrics; violations: Violation[] } {
+  // Upwards: the longest way down from each node, without its own hop delay. It ends at a member.
+  const heights = floats(nodes.length);
+  const degrees = ints(nodes.length);
+  let diameter = 0;
+  for (let i = nodes.length - 1; i > 0; i--) {
+    const { parent, delay, hopDelay } = nodes[i];
+    const height = degrees[i] > 0 ? heights[i] + hopDelay + delay : delay;
+    const across = degrees[parent] > 0 ? heights[parent] + nodes[parent].hopDelay + height : height;
+    diameter = Math.max(diameter, across);
+    heights[parent] = Math.max(heights[parent], height);
+    degrees[parent]++;
+    degrees[i]++;
+  }
+
+  // Downwards: the delay and the hops from the root, the sums and the bounds.
+  const depths = heights;
+  const levels = ints(nodes.length);
+  const violations: Violation[] = [];
+  const miss = (node: string, bound: Violation['bound'], value: number, limit: number): void =>
+    void violations.push(Object.freeze({ node, bound, value, limit }));
+  let [cost, totalDelay, delay, degree, relays, rent, hops] = [0, 0, 0, 0, 0, 0, 0];
+  for (let i = 0; i < nodes.length; i++) {
+    const node = nodes[i];
+    depths[i] = i > 0 ? depths[node.parent] + (nodes[node.parent].hopDelay + node.delay) : 0;
+    if (i > 0) levels[i] = levels[node.parent] + 1;
+    cost += node.cost + node.rent;
+    rent += node.rent;
+    totalDelay += node.delay;
+    delay = Math.max(delay, depths[i]);
+    hops = Math.max(hops, levels[i]);
+    degree = Math.max(degree, degrees[i]);
+    if (node.relay) relays++;
+    else if (i > 0) {
+      if (depths[i] > lenient(node.maxDelay)) miss(node.id, 'delay', depths[i], node.maxDelay);
+      if (levels[i] > node.maxHops) miss(node.id, 'hops', levels[i], node.maxHops);
+    }
+    if (degrees[i] > node.maxDegree) miss(node.id, 'degree', degrees[i], node.maxDegree);
+  }
+  return { metrics: { cost, totalDelay, delay, diameter, degree, relays, rent, hops }, violations };
+}

@@ -1,0 +1,127 @@
+import { readFileSync } from 'node:fs';
+import { expect, it } from 'vitest';
+import { readNetwork, readNodes } from '../../src/formats/index.js';
+import { buildTree, chooseRelays } from '../../src/index.js';
+import { arborcast } from '../support/cli.js';
+import { scratchFile } from '../support/scratch.js';
+
+const [PINGS, PRICES, NODES] = ['pings', 'prices', 'nodes'].map(
+  (name) => `examples/fleet/${name}.csv`,
+);
+const FLEET = [PINGS, '--costs', PRICES, '--nodes', NODES];
+const network = await readNetwork(PINGS, { costs: PRICES });
+const { nodes } = await readNodes(NODES, network);
+const withRole = (role) => [...nodes.keys()].filter((id) => nodes.get(id).role === role);
+
+it('tree takes roles and charges from the table of nodes, proves its tree, and lists the forwarders', () => {
+  const { status, stdout, stderr } = arborcast(
+    'tree',
+    ...FLEET,
+    '--max-delay',
+    '330',
+    '--max-hops',
+    '3',
+    '--prove',
+    '--forwarders',
+    '--json',
+  );
+  const { metrics, lowerBound, proof, forwarders, edges } = JSON.parse(stdout);
+  const heuristic = buildTree(network, {
+    root: 'Frankfurt',
+    members: withRole('member'),
+    relays: withRole('relay'),
+    rent: (id) => nodes.get(id).rent,
+    hopDelay: (id) => nodes.get(id).hopDelay,
+    maxDelay: 330,
+    maxHops: 3,
+    effort: 10,
+  });
+  expect([status, proof, lowerBound, metrics.cost]).toEqual([
+    0,
+    'optimal',
+    metrics.cost,
+    expect.closeTo(heuristic.metrics.cost, 9),
+  ]);
+  expect(stderr).toMatch(
+    /Proving, 0 s: the best tree costs[\s\S]*Proven: no tree within the bounds costs less/,
+  );
+  expect(new Set(forwarders.map(({ node }) => node))).toEqual(
+    new Set(edges.map(([parent]) => parent)),
+  );
+  expect(forwarders.map(({ serves }) => serves)).toEqual(
+    forwarders.map(({ failure }) => failure?.cutOff.length ?? 15),
+  );
+});
+
+it('tree says when no tree can meet the bounds, and gives the nearest', () => {
+  const together = arborcast(
+    'tree',
+    ...FLEET,
+    '--max-stretch',
+    '1',
+    '--max-degree',
+    '2',
+    '--prove',
+  );
+  expect([together.status, together.stderr]).toEqual([
+    2,
+    expect.stringContaining('Proven: no tree meets all the bounds.'),
+  ]);
+  const least = /takes ([\d.]+), so no lower limit would do/.exec(
+    arborcast('tree', ...FLEET, '--max-delay', '200').stderr,
+  )[1];
+  expect(
+    [least - 0.01, least].map(
+      (limit) => arborcast('tree', ...FLEET, '--max-delay', String(limit)).status,
+    ),
+  ).toEqual([2, 0]);
+});
+
+it('a flag holds for the nodes whose cell is empty, and only relays of the table forward', () => {
+  const table = scratchFile(
+    'n.csv',
+    'name,role,max delay\nfrankfurt,root,\nTokyo,leaf,10\nParis,member,\nDubai,relay,',
+  );
+  const { violations, edges } = JSON.parse(
+    arborcast('tree', PINGS, '--nodes', table, '--max-delay', '5', '--json').stdout,
+  );
+  expect(Object.fromEntries(violations.map(({ node, limit }) => [node, limit]))).toEqual({
+    Tokyo: 10,
+    Paris: 5,
+  });
+  expect(['Frankfurt', 'Paris', 'Dubai']).toEqual(
+    expect.arrayContaining(edges.map(([parent]) => parent)),
+  );
+});
+
+it('place gives the best sites for the weighted members, and the curve', () => {
+  const { relays, homes, mean, curve } = JSON.parse(
+    arborcast('place', PINGS, '--nodes', NODES, '--count', '3', '--json').stdout,
+  );
+  const options = {
+    root: 'Frankfurt',
+    members: withRole('member'),
+    candidates: withRole('relay'),
+    weight: (id) => nodes.get(id).weight,
+  };
+  const best = (count) => chooseRelays(network, { ...options, count });
+  expect({ relays, homes: new Map(Object.entries(homes)), mean }).toEqual({
+    relays: best(3).relays,
+    homes: best(3).homes,
+    mean: best(3).mean,
+  });
+  expect(curve.map(({ count, mean }) => [count, mean])).toEqual(
+    [1, 2, 3, 4, 5, 6].map((count) => [count, best(count).mean]),
+  );
+});
+
+it('npm start poses a problem that tells the algorithms apart', () => {
+  const [, , ...args] = JSON.parse(readFileSync('package.json', 'utf8')).scripts.start.split(' ');
+  const built = JSON.parse(arborcast(...args, '--json').stdout).results.filter(
+    ({ metrics }) => metrics,
+  );
+  expect(new Set(built.map(({ metrics }) => metrics.cost)).size).toBeGreaterThanOrEqual(8);
+  expect(
+    built.filter(({ violations }) => violations.length === 0).map(({ algorithm }) => algorithm),
+  ).toEqual(['auto', 'dcsph']);
+});
