@@ -18,6 +18,13 @@ export async function auto(sweepMs: number): Promise<void> {
     ...[...sets].map(([name, set]) => [name, ...EFFORTS.map((effort) => cell(set, effort))]),
   ]);
 
+  const pace = sets.get('pace-2018');
+  if (pace)
+    report('auto on PACE at high effort', [
+      ['effort', '% / sweeps'],
+      ['500', cell(pace, 500)],
+    ]);
+
   const large = sets.get('bounded-large') ?? [];
   const against = (minimize: 'delay' | 'diameter', algorithm: 'spt' | 'mddbst'): number =>
     mean(

@@ -10,7 +10,7 @@ import {
 import { Random } from '../src/random.js';
 import { drift } from './drift.js';
 import { backend, cityGroups } from './instances.js';
-import { mean, median, report, usedBytes } from './measure.js';
+import { mean, median, onceMs, report, usedBytes } from './measure.js';
 
 const EVENTS = 2000;
 const BOUNDS = { maxDegree: 4, maxStretch: 1.3 };
@@ -55,6 +55,7 @@ export async function groups(sweepMs: number): Promise<void> {
     ...rows,
   ]);
   tiles(sweepMs);
+  fullRelays(sweepMs);
 }
 
 function follow(
@@ -108,5 +109,36 @@ function tiles(sweepMs: number): void {
     ['commit, mean sweeps', mean(ms) / sweepMs],
     ['MB gained from tick 1,000 to 10,000', (usedBytes() - early) / 1e6],
     ['tiles with a tree', String(manager.groups().length)],
+  ]);
+}
+
+/** The commit in which all players arrive, and later ones in which some come and go. */
+function fullRelays(sweepMs: number): void {
+  const [count, relayCount] = [20_000, 20];
+  const timesWith = (share: number): number[] => {
+    const { network, players, relays } = backend({ players: count, relays: relayCount, pings: 5 });
+    const maxDegree = (id: string): number =>
+      id === 'origin' ? Infinity : 1 + (share * count) / relayCount;
+    const aoi = new AoiManager(
+      new GroupManager(network, { root: 'origin', pool: relays, maxDegree }),
+      { tileSize: 1, range: 1 },
+    );
+    const random = new Random(1);
+    const place = (id: string): void => aoi.move(id, 100 * random.float(), 100 * random.float());
+    for (const id of players) place(id);
+    const first = onceMs(() => aoi.commit());
+    const later = Array.from({ length: 60 }, (_, tick) => {
+      for (const id of players.slice(20 * tick, 20 * tick + 20)) aoi.remove(id);
+      for (const id of players.slice(Math.max(0, 20 * tick - 20), 20 * tick)) place(id);
+      return onceMs(() => aoi.commit());
+    });
+    return [first / sweepMs, median(later) / sweepMs];
+  };
+  timesWith(relayCount);
+  report(`commit for ${count} players on ${relayCount} relays, in sweeps`, [
+    ['room for', 'all arrive', '20 come and 20 go'],
+    ['any number', ...timesWith(relayCount)],
+    ['all', ...timesWith(1)],
+    ['90% of them', ...timesWith(0.9)],
   ]);
 }

@@ -29,8 +29,8 @@ const CASES: [name: string, size: number, start: (size: number) => Ticker][] = [
 /** How time and memory grow when a game is ten times as large. */
 export async function growth(sweepMs: number): Promise<void> {
   const rows = CASES.map(([name, size, start]) => {
-    measure(start, size / 10);
-    const [small, large] = [measure(start, size / 10), measure(start, size)];
+    // The first warms up. Each game is held until all are weighed, or the next would be credited with its memory.
+    const [, small, large] = [size / 10, size / 10, size].map((each) => measure(start, each));
     return [
       name,
       String(size),
@@ -46,14 +46,14 @@ export async function growth(sweepMs: number): Promise<void> {
   ]);
 }
 
-function measure(start: (size: number) => Ticker, size: number): { ms: number; bytes: number } {
+function measure(
+  start: (size: number) => Ticker,
+  size: number,
+): { game: Ticker; ms: number; bytes: number } {
   const before = usedBytes();
   const game = start(size);
   const [ms] = alternatingMs([game], 60);
-  const bytes = usedBytes() - before;
-  // This keeps the game alive until it has been weighed.
-  game.prepare?.();
-  return { ms, bytes };
+  return { game, ms, bytes: usedBytes() - before };
 }
 
 /** A world whose viewers are served by itself or by a relay in this process. `deliver` runs the relay. */

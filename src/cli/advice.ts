@@ -30,7 +30,7 @@ export function advise(input: Input, results: readonly Result[], proof: Proof | 
     return adviseOnDegree(input, results, { tree, algorithm });
 
   const { cost, delay } = tree.metrics;
-  const bounds = boundsOf(options, fastest).join(' and ');
+  const bounds = describeBounds(options, fastest.metrics.delay);
   const lowerBound = Math.max(...built.map((result) => result.tree.lowerBound ?? 0));
   const gap = describeGap({ ...tree, lowerBound: Math.min(cost, lowerBound) });
   const aim = { cost: 'is cheaper', delay: 'is faster', diameter: 'has a smaller diameter' }[
@@ -41,7 +41,7 @@ export function advise(input: Input, results: readonly Result[], proof: Proof | 
       ? `No tree here ${bounds && `with ${bounds} `}${aim}.`
       : `No tree here has ${bounds}. This one comes nearest, by its late members.`,
     ...describeUnattainable(tree),
-    `It costs ${formatNumber(cost)}${gap && tree.violations.length === 0 ? `, which is ${gap},` : ''} with a worst delay of ${formatNumber(delay)}; giving each member its fastest route costs ${formatNumber(fastest.metrics.cost)} with ${formatNumber(fastest.metrics.delay)}.`,
+    `It costs ${formatNumber(cost)}${gap ? `, which is ${gap},` : ''} with a worst delay of ${formatNumber(delay)}; giving each member its fastest route costs ${formatNumber(fastest.metrics.cost)} with ${formatNumber(fastest.metrics.delay)}.`,
   ];
   if (proof) sentences.push(describeProof(proof));
   if (
@@ -97,11 +97,12 @@ function scoreOf({ metrics, violations }: Tree, { minimize = 'cost' }: Input['op
   };
 }
 
-function boundsOf(
+/** As a phrase, which is empty if there are none. `farthest` is the delay that a stretch multiplies. */
+export function describeBounds(
   { maxDelay = Infinity, maxStretch, maxDegree, maxHops }: Input['options'],
-  fastest: Tree,
-): string[] {
-  const stretched = maxStretch === undefined ? Infinity : maxStretch * fastest.metrics.delay;
+  farthest: number,
+): string {
+  const stretched = maxStretch === undefined ? Infinity : maxStretch * farthest;
   const limit = Math.min(typeof maxDelay === 'number' ? maxDelay : Infinity, stretched);
   return [
     limit < Infinity && `a worst delay of at most ${formatNumber(limit)}`,
@@ -109,5 +110,7 @@ function boundsOf(
     typeof maxDegree === 'number' && `at most ${maxDegree} neighbours to a node`,
     typeof maxDegree === 'function' && 'each node within its own degree',
     maxHops !== undefined && `at most ${maxHops} hops`,
-  ].filter((bound) => bound !== false);
+  ]
+    .filter((bound) => bound !== false)
+    .join(' and ');
 }

@@ -9,11 +9,13 @@ import { counted, formatNumber } from './text.js';
 const MAX_REPAIRS = 100;
 const MAX_NAMES = 12;
 
-/** How near the optimum a tree is, if that is known. */
+/** How near the optimum a tree is, if that is known and it is within its bounds. */
 export function describeGap({
   metrics: { cost },
   lowerBound,
-}: Pick<Tree, 'metrics' | 'lowerBound'>): string | undefined {
+  violations,
+}: Pick<Tree, 'metrics' | 'lowerBound' | 'violations'>): string | undefined {
+  if (violations.length > 0) return undefined;
   if (lowerBound === cost) return 'optimal';
   return lowerBound
     ? `at most ${(Math.ceil(1000 * (cost / lowerBound - 1)) / 10).toFixed(1)}% above the optimum`

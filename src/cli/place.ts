@@ -1,7 +1,7 @@
 import { Command, Option } from 'commander';
 import { ArborcastError, printable } from '../errors.js';
 import { POSITIVE_COUNT } from '../options.js';
-import { chooseRelays, type SiteOptions } from '../sites/choose.js';
+import { chooseRelays, type SiteOptions, type Sites } from '../sites/choose.js';
 import { SITE_OBJECTIVES, type SiteObjective } from '../sites/search.js';
 import { addFileFlags, addGroupFlags, type GroupFlags, HTML_FLAG, numberFlag } from './flags.js';
 import { byNode, chooseMembers, type Fleet, loadFleet, withRole } from './input.js';
@@ -48,7 +48,7 @@ async function run(path: string, flags: Flags): Promise<void> {
   ];
   const from = root === undefined ? '' : ` Delays count from the root ${printable(root)}.`;
   const note = say(
-    `Sites: ${count} of ${counted(candidates.length, 'candidate')}, for ${counted(members.length, 'member')}${how.replace('other ', root === undefined ? '' : 'other ')}.${from}`,
+    `Sites: ${count} of ${counted(candidates.length, 'candidate')}, for ${counted(members.length, 'member')}${how.replace('other ', root === undefined ? '' : 'other ')}.${from} Only delays and weights count.`,
   );
   const options = {
     count,
@@ -60,7 +60,7 @@ async function run(path: string, flags: Flags): Promise<void> {
     effort,
     seed,
   };
-  const sites = chooseRelays(fleet.network, options);
+  const sites = chooseSites(fleet, options);
   const curve = withProgress((onProgress) =>
     curveOf(fleet, options, Math.min(candidates.length, Math.max(2 * count, 4)), onProgress),
   );
@@ -76,6 +76,26 @@ async function run(path: string, flags: Flags): Promise<void> {
         ].join('\n\n'),
   );
   write?.((await import('./report/placement.js')).placementPage(placement));
+}
+
+function chooseSites(
+  { network }: Fleet,
+  options: SiteOptions & { candidates: readonly string[] },
+): Sites {
+  try {
+    return chooseRelays(network, options);
+  } catch (error) {
+    if (
+      !(error instanceof ArborcastError) ||
+      error.code !== 'UNREACHABLE' ||
+      options.candidates.length < network.nodeCount
+    )
+      throw error;
+    throw new ArborcastError(
+      error.code,
+      `${error.message} If some nodes are sites and not members, name them with --relays.`,
+    );
+  }
 }
 
 /** Counts that cannot serve every member are left out. */

@@ -35,6 +35,7 @@ export async function prove(
 
 export function describeProof({ status, tree }: Proof): string {
   if (status === 'optimal') return 'Proven: no tree within the bounds costs less.';
-  if (status === 'infeasible') return 'Proven: no tree meets all the bounds.';
+  if (status === 'infeasible')
+    return 'Proven: no tree meets all the bounds. The tree that is shown misses some.';
   return `The time ran out before a proof${tree ? '' : ', with no tree found within the bounds'}. Raise --time-limit.`;
 }

@@ -36,7 +36,7 @@ export async function loadFile(
   const spellings = new Map(network.nodes().map((id) => [foldName(id), id]));
   const twin = network.nodes().find((id) => spellings.get(foldName(id)) !== id);
   const notes = [
-    `Read ${printable(path)}: ${file.format}, ${nodeCount} nodes, ${linkCount} links, ${unmeasured} unmeasured pairs.`,
+    `Read ${printable(path)}: ${file.format}, ${nodeCount} nodes, ${linkCount} links, ${unmeasured} ${readOptions.costs ? 'pairs without a delay or a price' : 'unmeasured pairs'}.`,
     describeColumns(reading, readOptions),
     describeRows(reading, file.format === 'matrix' ? 'cell' : 'row'),
     describeDirections(reading, readOptions),
@@ -63,7 +63,7 @@ export function builtInCities(): Source {
 }
 
 function describeColumns(
-  { columns: { source, target, delay, cost }, unit, converted }: Reading,
+  { columns: { source, target, delay, cost, unused = [] }, unit, converted }: Reading,
   { costs }: ReadOptions,
 ): string {
   const ends = source && target ? `Links run from ${showAll(source)} to ${showAll(target)}. ` : '';
@@ -76,7 +76,7 @@ function describeColumns(
         ? 'the delay'
         : show(cost)
       : `from ${printable(String(costs))}`;
-  return `${ends}${delays} The cost is ${price}.`;
+  return `${ends}${delays} The cost is ${price}.${unused.length > 0 ? ` Not used: ${showAll(unused)}.` : ''}`;
 }
 
 function describeRows({ rows, merged, skipped, aggregate }: Reading, noun: string): string {

@@ -10,7 +10,7 @@ export function isUnmeasured(cell: string): boolean {
 export function isFailure(cell: string): boolean {
   return (
     isUnmeasured(cell) ||
-    /^(?:nan|none|[+-]?inf(?:inity)?|∞|\*+|(?:request )?time[d -]*out\.?|lost|loss|fail(?:ed|ure)?|err(?:or)?|unreachable|no (?:reply|response|answer)|#(?:div\/0|num|value)!)$/i.test(
+    /^(?:nan|none|[+-]?inf(?:inity)?|∞|\*+|(?:request )?time[d -]*out\.?|lost|loss|fail(?:ed|ure)?|err(?:or)?|(?:\w+ )*unreachable\.?|no (?:reply|response|answer)|#(?:div\/0|num|value)!)$/i.test(
       cell,
     )
   );

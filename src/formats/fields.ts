@@ -43,10 +43,19 @@ export function costField(listing: Listing): string | undefined {
   return onlyOne(plain.length > 0 ? plain : spoken, 'cost');
 }
 
+/** The place of the field that says whether a probe got its answer, or −1. */
+export function statusField({ kind, fields }: Listing): number {
+  return kind === 'probes'
+    ? fields.findIndex((name) =>
+        /^(?:status|result|outcome|success|ok|reachable)$/.test(plainName(name)),
+      )
+    : -1;
+}
+
 export function waysToWeigh({ fields, positions }: Listing, option: string): string {
   const ways = [`\`${option}: 'hops'\` to count each link as 1`];
   if (positions?.size) ways.push(`\`${option}: 'distance'\` to derive them from its coordinates`);
-  if (fields.length > 0) ways.push(`\`${option}\` with one of ${showAll(fields)}`);
+  if (fields.length > 0) ways.unshift(`\`${option}\` with one of ${showAll(fields)}`);
   return `Use ${ways.join(', or ')}.`;
 }
 

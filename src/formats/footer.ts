@@ -37,8 +37,8 @@ export function splitFooter(
   };
 }
 
-/** Last rows that share no node with the rest are more likely totals or averages than links. */
-export function checkNoIsland(links: readonly ListedLink[]): void {
+/** Last rows that share no node with the rest are more likely totals or averages than links. `footer` rows have been left out already. */
+export function checkNoIsland(links: readonly ListedLink[], footer: number): void {
   const firstSeen = new Map<string, number>();
   for (const [i, { source, target }] of links.entries())
     for (const id of [source, target]) if (!firstSeen.has(id)) firstSeen.set(id, i);
@@ -48,7 +48,7 @@ export function checkNoIsland(links: readonly ListedLink[]): void {
     earliest = Math.min(earliest, firstSeen.get(source) as number, firstSeen.get(target) as number);
     if (earliest < i) continue;
     throw fileError(
-      `${show(source)} and ${show(target)} have no link to the nodes above, so this may be a summary. Say \`footer: ${links.length - i}\` to leave it out, or \`footer: 0\` if they are nodes.`,
+      `${show(source)} and ${show(target)} have no link to the nodes above, so this may be a summary. Say \`footer: ${footer + links.length - i}\` to leave it out, or \`footer: 0\` if they are nodes.`,
       at,
     );
   }

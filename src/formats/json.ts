@@ -3,7 +3,10 @@ import { printable, show } from '../errors.js';
 import { type AttributedLink, type Attributes, listAttributed } from './attributed.js';
 import { findEnds, joinEnd } from './ends.js';
 import { speaksOfDelay } from './fields.js';
+import { tableIn } from './json-matrix.js';
+import { isLinkList, readLinkList } from './link-list.js';
 import { fileError, type Listing } from './listing.js';
+import { readMatrix } from './matrix.js';
 import { fieldsNamed, NAMES } from './names.js';
 import type { ParseOptions } from './options.js';
 
@@ -79,7 +82,13 @@ function lineAt(text: string, position: number): number {
   return text.slice(0, position).split('\n').length;
 }
 
-function readValue(json: unknown, options: ParseOptions): Listing {
+function readValue(json: unknown, options: ParseOptions, labels?: readonly string[]): Listing {
+  const table = Array.isArray(json) && tableIn(json, labels);
+  if (table)
+    return {
+      ...(isLinkList(table, options) && !labels ? readLinkList : readMatrix)(table, options),
+      countedIn: 'row',
+    };
   if (Array.isArray(json)) return listLinks(json, undefined, true, options);
   if (!isObject(json)) throw fileError(`The JSON holds ${show(json)}, not a network.`);
   const listed = v.safeParse(NodeList, json.nodes);
@@ -97,7 +106,8 @@ function readValue(json: unknown, options: ParseOptions): Listing {
   const holdsMore = (value: unknown): boolean => typeof value === 'object' && value !== null;
   const content =
     inner.length === 1 && holdsMore(inner[0]) ? Object.values(inner[0] as object) : [];
-  return content.some(holdsMore) ? readValue(inner[0], options) : readNested(json, options);
+  const names = Object.values(json).find((value) => v.is(v.array(v.string()), value));
+  return content.some(holdsMore) ? readValue(inner[0], options, names) : readNested(json, options);
 }
 
 function isObject(value: unknown): value is JsonObject {

@@ -34,7 +34,7 @@ export function isIndexed(labelled: Labelled): boolean {
 export function matchLabels(
   labelled: Labelled,
   isConfirmed: boolean,
-  hasStatedEnd: boolean,
+  hasNoSummary: boolean,
 ): Labelled {
   const { rowIds, body } = labelled;
   const columnIds = respell(labelled);
@@ -45,6 +45,20 @@ export function matchLabels(
     const ids = isIndex(rowIds) ? columnIds : rowIds;
     return { rowIds: ids, columnIds: ids, body };
   }
+
+  // Published tables spell a row out, as in `Ireland (eu-west-1)`, and head its column with the code alone.
+  const endsInColumn = (id: string, i: number): boolean =>
+    id
+      .split(/[\s()[\]]+/)
+      .slice(1)
+      .includes(columnIds[i]);
+  if (rowIds.length === columnIds.length && rowIds.length > 1 && rowIds.every(endsInColumn))
+    return {
+      rowIds: columnIds,
+      columnIds,
+      body,
+      notes: ['Each row is taken for the column whose label is part of its own.'],
+    };
 
   // A row and a column that meet on an empty diagonal, among others that agree, are two spellings of one node.
   const odd = isSquare(labelled)
@@ -66,7 +80,14 @@ export function matchLabels(
     rowIds.filter((id) => !columnIds.includes(id)),
     columnIds.filter((id) => !rows.has(id)),
   ];
-  if (!hasStatedEnd) checkExtras(matched, lone[0], lone[1]);
+  if (!hasNoSummary) {
+    checkExtras(matched, lone[0], lone[1]);
+    checkLastDiagonal(matched);
+  }
+  if (shared.length + odd.length === 0)
+    notes.push(
+      `The rows and the columns name different nodes. The columns are ${showAll(columnIds)}.`,
+    );
   for (const [i, ids] of lone.entries())
     if (ids.length > 0 && ids.length < shared.length)
       notes.push(`Only a ${i === 0 ? 'row' : 'column'} names ${showAll(ids, 5)}.`);
@@ -113,6 +134,17 @@ function checkExtras(
       );
     }
   }
+}
+
+/** A pivot table ends in a row and a column of totals, which meet in the only figure on its diagonal. */
+function checkLastDiagonal({ rowIds, columnIds, body }: Labelled): void {
+  const last = rowIds.length - 1;
+  if (last < 2 || rowIds.join() !== columnIds.join() || body[last].cells.length <= last) return;
+  if (!body.every(({ cells }, i) => isNoDelay(cells[i] ?? '') === i < last)) return;
+  throw fileError(
+    `${show(rowIds[last])} is the only node with a delay to itself, and looks like a summary. Remove its row and its column, or say \`labels: true\` if it is a node.`,
+    body[last].line,
+  );
 }
 
 /** Half a matrix may lack the row or the column that would be empty. */

@@ -98,7 +98,7 @@ export function readLinkList(table: Table, options: ParseOptions): Listing {
     const [source, target] = ends.map((end) => joinEnd(end.map((i) => cells[i])));
     return { source, target, directed: true, at, values: columns.map((i) => cells[i]) };
   });
-  if (options.footer === undefined) checkNoIsland(links);
+  if (options.footer !== 0) checkNoIsland(links, options.footer ?? 0);
   const [source, target] = ends.map((end) => end.map((i) => header[i]));
   return {
     kind: 'probes',

@@ -27,7 +27,7 @@ export interface Listing {
   /** The names of the values that each link has. */
   readonly fields: readonly string[];
   /** What an error counts in, to say where a link is. */
-  readonly countedIn: 'line' | 'link';
+  readonly countedIn: 'line' | 'link' | 'row';
   /** Of a table. It bears on the decimal mark. */
   readonly delimiter?: string;
   /** The columns that hold the ends of a link. */

@@ -40,7 +40,7 @@ export function splitLabels(table: readonly Row[], { labels, footer }: ParseOpti
   }
   checkDistinct(labelled.columnIds, () => line);
   checkDistinct(labelled.rowIds, (i) => labelled.body[i].line);
-  return matchLabels(labelled, labels === true, footer !== undefined);
+  return matchLabels(labelled, labels === true, footer === 0);
 }
 
 const numbered = (count: number): string[] => Array.from({ length: count }, (_, i) => String(i));

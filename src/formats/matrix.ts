@@ -62,9 +62,13 @@ function withLabelsFirst(rows: readonly Row[]): { rows: readonly Row[]; notes: s
   const remarks = texts.filter(
     (i) => i !== labels && !body.some(({ cells }) => cells[labels] === top[i]),
   );
-  const order = [labels, ...[...top.keys()].filter((i) => i !== labels && !remarks.includes(i))];
-  if (remarks.length === 0 && top.slice(0, labels).every((cell) => cell === ''))
-    return { rows, notes: [] };
+  // An unnamed column before the labels is empty, or counts the rows as pandas does.
+  const order = [
+    labels,
+    ...[...top.keys()].filter(
+      (i) => i !== labels && !remarks.includes(i) && (i > labels || top[i] !== ''),
+    ),
+  ];
   return {
     rows: rows.map(({ line, cells }) => ({ line, cells: order.map((i) => cells[i]) })),
     notes: remarks.map((i) => `The column ${show(top[i])} holds only text, and is left out.`),
@@ -82,8 +86,11 @@ function rowOffsets(
   if (odd < 0) return body.map(() => 0);
 
   const diagonal = new Map(columnIds.map((id, j) => [id, j]));
+  // Half a matrix may lack the column of its last row, or that of its first.
+  const placeOf = (i: number): number =>
+    diagonal.get(rowIds[i]) ?? (i === 0 ? -1 : i === body.length - 1 ? width : Number.NaN);
   const fits = (length: (column: number) => number): boolean =>
-    body.every(({ cells }, i) => cells.length === length(diagonal.get(rowIds[i]) ?? Number.NaN));
+    body.every(({ cells }, i) => cells.length <= width && cells.length === length(placeOf(i)));
   const lowerWithDiagonal =
     fits((j) => j + 1) && body.every(({ cells }) => isNoDelay(cells.at(-1)));
   const upperWithDiagonal =

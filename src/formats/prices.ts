@@ -10,7 +10,7 @@ import type { ParseOptions } from './options.js';
 import { Repeats } from './repeats.js';
 import { valuesOf } from './values.js';
 
-/** A file of what it costs to send from one node to another: a matrix, or a list with a cost or a price. */
+/** A file of what it costs to send from one node to another: a matrix, a list with a cost or a price, or one price for each sender. */
 export class Prices {
   readonly #listing: Listing;
   readonly #costs: readonly unknown[];
@@ -41,10 +41,14 @@ export class Prices {
     const { links } = this.#listing;
     const nodeOf = nodeFinder(network.nodes());
     const prices = new Repeats();
+    const isBySender = links.every(
+      ({ target }) => target === links[0].target && nodeOf(target) === undefined,
+    );
     for (const [i, cost] of this.#costs.entries()) {
-      const [source, target] = [nodeOf(links[i].source), nodeOf(links[i].target)];
-      if (source === undefined || target === undefined || !isWeight(cost)) continue;
-      prices.add({ ...links[i], source, target }, cost);
+      const source = nodeOf(links[i].source);
+      if (source === undefined || !isWeight(cost)) continue;
+      for (const target of isBySender ? network.neighbours(source) : [nodeOf(links[i].target)])
+        if (target !== undefined) prices.add({ ...links[i], source, target }, cost);
     }
 
     const draft = new NetworkDraft();

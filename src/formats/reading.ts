@@ -10,6 +10,7 @@ export interface Reading {
     readonly target?: readonly string[] | undefined;
     readonly delay?: string | undefined;
     readonly cost?: string | undefined;
+    readonly unused?: readonly string[] | undefined;
   };
   /** Of the network's delays, if the file states one; and the other units that were converted to it. */
   readonly unit: TimeUnit | undefined;

@@ -7,8 +7,7 @@ export interface Measured {
   readonly source: string;
   readonly target: string;
   readonly value: number;
-  /** Its line. */
-  readonly at: number;
+  readonly line: number | undefined;
 }
 
 /** Summaries stand among the first or the last few labels. */
@@ -21,13 +20,18 @@ const deviation = (values: readonly number[], lostDegrees: number): number => {
   );
 };
 
+type Statistic = [name: string, (values: readonly number[]) => number];
+
 /** Those after the first two may equal a node's own figures by chance, and so take more evidence. */
-const STATISTICS: [name: string, (values: readonly number[]) => number][] = [
+const STATISTICS: Statistic[] = [
   ['sum', sum],
   ['mean', mean],
   ['median', (values) => percentile(values, 50)],
   ['least', (values) => percentile(values, 0)],
   ['greatest', (values) => percentile(values, 100)],
+  ...[90, 95, 99].map(
+    (percent): Statistic => [`${percent}th percentile`, (values) => percentile(values, percent)],
+  ),
   ['count', (values) => values.length],
   ['standard deviation', (values) => deviation(values, 0)],
   ['standard deviation', (values) => deviation(values, 1)],
@@ -60,8 +64,8 @@ export function checkNoSummary(measured: readonly Measured[]): void {
       const name = statisticOf(own, othersOf, byPartner.has(label));
       if (name === undefined) continue;
       throw fileError(
-        `${show(label)} holds the ${name} of the others, so it looks like a summary and not a node. Remove it, leave out last rows with \`footer\`, or say \`footer: 0\` if it is a node.`,
-        own[0].at,
+        `${show(label)} holds the ${name} of the others, so it looks like a summary and not a node. Remove it${side === 'source' && own[0].line ? ', leave out last rows with `footer`' : ''}, or say \`footer: 0\` if it is a node.`,
+        own[0].line,
       );
     }
   }

@@ -22,6 +22,10 @@ export interface Units {
   convert(delay: number, link: ListedLink): number;
 }
 
+export function isUnitField(name: string): boolean {
+  return /^units?$/.test(wordsOf(name).at(-1) ?? '');
+}
+
 function timeUnit(text: string | undefined): TimeUnit | undefined {
   return text === undefined
     ? undefined
@@ -40,9 +44,7 @@ export function unitsOf(
 ): Units {
   const { fields, heading = fields[field], countedIn } = listing;
   const column = fields.findIndex(
-    (name, i) =>
-      /^units?$/.test(wordsOf(name).at(-1) ?? '') &&
-      measured.some(({ values }) => timeUnit(String(values[i]))),
+    (name, i) => isUnitField(name) && measured.some(({ values }) => timeUnit(String(values[i]))),
   );
   const headed = timeUnit(wordsOf(heading).at(-1)) ?? options.unit;
   const place = ({ at }: ListedLink): number | undefined => (countedIn === 'line' ? at : undefined);

@@ -3,8 +3,8 @@ import { show } from '../errors.js';
 import { NetworkDraft } from '../network/draft.js';
 import { Network } from '../network/network.js';
 import { isWeight, weightError } from '../network/values.js';
-import { isFailure } from './cells.js';
-import { costField, delayField } from './fields.js';
+import { isFailure, isUnmeasured } from './cells.js';
+import { costField, delayField, statusField } from './fields.js';
 import { fileError, type ListedLink, type Listing } from './listing.js';
 import { findField } from './names.js';
 import type { ParseOptions } from './options.js';
@@ -12,7 +12,7 @@ import type { Prices } from './prices.js';
 import { directionsOf, type Reading } from './reading.js';
 import { Repeats } from './repeats.js';
 import { checkNoSummary } from './summaries.js';
-import { unitsOf } from './units.js';
+import { isUnitField, unitsOf } from './units.js';
 import { valuesOf } from './values.js';
 
 /** One direction of a link, or both, with weights that are yet to be checked. */
@@ -68,6 +68,10 @@ export function toNetwork(
 
   const fieldName = (name: string | undefined): string | undefined =>
     name === undefined ? undefined : (listing.fields[findField(listing.fields, name)] ?? name);
+  const used = [fieldName(delayName), fieldName(costName), listing.fields[statusField(listing)]];
+  const unused = listing.fields.filter(
+    (name) => name !== '' && !used.includes(name) && !isUnitField(name),
+  );
   const isMatrix = listing.heading !== undefined;
   return {
     network: options.symmetric
@@ -76,7 +80,7 @@ export function toNetwork(
     reading: {
       columns: isMatrix
         ? {}
-        : { ...listing.ends, delay: fieldName(delayName), cost: fieldName(costName) },
+        : { ...listing.ends, delay: fieldName(delayName), cost: fieldName(costName), unused },
       ...facts,
       rows: listing.links.length,
       aggregate: listing.kind === 'probes' ? (options.aggregate ?? 'median') : 'fastest',
@@ -117,8 +121,10 @@ function mergeProbes(
   options: ParseOptions,
 ): Merged {
   const { links, countedIn } = listing;
-  const answered = [...links.keys()].filter((i) =>
-    isAnswer(links[i], delays[i], countedIn, options),
+  const status = statusField(listing);
+  const answered = [...links.keys()].filter(
+    (i) =>
+      !saysFailed(links[i].values[status]) && isAnswer(links[i], delays[i], countedIn, options),
   );
   const field = findField(listing.fields, delayName);
   const units =
@@ -130,8 +136,15 @@ function mergeProbes(
           options,
         )
       : undefined;
-  if (countedIn === 'line' && options.footer === undefined && !options.labels)
-    checkNoSummary(answered.map((i) => ({ ...links[i], value: delays[i] as number })));
+  if (options.footer !== 0 && !options.labels)
+    checkNoSummary(
+      answered.map((i) => ({
+        source: links[i].source,
+        target: links[i].target,
+        value: delays[i] as number,
+        line: countedIn === 'line' ? links[i].at : undefined,
+      })),
+    );
 
   const [delaysByPair, costsByPair] = [new Repeats(), new Repeats()];
   for (const i of answered)
@@ -171,6 +184,15 @@ function mergeProbes(
     skipped,
     merged: answered.length - delaysByPair.size,
   };
+}
+
+function saysFailed(status: unknown): boolean {
+  return (
+    status === false ||
+    (typeof status === 'string' &&
+      !isUnmeasured(status) &&
+      (isFailure(status) || /^(?:false|no|down)$/i.test(status)))
+  );
 }
 
 function isBlank(value: unknown): boolean {

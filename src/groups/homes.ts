@@ -109,12 +109,17 @@ export class Homes {
     this.#routes?.forget(leaf);
   }
 
-  /** Moves a leaf if its home is out of reach, or another with room is far better. */
+  /** Moves a leaf if its home is out of reach, or another with room is far better or brings it within its bound. */
   #review(leaf: string): void {
     const routes = this.#currentRoutes;
     const delay = routes.delayVia(this.of(leaf), leaf);
     const best = routes.choicesOf(leaf).find((home) => this.#hasRoom(home));
-    const moves = delay === Infinity || routes.delayVia(best, leaf) < WORTH_A_MOVE * delay;
+    const bestDelay = routes.delayVia(best, leaf);
+    const limit = optionFor(this.#settings, 'maxDelay', leaf);
+    const moves =
+      delay === Infinity ||
+      bestDelay < WORTH_A_MOVE * delay ||
+      (delay > limit && bestDelay <= limit);
     this.#place(leaf, moves ? best : this.of(leaf));
   }
 
@@ -128,8 +133,20 @@ export class Homes {
     const movers = new Map(choices.map((home) => [home, newcomer]));
     const free =
       choices.find((home) => this.#hasRoom(home)) ?? this.#extendToRoom(movers, saturated);
-    if (free === undefined) for (const home of movers.keys()) saturated.add(home);
-    else this.#moveAlong(movers, free);
+    if (free !== undefined) this.#moveAlong(movers, free);
+    else if (choices.some((home) => this.#needsPlaceAtRoot(home)) && this.#freePlaceAtRoot())
+      this.#findHome(newcomer, saturated);
+    else for (const home of movers.keys()) saturated.add(home);
+  }
+
+  /** Moves one of the root's own leaves to a relay, if a chain of moves allows that. */
+  #freePlaceAtRoot(): boolean {
+    const root = this.#settings.root as string;
+    const movers = new Map([[root, '']]);
+    const free = this.#extendToRoom(movers, new Set());
+    movers.delete(root);
+    if (free !== undefined) this.#moveAlong(movers, free);
+    return free !== undefined;
   }
 
   /** Adds to `movers` the homes to which the leaves of those in it could move, until one has room. */
@@ -145,7 +162,7 @@ export class Homes {
   }
 
   #moveAlong(movers: ReadonlyMap<string, string>, free: string): void {
-    for (let home: Home = free; home !== undefined; ) {
+    for (let home: Home = free; home !== undefined && movers.has(home); ) {
       const mover = movers.get(home) as string;
       const vacated = this.of(mover);
       this.#place(mover, home);
@@ -155,17 +172,41 @@ export class Homes {
 
   /** A relay keeps one neighbour for its parent, and the root one for each relay in use, or for any other node. */
   #hasRoom(home: string): boolean {
-    const { root, pool, server, maxDegree } = this.#settings;
-    if (maxDegree === undefined) return true;
-    let reserved = 1;
-    if (home === root) {
-      const relays = [...pool].filter((id) => id !== root);
-      const hasOthers = this.hasOtherMembers || server !== undefined || relays.length > 0;
-      reserved = Math.max(relays.filter((id) => this.#leavesAt.has(id)).length, Number(hasOthers));
-    }
+    const settings = this.#settings;
+    if (settings.maxDegree === undefined) return true;
+    if (home === settings.root) return this.#placesAtRoot(Number(this.#rootHasOthers)) > 0;
+    const leaves = this.#leavesAt.get(home)?.size ?? 0;
+    return leaves + 1 < optionFor(settings, 'maxDegree', home) && !this.#needsPlaceAtRoot(home);
+  }
+
+  get #rootHasOthers(): boolean {
+    const { root, pool, server } = this.#settings;
     return (
-      (this.#leavesAt.get(home)?.size ?? 0) + reserved <
-      optionFor(this.#settings, 'maxDegree', home)
+      this.hasOtherMembers || server !== undefined || pool.size > Number(pool.has(root as string))
+    );
+  }
+
+  /** The neighbours that the root has to spare, beside its leaves and the relays in use, of which `least` are counted. */
+  #placesAtRoot(least: number): number {
+    const root = this.#settings.root as string;
+    const relays = [...this.#leavesAt.keys()].filter(
+      (home) => home !== root && home !== undefined,
+    ).length;
+    return (
+      optionFor(this.#settings, 'maxDegree', root) -
+      (this.#leavesAt.get(root)?.size ?? 0) -
+      Math.max(least, relays)
+    );
+  }
+
+  /** Whether a relay is not yet in use, and the root's own leaves hold the place that it would take. */
+  #needsPlaceAtRoot(home: string): boolean {
+    const { root } = this.#settings;
+    return (
+      home !== root &&
+      !this.#leavesAt.has(home) &&
+      this.#leavesAt.has(root as string) &&
+      this.#placesAtRoot(0) <= 0
     );
   }
 

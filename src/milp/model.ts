@@ -4,8 +4,8 @@ import { fewestHops, pathsFrom } from '../network/paths.js';
 import { lenient } from '../network/tolerance.js';
 import type { Parents, Problem } from '../trees/problem.js';
 
-/** At this size the solver needs about a gigabyte, and far longer than a minute. */
-const MAX_FLOWS = 300_000;
+/** Past this size the solver hardly ends, and goes many seconds without looking at its time limit. */
+const MAX_FLOWS = 100_000;
 /** Costs are scaled so that a tree comes to about this, far above the solver's tolerances. */
 const TREE_COST = 10_000;
 

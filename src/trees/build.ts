@@ -44,7 +44,7 @@ export function buildTree(source: Network | AbstractGraph, options: TreeOptions)
     };
     return toTree(problem, parents, lowerBound?.());
   } catch (error) {
-    throw withLeastDegree(error, problem);
+    throw withLeastDegree(error, problem, algorithm === REGISTRY.auto);
   }
 }
 

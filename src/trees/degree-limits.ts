@@ -26,7 +26,7 @@ export function lacksRoom(problem: Problem): boolean {
 }
 
 /** If `error` says that no tree was found within the degree limits: one that also says whether any exists, and what limit would do. */
-export function withLeastDegree(error: unknown, problem: Problem): unknown {
+export function withLeastDegree(error: unknown, problem: Problem, isAuto: boolean): unknown {
   if (!(error instanceof ArborcastError) || error.code !== 'DEGREE_INFEASIBLE') return error;
   const cause = lacksRoom(problem)
     ? 'No tree can keep within the degree limits. Raise `maxDegree`, or let more nodes forward.'
@@ -35,7 +35,12 @@ export function withLeastDegree(error: unknown, problem: Problem): unknown {
   const advice = enough?.isLeast
     ? `The least limit that would do is ${enough.limit}.`
     : `A limit of ${enough?.limit} would do.`;
-  return new ArborcastError(error.code, enough ? `${cause} ${advice}` : cause);
+  return new ArborcastError(
+    error.code,
+    enough
+      ? `${cause} ${advice}${isAuto ? '' : ' It may take the algorithm auto to find that tree.'}`
+      : cause,
+  );
 }
 
 /** A limit for all nodes within which there is a tree, if the problem has one limit for all. */

@@ -18,7 +18,7 @@ it.each(readdirSync('fixtures/forms'))('reads %s as the same three links', async
 it.each([
   [',to A,to B\nfrom A,,1\nfrom B,1,', /row "from A" and the column "to A"/],
   [',A,B\nA,0,1\nB,1,0\nMin,1,1', /"Min" .* looks like a summary/],
-  [',A,B,C,All\nA,0,1,3,2\nB,1,0,5,3\nC,3,5,0,4\nAll,2,3,4,3', /"All" holds the mean/],
+  [',A,B,C,All\nA,0,1,3,2\nB,1,0,5,3\nC,3,5,0,4\nAll,2,3,4,', /"All" holds the mean/],
   [',A,B\nAverage (ms),1,1\nA,0,1\nB,1,0', /"Average \(ms\)" .* looks like a summary/],
   [',u,v,time\n0,1,2,16\n1,1,3,93\n2,2,3,78', /list of links, a matrix whose rows are numbered/],
   ['eu,us,ap,sa\n20,90,200,180\n85,15,150,120\n210,140,30,300', /rows are numbered/],

@@ -62,6 +62,7 @@ it('says what it read', () => {
       target: ['dst_cloud', 'dst_region'],
       delay: 'RTT (ms)',
       cost: 'cost',
+      unused: ['src_port', 'dst_port'],
     },
     unit: 'ms',
     converted: [],
@@ -136,6 +137,13 @@ describe('a file of costs', () => {
       undefined,
     ]);
     expect(reading.notes.at(-1)).toBe('Left out for lack of one: "B – C".');
+  });
+
+  it('takes one price for each sender', async () => {
+    const { network } = await read('region,egress price\na,0.09\nb,0.02\nc,0.15');
+    expect(['AB', 'AC', 'BA', 'CB'].map((pair) => network.link(...pair).cost)).toEqual([
+      0.09, 0.09, 0.02, 0.15,
+    ]);
   });
 
   it.each([

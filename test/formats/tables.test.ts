@@ -58,6 +58,17 @@ describe('a labelled matrix or a list of links', () => {
       'links above a total': 'from,to,rtt\nA,B,1.5\nA,C,20\nB,C,3\nTotal,,24.5',
       'links beside other measures':
         'from,to,min_rtt,rtt,max_rtt,jitter_ms\nA,B,1,1.5,2,1\nA,C,19,20,21,1\nB,C,2,3,4,1',
+      'a lower half without a diagonal': ',A,B\nB,1.5\nC,20,3',
+      'an upper half without a diagonal': '- B C\nA 1.5 20\nB 3',
+      'a count before the labels': ',site,A,B,C\n0,A,0,1.5,20\n1,B,1.5,0,3\n2,C,20,3,0',
+      'rows that are spelt out': 'ms,A,B,C\nAsia (A),1,1.5,20\nBrazil (B),1.5,1,3\nCanada C,20,3,1',
+      'rows in JSON':
+        '{"sites": ["A", "B", "C"], "matrix": [[0, 1.5, 20], [1.5, 0, 3], [20, 3, null]]}',
+      'triples in JSON': '[["A", "B", 1.5], ["A", "C", 20], ["B", "C", 3]]',
+      'records in JSON':
+        '[{"site": "A", "A": 0, "B": 1.5, "C": 20}, {"site": "B", "A": 1.5, "B": 0, "C": 3}, {"site": "C", "A": 20, "B": 3, "C": 0}]',
+      'a status for each probe':
+        'from,to,rtt,status\nA,B,1.5,ok\nA,B,5000,timeout\nA,C,20,\nB,C,3,ok\nB,C,5000,false',
       'links with unknown ends': 'player,relay,ping_ms\nA,B,1.5\nA,C,20\nB,C,3',
     }),
   )('with %s', (_, text) => {
@@ -170,12 +181,17 @@ it.each([
     /"Ø" holds the mean of the others/,
   ],
   ['player,eu,us\nann,10,80\nbo,30,70\nИтого,40,150', /"Итого" holds the sum/],
-  [',A,B,C,Σ\nA,0,10,30,40\nB,10,0,25,35\nC,30,25,0,55\nΣ,40,35,55,130', /"Σ" holds the sum/],
+  [',A,B,C,Σ\nA,0,10,30,40\nB,10,0,25,35\nC,30,25,0,55\nΣ,40,35,55,', /"Σ" holds the sum/],
   [
     ',A,B,C\nA,0,90,200\nB,90,0,150\nC,200,150,0\nspread,4,2,7\nprobes,20,20,20',
     /"probes" has a row but no column/,
   ],
   ['from,to,rtt\nOslo,Rome,12\nOsl', /Line 3: the row has 1 cells/],
+  [
+    ',A,B,C,All\nA,,16,93,61.2\nB,17,,78,40.1\nC,92,79,,88\nAll,47,55,83,63',
+    /"All" is the only node with a delay to itself/,
+  ],
+  ['{"a":{"b":10,"c":20,"x":15},"b":{"a":10,"c":16,"x":13}}', /"x" holds the mean/],
   ['graph [\n  node [ id 0 ]\n]', /This is GML/],
   ['digraph G {\n a -> b\n}', /This is DOT/],
 ])('names what would decide %j', (text, message) => {
@@ -192,6 +208,15 @@ it.each([
   ['from to rtt\nA,1 B,2 5\nB,2 C,3 7', {}, 'A,1-B,2=5 B,2-C,3=7'],
 ])('reads %j with %o', (text, options, links) => {
   expect(linksOf(text, options)).toBe(links);
+});
+
+it('still refuses a column of summaries once last rows are left out', () => {
+  const text = 'player,eu,us,typical\nann,10,90,50\nbo,80,20,50\ncy,30,40,35\nnotes';
+  expectError(
+    () => parseNetwork(text, { footer: 1 }),
+    'INVALID_FILE',
+    /"typical" holds the mean.* Remove it, or say/,
+  );
 });
 
 it('reads a published matrix whose rows and columns differ in a few places, and says where', () => {

@@ -235,3 +235,41 @@ describeData('repair on the measured cities', () => {
     expect(ratios / 400).toBeLessThanOrEqual(1.05);
   });
 });
+
+describe('homes', () => {
+  function play(lines, options, players) {
+    const links = lines
+      .split(' ')
+      .map((line) => line.split('-'))
+      .map(([source, target, delay = 1]) => ({ source, target, delay: Number(delay) }));
+    const groups = new GroupManager(Network.fromLinks(links), {
+      root: 'o',
+      pool: ['A', 'B'],
+      ...options,
+    });
+    const aoi = new AoiManager(groups, { tileSize: 1, range: 0 });
+    for (const [i, id] of players.entries()) {
+      aoi.move(id, i, 0);
+      aoi.commit();
+    }
+    return groups;
+  }
+
+  it("open no relay past the root's degree, and move its own players to make room", () => {
+    const maxDegree = (id) => (id === 'o' ? 3 : 9);
+    const stuck = play('o-A o-B o-p o-q A-x B-y', { maxDegree }, [...'pqxy']);
+    expect([stuck.neighbours('o').sort(), stuck.neighbours('y')]).toEqual([['A', 'p', 'q'], []]);
+    const roomy = play('o-A o-B o-p o-q A-q A-x B-y', { maxDegree }, [...'pqxy']);
+    expect([roomy.neighbours('o').sort(), roomy.neighbours('q'), roomy.neighbours('y')]).toEqual([
+      ['A', 'B', 'p'],
+      ['A'],
+      ['B'],
+    ]);
+  });
+
+  it('change for a small gain if that meets maxDelay', () => {
+    const groups = play('o-A-10 o-B-10 A-p-80 B-p-85', { maxDelay: 100 }, ['p']);
+    groups.setLink('A', 'p', { delay: 100 });
+    expect(groups.neighbours('p')).toEqual(['B']);
+  });
+});

@@ -79,6 +79,25 @@ it('rent keeps relays out of a tree, and a limit on hops keeps it shallow', () =
   ]).toEqual([true, 3, []]);
 });
 
+it('more effort never gives a larger diameter, with hop delays too', () => {
+  for (let i = 0; i < 12; i++) {
+    const request = {
+      root: ROOT,
+      members: OTHERS.slice(4 * i, 4 * i + 6),
+      relays: [],
+      minimize: 'diameter',
+      hopDelay: (id) => 9 * id.length,
+    };
+    const diameters = [0, 0.02, 0.3].map(
+      (effort) => buildTree(CITIES, { ...request, effort }).metrics.diameter,
+    );
+    expect([atMost(diameters[1], diameters[0]), atMost(diameters[2], diameters[1])]).toEqual([
+      true,
+      true,
+    ]);
+  }
+});
+
 describe('a bound that no tree can meet', () => {
   const line = Network.fromLinks([
     { source: 'a', target: 'b', delay: 10 },

@@ -87,7 +87,7 @@ function mapOf(placement: Placement): Node[] {
   if (!isMap)
     return [caption(note || 'For a map, give the nodes a latitude and a longitude with --nodes.')];
   return [
-    scrolling(keyTo(drawing, 'from a relay to its member', false)),
+    scrolling(keyTo(drawing, 'serves', false)),
     ...responsive((width) => onMap(drawing, coordinates, width, true).pictures),
     caption(`Coastlines are from Natural Earth. ${note}`),
   ];

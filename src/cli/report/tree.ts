@@ -1,5 +1,7 @@
 import { printable } from '../../errors.js';
+import { buildTree } from '../../trees/build.js';
 import type { Tree } from '../../trees/tree.js';
+import { describeBounds } from '../advice.js';
 import type { Builder } from '../comparison.js';
 import { describeGap, forwarderRows, forwardersOf } from '../findings.js';
 import type { Input } from '../input.js';
@@ -15,10 +17,25 @@ export function treePage(
   findings: readonly string[],
 ): string {
   const gap = describeGap(tree);
-  const reason = [...(gap ? [`Its cost is ${gap}.`] : []), ...findings].join(' ');
+  const bounds = describeBounds(
+    input.options,
+    buildTree(input.network, { ...input.options, algorithm: 'spt' }).metrics.delay,
+  );
+  const reason = [
+    bounds ? `The bounds are ${bounds}.` : 'No bound was set.',
+    ...(gap ? [`Its cost is ${gap}.`] : []),
+    ...findings,
+  ].join(' ');
   return page(
     'A multicast tree',
-    ...treeSections(input, tree, `The tree of ${builder}`, reason),
+    ...treeSections(
+      input,
+      tree,
+      builder === 'proveTree'
+        ? 'The best tree that the solver found'
+        : `The tree that ${builder} built`,
+      reason,
+    ),
     ...sourceSections(input, builder),
   );
 }

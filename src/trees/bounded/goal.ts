@@ -22,6 +22,8 @@ export interface Goal {
   readonly hopLimit: Float64Array | undefined;
   /** The lateness that one edge too many counts for. */
   readonly latenessPerHop: number;
+  /** What each node adds to the delay of its arcs out; undefined if none adds any. */
+  readonly hopDelay: Float64Array | undefined;
   readonly minimize: Objective;
   /** The parents that nodes had before a repair; −1 for the root and for a node that was not there. */
   readonly anchor: Int32Array;
@@ -63,6 +65,7 @@ export function goalOf(
     isHopeless,
     hopLimit,
     latenessPerHop,
+    hopDelay: problem.charges?.hopDelay,
     minimize,
     anchor,
     movePrice,

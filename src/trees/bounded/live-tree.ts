@@ -251,7 +251,8 @@ export class LiveTree {
         else second = Math.max(second, reach);
         this.steps++;
       }
-      diameter = Math.max(diameter, this.height[u] + second);
+      // The ways down on both sides include the node's hop delay, which a path through it takes once.
+      diameter = Math.max(diameter, this.height[u] + second - (this.goal.hopDelay?.[u] ?? 0));
       u = deepest;
     }
     return diameter;
