@@ -10,13 +10,15 @@ const ROWS_PER_BUILD = 4;
 const COLD_BUILDS = 2;
 
 /**
- * The cheapest paths to some nodes of a dense graph, from every node, at `target * size + node`. Rows are
+ * The cheapest paths to some nodes of a dense graph, from every node, at `rowStart[target] + node`. Rows are
  * filled a few at a time once the graph proves to be in steady use, and a changed link drops only those
  * that it touches. They hold what a `UniqueSearch` finds, so no result depends on which are filled.
  */
 export class PathTable {
   readonly isFilled: Uint8Array;
-  /** Empty until the first row is filled. */
+  /** By target; −1 until it first has a row. The arrays below grow with the rows that are handed out. */
+  readonly rowStart: Int32Array;
+  #usedCells = 0;
   distance: Float64Array = floats(0);
   tieBreak: Float64Array = floats(0);
   delay: Float64Array = floats(0);
@@ -30,6 +32,7 @@ export class PathTable {
 
   constructor(graph: Graph) {
     this.isFilled = flags(graph.size);
+    this.rowStart = ints(graph.size).fill(-1);
     this.#graph = graph;
     this.#findExtremes();
     this.#rounding = new Rounding(this.#dearest.cost);
@@ -61,27 +64,36 @@ export class PathTable {
   }
 
   fill(target: number): void {
-    const { size, reversed } = this.#graph;
-    if (this.distance.length === 0) {
-      this.distance = floats(size * size);
-      this.tieBreak = floats(size * size);
-      this.delay = floats(size * size);
-      this.#next = ints(size * size);
-    }
-    const search = new UniqueSearch(reversed, this.#rounding).addSource(target).finish();
-    this.distance.set(search.distance, target * size);
-    this.tieBreak.set(search.tieBreak, target * size);
-    this.delay.set(search.delay, target * size);
-    this.#next.set(search.previous, target * size);
+    if (this.rowStart[target] < 0) this.rowStart[target] = this.#newRow();
+    const row = this.rowStart[target];
+    const search = new UniqueSearch(this.#graph.reversed, this.#rounding).addSource(target).finish();
+    this.distance.set(search.distance, row);
+    this.tieBreak.set(search.tieBreak, row);
+    this.delay.set(search.delay, row);
+    this.#next.set(search.previous, row);
     this.isFilled[target] = 1;
   }
 
   /** The nodes from `node` to `target`, whose row must be filled. */
   path(node: number, target: number): number[] {
-    const row = target * this.#graph.size;
+    const row = this.rowStart[target];
     const path = [node];
     for (let v = node; v !== target; path.push(v)) v = this.#next[row + v];
     return path;
+  }
+
+  /** Returns where it starts. */
+  #newRow(): number {
+    const { size } = this.#graph;
+    if (this.#usedCells === this.distance.length) {
+      const cells = Math.min(size * size, Math.max(ROWS_PER_BUILD * size, 4 * this.#usedCells));
+      this.distance = copiedTo(floats(cells), this.distance);
+      this.tieBreak = copiedTo(floats(cells), this.tieBreak);
+      this.delay = copiedTo(floats(cells), this.delay);
+      this.#next = copiedTo(ints(cells), this.#next);
+    }
+    this.#usedCells += size;
+    return this.#usedCells - size;
   }
 
   #onArcChanged(u: number, v: number): void {
@@ -96,8 +108,9 @@ export class PathTable {
       this.#rounding = rounding;
     }
     const weight = this.#rounding.of(cost[arc]);
-    for (let target = 0, row = 0; target < size; target++, row += size) {
+    for (let target = 0; target < size; target++) {
       if (!this.isFilled[target]) continue;
+      const row = this.rowStart[target];
       if (this.#next[row + u] === v || weight + this.distance[row + v] <= this.distance[row + u])
         this.isFilled[target] = 0;
     }
@@ -121,6 +134,11 @@ export class PathTable {
     this.#cheapest = { cost: least, arc: cheapest };
     this.#dearest = { cost: most, arc: dearest };
   }
+}
+
+function copiedTo<T extends Float64Array | Int32Array>(larger: T, values: T): T {
+  larger.set(values);
+  return larger;
 }
 
 const tables = new WeakMap<Graph, PathTable>();

@@ -3,6 +3,9 @@ import type { Graph } from './graph.js';
 import { NodeHeap } from './heap.js';
 import { TIE } from './tolerance.js';
 
+/** Of equally near targets, that with the most path before its last arc comes first: later ones can attach to that path. */
+const DETOUR_BONUS = 1e-11;
+
 /**
  * A frontier on a sparse graph without a delay bound: one run of Dijkstra's algorithm, to which each tree node is a
  * further source. It is `Search` cut down to that case, which SPH and every restart of `auto` spend their time in.
@@ -64,7 +67,7 @@ export class SparseFrontier {
       if (offered >= distance[v]) continue;
       distance[v] = offered;
       this.#previous[v] = u;
-      this.#open.push(v, offered);
+      this.#open.push(v, offered - DETOUR_BONUS * base);
     }
   }
 }

@@ -5,9 +5,9 @@ import { spreadAlong } from './paths.js';
 import { pathBack } from './search.js';
 import { linkHash, type Rounding, UniqueSearch } from './unique-search.js';
 
-/** Paths between the rows and the columns of a square matrix, at `row * size + column`. */
+/** Paths between the rows and the columns of a square matrix, at `rowStart[row] + column`. */
 interface Pairs {
-  readonly size: number;
+  readonly rowStart: Int32Array;
   readonly distance: Float64Array;
   readonly tieBreak: Float64Array;
   path(column: number, row: number): number[];
@@ -17,34 +17,38 @@ interface Pairs {
 export function spanByTable(graph: Graph, table: PathTable, terminals: Int32Array): number[][] {
   if (!table.prepare(terminals))
     return span(neighbouringPairs(graph, table.rounding, terminals), range(terminals.length));
-  const { distance, tieBreak } = table;
+  const { rowStart, distance, tieBreak } = table;
   return span(
-    { size: graph.size, distance, tieBreak, path: (v, u) => table.path(v, u) },
+    { rowStart, distance, tieBreak, path: (v, u) => table.path(v, u) },
     terminals,
   );
 }
 
 /** Prim's algorithm. */
-function span({ size, distance, tieBreak, path }: Pairs, nodes: Int32Array): number[][] {
+function span({ rowStart, distance, tieBreak, path }: Pairs, nodes: Int32Array): number[][] {
   const outside = ints(nodes.length);
   outside.set(nodes);
-  /** For each entry of `outside`: the cell of its lightest path from the tree, and that path's distance. */
+  /** For each entry of `outside`: the row and the cell of its lightest path from the tree, and that path's distance. */
+  const rows = ints(nodes.length);
   const cells = ints(nodes.length);
   const keys = floats(nodes.length).fill(Infinity);
   const paths: number[][] = [];
   for (let count = nodes.length - 1, nearest = 0; nearest >= 0; count--) {
     const u = outside[nearest];
-    if (count < nodes.length - 1) paths.push(path(u, (cells[nearest] - u) / size));
+    if (count < nodes.length - 1) paths.push(path(u, rows[nearest]));
     outside[nearest] = outside[count];
+    rows[nearest] = rows[count];
     cells[nearest] = cells[count];
     keys[nearest] = keys[count];
+    const start = rowStart[u];
     let least = Infinity;
     nearest = -1;
     for (let i = 0; i < count; i++) {
-      const cell = u * size + outside[i];
+      const cell = start + outside[i];
       let key = keys[i];
       if (distance[cell] <= key && (distance[cell] < key || tieBreak[cell] < tieBreak[cells[i]])) {
         key = keys[i] = distance[cell];
+        rows[i] = u;
         cells[i] = cell;
       }
       if (key > least || key === Infinity) continue;
@@ -103,5 +107,5 @@ function neighbouringPairs(graph: Graph, rounding: Rounding, terminals: Int32Arr
     pathBack(previous, border[column * count + row])
       .reverse()
       .concat(pathBack(previous, border[row * count + column]));
-  return { size: count, distance, tieBreak, path };
+  return { rowStart: range(count).map((row) => row * count), distance, tieBreak, path };
 }

@@ -12,7 +12,6 @@ import { UniqueSearch } from './unique-search.js';
  * first, from the tree node that was added first.
  */
 export class TableFrontier {
-  readonly #graph: Graph;
   readonly #table: PathTable;
   readonly #maxDelay: number;
   /** In the order in which they were added; and by node, the delay from the root, or −1 outside the tree. */
@@ -28,7 +27,6 @@ export class TableFrontier {
   readonly #search: UniqueSearch | undefined;
 
   constructor(graph: Graph, table: PathTable, targets: Int32Array, maxDelay: number) {
-    this.#graph = graph;
     this.#table = table;
     this.#maxDelay = lenient(maxDelay);
     this.#treeDelay = floats(graph.size).fill(-1);
@@ -76,13 +74,12 @@ export class TableFrontier {
 
   /** Offers one tree node to the entries from `first` on. */
   #lookUp(node: number, first: number): void {
-    const { distance, delay } = this.#table;
-    const { size } = this.#graph;
+    const { distance, delay, rowStart } = this.#table;
     const targets = this.#targets;
     const costs = this.#cost;
     const spare = this.#maxDelay - this.#treeDelay[node];
     for (let i = first, count = this.#lookups; i < count; i++) {
-      const cell = targets[i] * size + node;
+      const cell = rowStart[targets[i]] + node;
       if (distance[cell] < costs[i] && delay[cell] <= spare) {
         costs[i] = distance[cell];
         this.#nearest[i] = node;
