@@ -112,7 +112,7 @@ function tiles(sweepMs: number): void {
   ]);
 }
 
-/** The commit in which all players arrive, and later ones in which some come and go. */
+/** The commit in which all players arrive, and later ones in which some come and go. Few tiles leave most of the time to finding room. */
 function fullRelays(sweepMs: number): void {
   const [count, relayCount] = [20_000, 20];
   const timesWith = (share: number): number[] => {
@@ -124,7 +124,7 @@ function fullRelays(sweepMs: number): void {
       { tileSize: 1, range: 1 },
     );
     const random = new Random(1);
-    const place = (id: string): void => aoi.move(id, 100 * random.float(), 100 * random.float());
+    const place = (id: string): void => aoi.move(id, 10 * random.float(), 10 * random.float());
     for (const id of players) place(id);
     const first = onceMs(() => aoi.commit());
     const later = Array.from({ length: 60 }, (_, tick) => {

@@ -38,7 +38,9 @@ export class Group {
   /** Those that are not homed leaves, the longest-standing first. */
   members: readonly string[] = NOBODY;
   readonly homedLeaves = new Map<string, Home>();
-  /** The number of those at each home. */
+  /** Those of them that have found no room. */
+  readonly #homeless = new Set<string>();
+  /** The number of them at each home. */
   leavesAt: GroupUpdate['leavesAt'] = new Map();
   plan: Plan | undefined;
   /** `Homes.deadlineVersion` when the plan was made. */
@@ -70,8 +72,15 @@ export class Group {
     const { members, placed, leaving, plan, leavesAt } = update;
     const { homedLeaves, detached: wasDetached } = this;
     const sizeBefore = homedLeaves.size;
-    for (const id of leaving) homedLeaves.delete(id);
-    for (const [id, home] of placed) homedLeaves.set(id, home);
+    for (const id of leaving) {
+      homedLeaves.delete(id);
+      this.#homeless.delete(id);
+    }
+    for (const [id, home] of placed) {
+      homedLeaves.set(id, home);
+      if (home === undefined) this.#homeless.add(id);
+      else this.#homeless.delete(id);
+    }
     const hasOtherMembers =
       members !== this.members || leaving.length > 0 || homedLeaves.size !== sizeBefore;
 
@@ -124,9 +133,9 @@ export class Group {
   #findDetached(): readonly string[] {
     const { plan } = this;
     const detached = this.members.filter((id) => ifReached(plan, id) === undefined);
+    if (plan && !plan.isPartial) return Object.freeze([...detached, ...this.#homeless]);
     for (const [id, home] of this.homedLeaves)
-      if (home === undefined || !plan || (plan.isPartial && ifReached(plan, home) === undefined))
-        detached.push(id);
+      if (ifReached(plan, home) === undefined) detached.push(id);
     return Object.freeze(detached);
   }
 }

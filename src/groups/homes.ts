@@ -129,6 +129,7 @@ export class Homes {
    */
   #findHome(newcomer: string, saturated: Set<string>): void {
     const choices = this.#currentRoutes.choicesOf(newcomer).filter((home) => !saturated.has(home));
+    if (choices.length === 0) return;
     /** By home: the leaf that would move in. */
     const movers = new Map(choices.map((home) => [home, newcomer]));
     const free =

@@ -66,7 +66,9 @@ export class PathTable {
   fill(target: number): void {
     if (this.rowStart[target] < 0) this.rowStart[target] = this.#newRow();
     const row = this.rowStart[target];
-    const search = new UniqueSearch(this.#graph.reversed, this.#rounding).addSource(target).finish();
+    const search = new UniqueSearch(this.#graph.reversed, this.#rounding)
+      .addSource(target)
+      .finish();
     this.distance.set(search.distance, row);
     this.tieBreak.set(search.tieBreak, row);
     this.delay.set(search.delay, row);

@@ -18,10 +18,7 @@ export function spanByTable(graph: Graph, table: PathTable, terminals: Int32Arra
   if (!table.prepare(terminals))
     return span(neighbouringPairs(graph, table.rounding, terminals), range(terminals.length));
   const { rowStart, distance, tieBreak } = table;
-  return span(
-    { rowStart, distance, tieBreak, path: (v, u) => table.path(v, u) },
-    terminals,
-  );
+  return span({ rowStart, distance, tieBreak, path: (v, u) => table.path(v, u) }, terminals);
 }
 
 /** Prim's algorithm. */
