@@ -17,8 +17,9 @@ export class TableFrontier {
   /** In the order in which they were added; and by node, the delay from the root, or −1 outside the tree. */
   readonly #treeNodes: number[] = [];
   readonly #treeDelay: Float64Array;
-  /** For each of the first `#lookups` entries: a target with a row, its nearest tree node, and the cost between. */
+  /** For each of the first `#lookups` entries: a target, where its row starts, its nearest tree node, and the cost between. */
   readonly #targets: Int32Array;
+  readonly #rows: Int32Array;
   readonly #nearest: Int32Array;
   readonly #cost: Float64Array;
   #lookups = 0;
@@ -31,11 +32,12 @@ export class TableFrontier {
     this.#maxDelay = lenient(maxDelay);
     this.#treeDelay = floats(graph.size).fill(-1);
     this.#targets = ints(targets.length);
+    this.#rows = ints(targets.length);
     this.#nearest = ints(targets.length);
     this.#cost = floats(targets.length).fill(Infinity);
     if (!table.prepare(targets)) this.#search = new UniqueSearch(graph, table.rounding);
     for (let i = 0; i < targets.length; i++) {
-      if (table.isFilled[targets[i]]) this.#targets[this.#lookups++] = targets[i];
+      if (table.isFilled[targets[i]]) this.#addEntry(targets[i]);
       else this.#searched.push(targets[i]);
     }
   }
@@ -72,14 +74,19 @@ export class TableFrontier {
     }
   }
 
+  #addEntry(target: number): void {
+    this.#targets[this.#lookups] = target;
+    this.#rows[this.#lookups++] = this.#table.rowStart[target];
+  }
+
   /** Offers one tree node to the entries from `first` on. */
   #lookUp(node: number, first: number): void {
-    const { distance, delay, rowStart } = this.#table;
-    const targets = this.#targets;
+    const { distance, delay } = this.#table;
+    const rows = this.#rows;
     const costs = this.#cost;
     const spare = this.#maxDelay - this.#treeDelay[node];
     for (let i = first, count = this.#lookups; i < count; i++) {
-      const cell = rowStart[targets[i]] + node;
+      const cell = rows[i] + node;
       if (distance[cell] < costs[i] && delay[cell] <= spare) {
         costs[i] = distance[cell];
         this.#nearest[i] = node;
@@ -96,6 +103,7 @@ export class TableFrontier {
     const path = this.#table.path(this.#nearest[entry], this.#targets[entry]);
     const last = --this.#lookups;
     this.#targets[entry] = this.#targets[last];
+    this.#rows[entry] = this.#rows[last];
     this.#nearest[entry] = this.#nearest[last];
     this.#cost[entry] = this.#cost[last];
     return path;
@@ -124,7 +132,7 @@ export class TableFrontier {
     const path = pathBack(previous, target).reverse();
     if (delay[target] <= this.#maxDelay - this.#treeDelay[path[0]]) return path;
     this.#table.fill(target);
-    this.#targets[this.#lookups++] = target;
+    this.#addEntry(target);
     this.#lookUpAll(this.#lookups - 1);
     return undefined;
   }

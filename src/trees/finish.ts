@@ -4,7 +4,7 @@ import type { Graph } from '../network/graph.js';
 import { pathBack } from '../network/search.js';
 import { spanningTree } from '../network/spanning.js';
 import { lenient } from '../network/tolerance.js';
-import type { TreeNode, Unattainable } from './measure.js';
+import type { Limits, TreeNode, Unattainable } from './measure.js';
 import type { Parents, Problem } from './problem.js';
 import { Tree } from './tree.js';
 
@@ -84,12 +84,16 @@ export function toTree(problem: Problem, parents: Parents, lowerBound?: number):
       relay: !isTerminal[v],
       rent: charges ? charges.rent[v] : 0,
       hopDelay: charges ? charges.hopDelay[v] : 0,
-      maxDelay: problem.maxDelayOf(v),
-      maxDegree: problem.maxDegree(v),
-      maxHops: problem.maxHopsOf(v),
     });
   }
-  return new Tree(nodes, lowerBound, () => unattainableBounds(problem));
+  const limits: Limits = {
+    maxDelay: (place) => problem.maxDelayOf(needed[place]),
+    maxDegree: (place) => problem.maxDegree(needed[place]),
+    maxHops: (place) => problem.maxHopsOf(needed[place]),
+  };
+  return new Tree(nodes, problem.isBounded ? limits : undefined, lowerBound, () =>
+    unattainableBounds(problem),
+  );
 }
 
 /** The members whose best route misses a bound. */

@@ -49,13 +49,20 @@ export interface TreeNode {
   readonly rent: number;
   /** What it adds to the delay if it forwards. */
   readonly hopDelay: number;
-  readonly maxDelay: number;
-  readonly maxDegree: number;
-  readonly maxHops: number;
+}
+
+/** The limits of each node, by its place in the list. */
+export interface Limits {
+  maxDelay(place: number): number;
+  maxDegree(place: number): number;
+  maxHops(place: number): number;
 }
 
 /** Every leaf must be the root or a member. */
-export function measure(nodes: readonly TreeNode[]): { metrics: Metrics; violations: Violation[] } {
+export function measure(
+  nodes: readonly TreeNode[],
+  limits: Limits | undefined,
+): { metrics: Metrics; violations: Violation[] } {
   // Upwards: the longest way down from each node, without its own hop delay. It ends at a member.
   const heights = floats(nodes.length);
   const degrees = ints(nodes.length);
@@ -70,13 +77,16 @@ export function measure(nodes: readonly TreeNode[]): { metrics: Metrics; violati
     degrees[i]++;
   }
 
-  // Downwards: the delay and the hops from the root, the sums and the bounds.
+  // Downwards: the delay and the hops from the root, and the sums.
   const depths = heights;
   const levels = ints(nodes.length);
-  const violations: Violation[] = [];
-  const miss = (node: string, bound: Violation['bound'], value: number, limit: number): void =>
-    void violations.push(Object.freeze({ node, bound, value, limit }));
-  let [cost, totalDelay, delay, degree, relays, rent, hops] = [0, 0, 0, 0, 0, 0, 0];
+  let cost = 0;
+  let totalDelay = 0;
+  let delay = 0;
+  let degree = 0;
+  let relays = 0;
+  let rent = 0;
+  let hops = 0;
   for (let i = 0; i < nodes.length; i++) {
     const node = nodes[i];
     depths[i] = i > 0 ? depths[node.parent] + (nodes[node.parent].hopDelay + node.delay) : 0;
@@ -88,11 +98,19 @@ export function measure(nodes: readonly TreeNode[]): { metrics: Metrics; violati
     hops = Math.max(hops, levels[i]);
     degree = Math.max(degree, degrees[i]);
     if (node.relay) relays++;
-    else if (i > 0) {
-      if (depths[i] > lenient(node.maxDelay)) miss(node.id, 'delay', depths[i], node.maxDelay);
-      if (levels[i] > node.maxHops) miss(node.id, 'hops', levels[i], node.maxHops);
+  }
+
+  const violations: Violation[] = [];
+  const check = (i: number, bound: Violation['bound'], value: number, limit: number): void => {
+    if (value > lenient(limit))
+      violations.push(Object.freeze({ node: nodes[i].id, bound, value, limit }));
+  };
+  for (let i = 0; limits && i < nodes.length; i++) {
+    if (i > 0 && !nodes[i].relay) {
+      check(i, 'delay', depths[i], limits.maxDelay(i));
+      check(i, 'hops', levels[i], limits.maxHops(i));
     }
-    if (degrees[i] > node.maxDegree) miss(node.id, 'degree', degrees[i], node.maxDegree);
+    check(i, 'degree', degrees[i], limits.maxDegree(i));
   }
   return { metrics: { cost, totalDelay, delay, diameter, degree, relays, rent, hops }, violations };
 }

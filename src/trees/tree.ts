@@ -4,6 +4,7 @@ import { type NodeId, toId } from '../ids.js';
 import { checkGraphologyId } from '../network/graphology.js';
 import { lenient } from '../network/tolerance.js';
 import {
+  type Limits,
   type Metrics,
   measure,
   type TreeNode,
@@ -32,6 +33,7 @@ export class Tree {
   /** @internal Every leaf must be the root or a member. `unattainable` is called only if a bound is missed. */
   constructor(
     nodes: readonly TreeNode[],
+    limits: Limits | undefined,
     lowerBound: number | undefined,
     unattainable: () => Unattainable[],
   ) {
@@ -39,7 +41,7 @@ export class Tree {
     for (let i = 1; i < nodes.length; i++) {
       edges.push(Object.freeze([nodes[nodes[i].parent].id, nodes[i].id] as const));
     }
-    const { metrics, violations } = measure(nodes);
+    const { metrics, violations } = measure(nodes, limits);
     this.root = nodes[0].id;
     this.edges = Object.freeze(edges);
     this.metrics = Object.freeze(metrics);
