@@ -26,7 +26,7 @@ export interface Ends<Id = string> {
   readonly target: Id;
 }
 
-/** @internal The node that a label stands for, and the attribute that holds the label. */
+/** The node that a label stands for, and the attribute that holds the label. */
 export interface NodeLabel {
   readonly id: string;
   readonly attribute: string;
