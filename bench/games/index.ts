@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { View, World } from 'arborcast';
 import { Random } from '../../src/random.js';
 import { hasData } from '../data.js';
-import { mirroredMs, onceMs, report } from '../measure.js';
+import { median, mirroredMs, onceMs, report } from '../measure.js';
 import { released } from '../released.js';
 import { serveWithColyseus, traceBytesWithColyseus } from './colyseus.js';
 import { GRID, type Mmo, square, TICK_MS, zone } from './mmo.js';
@@ -69,7 +69,9 @@ export async function games(sweepMs: number): Promise<void> {
     serve(new World(GRID), square(), { viewerOptions: () => ({ bytesPerSecond: CAP }) });
   const rows = GAMES.flatMap(([name, game]) => {
     const starts = serversOf(game);
-    const first = starts.map((start) => onceMs(start().tick) / sweepMs);
+    const first = starts.map(
+      (start) => median([1, 2, 3, 4, 5].map(() => onceMs(start().tick))) / sweepMs,
+    );
     const warm = mirroredMs(
       game === square ? [...starts, cappedSquare] : starts,
       game === square ? 150 : 450,
