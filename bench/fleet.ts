@@ -1,7 +1,7 @@
 import { buildTree, chooseRelays, Network } from 'arborcast';
 import { proveTree } from 'arborcast/milp';
 import { hasData, medianFiles, readCases, readMedianInstance } from './data.js';
-import { cityGroups, type Instance, measuredCases, steinerSet } from './instances.js';
+import { cityGroups, drawGroup, type Instance, measuredCases, steinerSet } from './instances.js';
 import { gapPercent, mean, median, onceMs, report } from './measure.js';
 import { score } from './quality.js';
 
@@ -47,15 +47,24 @@ export async function fleet(sweepMs: number): Promise<void> {
   const bounds = { maxStretch: 1.3, maxDegree: 4 };
   const wide = [];
   for (const symmetric of [true, false]) {
-    const groups = (await cityGroups(symmetric)).map(({ network, options }) => {
-      const best = buildTree(network, { ...options, ...bounds, effort: 30 }).metrics.cost;
-      return { network, options, best };
-    });
-    const { gap, ms } = score(groups, bounds);
-    wide.push([symmetric ? 'symmetric' : 'by direction', gap, ms / sweepMs]);
+    const cases = await cityGroups(symmetric);
+    const drawn = Array.from({ length: 20 }, (_, seed) => drawGroup(cases[0].network, 44, seed));
+    for (const [name, set] of Object.entries({ cases, drawn })) {
+      const groups = set.map(({ network, options }) => {
+        const best = buildTree(network, { ...options, ...bounds, effort: 30 }).metrics.cost;
+        return { network, options, best };
+      });
+      const runs = [1, 2, 3, 4].map((seed) => score(groups, { ...bounds, seed }, seed === 4));
+      wide.push([
+        `${name}, ${symmetric ? 'symmetric' : 'by direction'}`,
+        mean(runs.map(({ gap }) => gap)),
+        runs[0].gap,
+        runs[3].ms / sweepMs,
+      ]);
+    }
   }
   report('auto with every city on offer as a relay, stretch 1.3 and degree 4', [
-    ['network', '% above effort 30', 'median sweeps'],
+    ['groups', '% above effort 30, four seeds', 'the default seed', 'median sweeps'],
     ...wide,
   ]);
 }

@@ -2,12 +2,15 @@ import { flags, ints } from '../../network/arrays.js';
 import { dcsph } from '../dcsph.js';
 import { neededNodes } from '../finish.js';
 import type { Parents, Problem } from '../problem.js';
+import { spt } from '../spt.js';
 import { survey } from '../steiner/cheapest.js';
 import { Annealer } from './annealer.js';
 import { goalOf } from './goal.js';
 
 /** So many relays are shortlisted, and so many more for each member. */
 const SHORTLIST = { least: 12, perMember: 0.5 } as const;
+/** Degree limits add delay, so the relays that DCSPH takes under this share of the bound are shortlisted too. */
+const TIGHTER = 0.88;
 /** The tree is near its goal from the start, so the annealing is this much cooler and shorter. */
 const START = { warmth: 0.25, length: 0.85 } as const;
 
@@ -27,14 +30,15 @@ export function hasManyRelays(problem: Problem): boolean {
 
 /**
  * Anneals the cheapest tree without bounds into one within them, on the relays that a dual ascent finds likeliest and
- * those of DCSPH. That is quick and good where the bounds cost little. `floor` holds for all trees.
+ * those of DCSPH and SPT, whose shortcuts a delay bound may need. That is quick and good where the bounds cost little. `floor` holds for all trees.
  */
 export function searchShortlist(problem: Problem): { parents: Parents; floor: number } {
   const { graph, seed } = problem;
   const { parents: cheapest, floor, relays } = survey(problem);
   const isKept = flags(graph.size);
   for (const v of relays.slice(0, shortlistLength(problem))) isKept[v] = 1;
-  for (const tree of [cheapest, dcsph(problem)])
+  const tighter = problem.with({ maxDelay: TIGHTER * problem.maxDelay });
+  for (const tree of [cheapest, dcsph(problem), dcsph(tighter), spt(problem)])
     for (const v of neededNodes(problem, tree)) isKept[v] = 1;
   const nodes = [...isKept.keys()].filter((v) => isKept[v]);
 
