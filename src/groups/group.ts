@@ -38,9 +38,9 @@ export class Group {
   /** Those that are not homed leaves, the longest-standing first. */
   members: readonly string[] = NOBODY;
   readonly homedLeaves = new Map<string, Home>();
-  /** Those of them that have found no room. */
+  /** The homed leaves that have found no room. */
   readonly #homeless = new Set<string>();
-  /** The number of them at each home. */
+  /** The number of homed leaves at each home. */
   leavesAt: GroupUpdate['leavesAt'] = new Map();
   plan: Plan | undefined;
   /** `Homes.deadlineVersion` when the plan was made. */

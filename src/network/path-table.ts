@@ -16,9 +16,10 @@ const COLD_BUILDS = 2;
  */
 export class PathTable {
   readonly isFilled: Uint8Array;
-  /** By target; −1 until it first has a row. The arrays below grow with the rows that are handed out. */
+  /** By target: where its row starts, or −1 if it has never had one. */
   readonly rowStart: Int32Array;
   #usedCells = 0;
+  /** These arrays grow as rows are handed out. */
   distance: Float64Array = floats(0);
   tieBreak: Float64Array = floats(0);
   delay: Float64Array = floats(0);
@@ -84,7 +85,7 @@ export class PathTable {
     return path;
   }
 
-  /** Returns where it starts. */
+  /** Makes room for one more row, and returns where it starts. */
   #newRow(): number {
     const { size } = this.#graph;
     if (this.#usedCells === this.distance.length) {

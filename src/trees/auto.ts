@@ -51,7 +51,7 @@ function searchWithinBounds(problem: Problem, cheap: Parents): { parents: Parent
     const found = searchShortlist(problem);
     floor = Math.max(floor, found.floor);
     const score = annealer.offer(found.parents);
-    // The shortlist goes by cost alone, so if the bounds cost much, better relays may be missing from it.
+    // The shortlist goes mostly by cost, so if the bounds cost much, better relays may be missing from it.
     if (meetsBounds(score) && score.cost <= NEAR_FLOOR * floor) effort--;
     if (effort <= 0 && meetsBounds(score)) return { parents: annealer.best.parents, floor };
   }
