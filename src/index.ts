@@ -21,8 +21,9 @@ export { bestConnected } from './reducers/pool.js';
 export { type ReducerName, reducers } from './reducers/reduce.js';
 export { Reducer, type ReducerOptions, type Reduction } from './reducers/reducer.js';
 export type { OriginOptions } from './relay/origin-side/options.js';
-export { Origin, type OriginStats } from './relay/origin-side/origin.js';
+export { Origin } from './relay/origin-side/origin.js';
 export type { Pings } from './relay/origin-side/remote-viewers.js';
+export type { OriginStats } from './relay/origin-side/stats.js';
 export { Relay, type RelayOptions, type RelayStats } from './relay/relay-side/relay.js';
 export type {
   Broker,

@@ -10,7 +10,7 @@ import {
   writeSnapshotHeader,
   writeUpdate,
 } from '../wire/frames.js';
-import type { GameEvent } from '../wire/records.js';
+import type { GameEvent } from '../wire/record-types.js';
 import { Writer } from '../wire/writer.js';
 import type { Entity } from './entity.js';
 import { queuedSize } from './event-backlog.js';

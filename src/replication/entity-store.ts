@@ -1,7 +1,7 @@
 import { type Audience, NOBODY } from '../interest/audience.js';
 import { Topics } from '../interest/topics.js';
 import type { Moment } from '../wire/frames.js';
-import type { GameEvent } from '../wire/records.js';
+import type { GameEvent } from '../wire/record-types.js';
 import type { Entity, EntityTopic } from './entity.js';
 import type { Settings } from './settings.js';
 

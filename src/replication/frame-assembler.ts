@@ -8,7 +8,7 @@ import {
   writeLeave,
   writeSnapshotHeader,
 } from '../wire/frames.js';
-import type { GameEvent } from '../wire/records.js';
+import type { GameEvent } from '../wire/record-types.js';
 import type { Writer } from '../wire/writer.js';
 import type { EncodedUpdates } from './encoded-updates.js';
 import type { Entity } from './entity.js';

@@ -1,6 +1,6 @@
 import type { Sight } from '../interest/relevance.js';
 import type { EventHistory, Moment } from '../wire/frames.js';
-import type { GameEvent } from '../wire/records.js';
+import type { GameEvent } from '../wire/record-types.js';
 import { CappedAssembler } from './capped-assembler.js';
 import type { Connection } from './connection.js';
 import type { EncodedUpdates } from './encoded-updates.js';

@@ -8,7 +8,7 @@ import {
   type Space,
 } from '../interest/audience.js';
 import { type Tiling, tileName } from '../interest/tiling.js';
-import type { GameEvent } from '../wire/records.js';
+import type { GameEvent } from '../wire/record-types.js';
 import type { EntityTopic } from './entity.js';
 import type { EntityStore } from './entity-store.js';
 import type { GameEntity } from './game-entities.js';

@@ -1,7 +1,7 @@
 import type { Relevance, Sight } from '../interest/relevance.js';
 import type { Topics } from '../interest/topics.js';
 import type { Interest } from '../interest/viewpoints.js';
-import type { GameEvent } from '../wire/records.js';
+import type { GameEvent } from '../wire/record-types.js';
 import { ActiveTopics } from './active-topics.js';
 import type { Entity, EntityTopic } from './entity.js';
 import type { TickChanges } from './entity-store.js';

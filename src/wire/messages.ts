@@ -2,7 +2,8 @@
 // manifest. docs/wire-format.md specifies them.
 import { MAX_MESSAGE_BYTES, MAX_RELAY_NAME_LENGTH, MAX_RELAYS, WIRE_VERSION } from './limits.js';
 import { Reader } from './reader.js';
-import { type RelayRecord, readRecords } from './records.js';
+import type { RelayRecord } from './record-types.js';
+import { readRecords } from './records.js';
 import { Writer } from './writer.js';
 
 /** A packet of this size leaves room in its message for the longest path. */

@@ -1,6 +1,6 @@
-// The records in which an origin tells a relay what has changed. docs/wire-format.md specifies them.
-import type { Audience, Place } from '../interest/audience.js';
-import { type Delta, readDelta, type VersionedBytes, writeDelta } from './deltas.js';
+// Writes and reads the records in which an origin tells a relay what has changed. docs/wire-format.md specifies them.
+import type { Audience } from '../interest/audience.js';
+import { readDelta, type VersionedBytes, writeDelta } from './deltas.js';
 import {
   readAudience,
   readOptionalNumber,
@@ -12,6 +12,16 @@ import {
   writePlace,
 } from './fields.js';
 import { Reader } from './reader.js';
+import type {
+  EntityPut,
+  GameEvent,
+  Grant,
+  InputState,
+  RelayAddress,
+  RelayRecord,
+  SentTiers,
+  ViewerState,
+} from './record-types.js';
 import { Writer } from './writer.js';
 
 /** A record begins with the varint `4 * subject + kind`. The first two are updates for all tiers, with a handle. */
@@ -30,34 +40,6 @@ const [INPUT_STATE, REDIRECT, PEERS] = [9, 10, 11];
 const CHUNK_BYTES = 1 << 17;
 const MAX_INDICES_IN_RECORD = 1 << 14;
 
-/** The farthest tier that had an entity's present state before this tick, and after it; −1 for none. */
-export interface SentTiers {
-  readonly sentTierBefore: number;
-  readonly sentTier: number;
-}
-
-export interface EntityUpdate extends SentTiers {
-  readonly handle: number;
-  /** The whole state, or a delta. */
-  readonly change: Uint8Array | Delta;
-  /** Where within its tile it is; undefined if that is as before. */
-  readonly cell: number | undefined;
-  /** Likewise. */
-  readonly priority: number | undefined;
-}
-
-/** All that a relay needs of an entity that it may not know. */
-export interface EntityPut extends SentTiers {
-  readonly handle: number;
-  readonly idBytes: Uint8Array;
-  readonly state: Uint8Array;
-  readonly audience: Audience;
-  readonly cell: number;
-  readonly priority: number;
-  /** Whether this is its last tick. */
-  readonly isRemoved: boolean;
-}
-
 /** What an update is written from. */
 interface ChangedEntity extends VersionedBytes, SentTiers {
   readonly handle: number;
@@ -67,77 +49,6 @@ interface ChangedEntity extends VersionedBytes, SentTiers {
   readonly priority: number;
   readonly priorityTick: number;
 }
-
-export interface GameEvent {
-  readonly tick: number;
-  /** Its place among the events of its tick. */
-  readonly order: number;
-  readonly bytes: Uint8Array;
-  /** It is for whoever belongs to one of these. */
-  readonly audiences: readonly Audience[];
-  /** If given, only for those of them who belonged to this one in the tick before. */
-  readonly audienceBefore: Audience | undefined;
-  /** The handle of the entity that it comes from; 0 for none. */
-  readonly source: number;
-}
-
-/** Lets one connection at a relay be served as a viewer. */
-export interface Grant {
-  readonly viewer: string;
-  readonly connectionId: number;
-  /** The origin's number for it, under which its input and its totals come back. */
-  readonly grantId: number;
-  /** As in a snapshot's `EventHistory`. */
-  readonly firstTick: number;
-  readonly lostThrough: number;
-  readonly sentThrough: number;
-}
-
-/** Where a granted viewer looks from, and what it may see. */
-export interface ViewerState {
-  readonly viewer: string;
-  readonly place: Place | undefined;
-  readonly mask: number;
-  /** Undefined if they are as before. */
-  readonly channels: readonly string[] | undefined;
-  readonly isPaused: boolean;
-  /** Infinite for no cap. */
-  readonly bytesPerSecond: number;
-  /** The handle of the entity that it follows, or 0; and else, where within its tile it stands. */
-  readonly followed: number;
-  readonly cell: number;
-}
-
-/** Whether the game listens for input, and how many inputs have come from one start of the relay. */
-export interface InputState {
-  readonly takesInput: boolean;
-  readonly startId: number;
-  readonly received: number;
-}
-
-export interface RelayAddress {
-  readonly id: string;
-  readonly address: string;
-}
-
-export type RelayRecord =
-  | ({ kind: 'input state' } & InputState)
-  | { kind: 'redirect'; viewer: string; address: string }
-  /** All the relays that it could link to. */
-  | { kind: 'peers'; peers: RelayAddress[] }
-  | ({ kind: 'update' } & EntityUpdate)
-  | ({ kind: 'put' } & EntityPut)
-  /** The entity has left the topic that carries this record. */
-  | { kind: 'gone'; handle: number }
-  | { kind: 'event' | 'past event'; event: GameEvent }
-  | ({ kind: 'grant' } & Grant)
-  | ({ kind: 'viewer' } & ViewerState)
-  | { kind: 'revoke'; viewer: string; connectionId: number }
-  /** For the viewer of the last grant: indices among this tick's past events. */
-  | { kind: 'replay'; indices: number[] }
-  /** A channel of the broker. */
-  | { kind: 'subscription'; channel: string; isWanted: boolean }
-  | { kind: 'settings'; json: string };
 
 /** Writes all the records of one tick, and hands them out in chunks that last until `clear`. */
 export class RecordWriter {

@@ -29,8 +29,8 @@ import { Fleet } from './fleet.js';
 import { Moves } from './moves.js';
 import { ORIGIN_RULES, type OriginOptions } from './options.js';
 import { PINGS, Placement } from './placement.js';
-import type { RelayState } from './relay-progress.js';
 import { type Pings, type RemoteViewer, RemoteViewers } from './remote-viewers.js';
+import { type OriginStats, relayStats } from './stats.js';
 import { TopicTrees } from './topic-trees.js';
 
 /** A link on which nothing comes for this long is reported. */
@@ -49,26 +49,6 @@ export interface OriginEvents {
   down: [relay: string];
   /** A `send` or an `onClose` threw, or a link brought garbage; `id` names the viewer or the link. Without a listener, this goes to the console. */
   error: [error: unknown, id: string];
-}
-
-export interface OriginStats {
-  /** What the origin has sent to relays and to the clients that it serves itself, overhead included. */
-  readonly bytes: number;
-  readonly relays: readonly {
-    readonly id: string;
-    /** As it has given it; undefined if it has not. */
-    readonly address: string | undefined;
-    readonly state: RelayState;
-    readonly isUp: boolean;
-    readonly isDraining: boolean;
-    readonly viewers: number;
-    readonly bytes: number;
-    /** How long ago the oldest tick that it has not completed was sent, or how long it has been down. */
-    readonly lagMs: number;
-    /** One for its start, and one for each time that it has fallen behind or lost its link. */
-    readonly keyframes: number;
-    readonly roundTripMs: number | undefined;
-  }[];
 }
 
 /** Feeds a world's ticks to relays, and stays the authority on who sees what. It owns no socket or clock. */
@@ -259,20 +239,7 @@ export class Origin extends EventEmitter<OriginEvents> {
   }
 
   stats(): OriginStats {
-    const relays = [...this.#fleet.feeds.values()].map(
-      ({ id, address, progress, isDraining, sent, roundTrip }) => ({
-        id,
-        address: address || undefined,
-        state: progress.state,
-        isUp: progress.isUp,
-        isDraining,
-        viewers: this.#viewers.at(id).size,
-        bytes: sent.bytes,
-        lagMs: Math.max(progress.lagMs, progress.downMs),
-        keyframes: progress.keyframes,
-        roundTripMs: roundTrip.ms,
-      }),
-    );
+    const relays = relayStats(this.#fleet, this.#viewers);
     return { bytes: this.#fleet.sentBytes + this.#clientBytes, relays };
   }
 

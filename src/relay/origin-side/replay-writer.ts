@@ -1,4 +1,5 @@
-import type { GameEvent, RecordWriter } from '../../wire/records.js';
+import type { GameEvent } from '../../wire/record-types.js';
+import type { RecordWriter } from '../../wire/records.js';
 
 /** The most replay that is on its way to one relay, give or take one viewer's. */
 const MAX_UNCONFIRMED_BYTES = 1 << 20;

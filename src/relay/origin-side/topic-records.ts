@@ -1,7 +1,8 @@
 import type { Entity, EntityTopic } from '../../replication/entity.js';
 import type { TickChanges } from '../../replication/entity-store.js';
 import type { Replicator } from '../../replication/replicator.js';
-import type { GameEvent, RecordWriter } from '../../wire/records.js';
+import type { GameEvent } from '../../wire/record-types.js';
+import type { RecordWriter } from '../../wire/records.js';
 
 /** A tick's records of one topic, for the relays with a viewer who sees it in this tier or a nearer one. */
 export interface TopicRecords {

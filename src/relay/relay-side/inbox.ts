@@ -1,5 +1,5 @@
 import type { Manifest, Message } from '../../wire/messages.js';
-import type { RelayRecord } from '../../wire/records.js';
+import type { RelayRecord } from '../../wire/record-types.js';
 
 export interface CompleteTick {
   readonly tick: number;

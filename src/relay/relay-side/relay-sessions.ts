@@ -1,7 +1,7 @@
 import type { Entity } from '../../replication/entity.js';
 import type { Replicator } from '../../replication/replicator.js';
 import { ViewerSession } from '../../replication/viewer-session.js';
-import type { GameEvent, Grant, ViewerState } from '../../wire/records.js';
+import type { GameEvent, Grant, ViewerState } from '../../wire/record-types.js';
 import type { CompleteTick } from './inbox.js';
 import type { RelayClients } from './relay-clients.js';
 

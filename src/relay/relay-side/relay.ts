@@ -16,7 +16,7 @@ import {
   readMessage,
 } from '../../wire/messages.js';
 import { unreadable } from '../../wire/reader.js';
-import type { RelayAddress } from '../../wire/records.js';
+import type { RelayAddress } from '../../wire/record-types.js';
 import { type Status, writeEnvelope, writeStatus } from '../../wire/status.js';
 import { ORIGIN_CHANNEL, relayChannel } from '../channels.js';
 import { Links, relayName } from '../links.js';

@@ -4,7 +4,7 @@ import { Entity, type EntityTopic } from '../../replication/entity.js';
 import { EntityStore, type TickChanges } from '../../replication/entity-store.js';
 import type { Settings } from '../../replication/settings.js';
 import { applyDelta } from '../../wire/deltas.js';
-import type { EntityPut, EntityUpdate, GameEvent, SentTiers } from '../../wire/records.js';
+import type { EntityPut, EntityUpdate, GameEvent, SentTiers } from '../../wire/record-types.js';
 import type { CompleteTick } from './inbox.js';
 
 /** A relay's copy of the entities that its viewers see. It turns the origin's records back into a tick's changes. */
