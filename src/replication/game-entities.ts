@@ -42,7 +42,7 @@ export class GameEntity extends Entity implements Publisher {
   root: GameEntity | undefined;
   /** As of the last flush: its root's tile and space, with its own range. */
   place: Place | undefined;
-  /** Whether the game has removed it in this tick. Setting it again undoes that. */
+  /** Whether the game has removed it in this tick. Setting its id again reuses this object for a new entity. */
   isToBeRemoved = false;
   /** Whether its audience may have changed in this tick. */
   isDirty = false;
@@ -90,7 +90,7 @@ export class GameEntities {
     options: EntityOptions | undefined,
   ): void {
     const known = this.byId.get(id);
-    const tile = this.#tiling.locate(x, y, known?.tile);
+    const tile = this.#tiling.locate(x, y, known?.isToBeRemoved ? undefined : known?.tile);
     const entity = this.#put(id, known, 'placed', state, options);
     const subtileX = this.#tiling.toSubtiles(x);
     const subtileY = this.#tiling.toSubtiles(y);
@@ -157,19 +157,18 @@ export class GameEntities {
     state: Uint8Array,
     options: EntityOptions | undefined,
   ): GameEntity {
-    const settings =
-      options === undefined
-        ? undefined
-        : withOptions(known?.settings ?? DEFAULT_SETTINGS, options, kind === 'placed');
+    const kept = known ? keptSettings(known) : DEFAULT_SETTINGS;
+    const settings = options === undefined ? kept : withOptions(kept, options, kind === 'placed');
     const entity = known ?? this.#create(id);
     if (entity.assign(state, this.#store.tick, this.#lastTier) || !known)
       this.#scheduler.publish(entity);
     if (entity.isToBeRemoved) {
       entity.isToBeRemoved = false;
+      entity.tile = undefined;
       this.#removalCount--;
     }
-    if (kind !== entity.kind || (settings !== undefined && settings !== entity.settings))
-      this.#configure(entity, kind, settings ?? entity.settings);
+    if (kind !== entity.kind || settings !== entity.settings)
+      this.#configure(entity, kind, settings);
     return entity;
   }
 
@@ -233,4 +232,9 @@ export class GameEntities {
     if (entity.isToBeRemoved) this.#store.remove(entity);
     if (entity.isInTransition) this.#scheduler.expedite(entity);
   }
+}
+
+/** The options that hold unless a `set` gives others. A removal ends all but the mask, which can only hide. */
+function keptSettings({ settings, isToBeRemoved }: GameEntity): EntitySettings {
+  return isToBeRemoved ? { ...DEFAULT_SETTINGS, mask: settings.mask } : settings;
 }

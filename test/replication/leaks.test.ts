@@ -17,6 +17,30 @@ atEachHome('nothing leaks', (start, home) => {
     expect(client.entities.size).toBe(0);
   });
 
+  it("ends an entity's owner with its removal, also if its id is set again within the tick", () => {
+    const game = start();
+    const [owner, member] = [game.join('owner'), game.join('m', { ...AT_ZERO, channels: ['c'] })];
+    game.run(1, () => game.world.setPrivate('bag', bytes('mine'), { owner: 'owner' }));
+    game.world.remove('bag');
+    game.world.setPrivate('bag', SECRET, { channels: ['c'] });
+    game.run(2);
+    expect([owner.log, member.log]).toEqual([
+      ['enter bag mine', 'leave bag'],
+      ['enter bag secret'],
+    ]);
+  });
+
+  it.each([0, 1])('shows a reused id to the same viewers with %d flushes between', (flushes) => {
+    const game = start();
+    const [owner, near] = [game.join('owner', { at: { x: 900, y: 0 } }), game.join('near')];
+    game.run(1, () => game.world.set('e', 0, 0, bytes('old'), { owner: 'owner', space: 'cave' }));
+    game.world.remove('e');
+    game.run(flushes);
+    game.world.set('e', 0, 0, bytes('new'));
+    game.run(2);
+    expect([owner.log, near.log]).toEqual([['enter e old', 'leave e'], ['enter e new']]);
+  });
+
   it.each([0, 1, 10])(
     'closes a connection whose viewer is replaced %d ms after it was made',
     (ms) => {

@@ -117,7 +117,10 @@ export class NaiveWorld {
   #put(id, kind, state, options) {
     const known = this.entities.get(id);
     if (known && known.state !== state) known.changedTick = this.tick + 1;
-    const entity = Object.assign(known ?? { id }, given(options), {
+    const kept = known?.isRemoved
+      ? { id, mask: known.mask, changedTick: known.changedTick }
+      : known;
+    const entity = Object.assign(kept ?? { id }, given(options), {
       kind,
       state,
       isRemoved: false,
