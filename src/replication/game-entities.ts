@@ -54,6 +54,9 @@ export class GameEntity extends Entity implements Publisher {
   }
 }
 
+/** Told when a removed entity's id is set again within the tick, with the audience that the removed one ended with. */
+type ReplacementListener = (id: string, lastAudience: Audience) => void;
+
 /** A world's entities by id. It takes the game's calls, and hands their net effect to the store and the scheduler. */
 export class GameEntities {
   readonly byId = new Map<string, GameEntity>();
@@ -62,6 +65,7 @@ export class GameEntities {
   readonly #store: EntityStore;
   readonly #scheduler: ThinningScheduler<GameEntity>;
   readonly #hierarchy = new Hierarchy<GameEntity>((entity) => this.#parentOf(entity));
+  readonly #onReplaced: ReplacementListener;
   #dirty: GameEntity[] = [];
   #removalCount = 0;
   readonly #freeHandles: number[] = [];
@@ -71,7 +75,9 @@ export class GameEntities {
     { tiling, tiers }: Settings,
     store: EntityStore,
     scheduler: ThinningScheduler<GameEntity>,
+    onReplaced: ReplacementListener,
   ) {
+    this.#onReplaced = onReplaced;
     this.#tiling = tiling;
     this.#lastTier = tiers.last;
     this.#store = store;
@@ -163,6 +169,9 @@ export class GameEntities {
     if (entity.assign(state, this.#store.tick, this.#lastTier) || !known)
       this.#scheduler.publish(entity);
     if (entity.isToBeRemoved) {
+      // A child's root is known only as of the last flush.
+      const place = entity.settings.parent === undefined ? placeOn(entity, entity) : entity.place;
+      this.#onReplaced(id, audienceOf(entity, place));
       entity.isToBeRemoved = false;
       entity.tile = undefined;
       this.#removalCount--;
@@ -205,20 +214,13 @@ export class GameEntities {
   }
 
   #settle(entity: GameEntity, root: GameEntity): void {
-    const { mask, owner, channels, range, priority } = entity.settings;
-    const { tile } = root;
-    const place = tile && { column: tile.column, row: tile.row, space: root.settings.space, range };
+    const { priority } = entity.settings;
+    const place = placeOn(root, entity);
     if (!isSamePlace(place, entity.place)) entity.place = place;
     entity.pace = root.ownPace;
     entity.isDirty = false;
 
-    const { kind } = entity;
-    const audience: Audience = {
-      place: kind === 'placed' ? entity.place : kind === 'global' ? EVERYWHERE : undefined,
-      mask,
-      owner,
-      channels,
-    };
+    const audience = audienceOf(entity, entity.place);
     // Relays hear of a new priority with the entity's next update or, if none is waiting, in a transition.
     const announcesPriority = priority !== entity.priority && entity.sentTier === this.#lastTier;
     if (priority !== entity.priority) entity.priorityTick = this.#store.tick;
@@ -237,4 +239,16 @@ export class GameEntities {
 /** The options that hold unless a `set` gives others. A removal ends all but the mask, which can only hide. */
 function keptSettings({ settings, isToBeRemoved }: GameEntity): EntitySettings {
   return isToBeRemoved ? { ...DEFAULT_SETTINGS, mask: settings.mask } : settings;
+}
+
+/** The tile and the space of `root`, with the range of `entity`. */
+function placeOn({ tile, settings }: GameEntity, entity: GameEntity): Place | undefined {
+  const { range } = entity.settings;
+  return tile && { column: tile.column, row: tile.row, space: settings.space, range };
+}
+
+function audienceOf({ kind, settings }: GameEntity, place: Place | undefined): Audience {
+  const { mask, owner, channels } = settings;
+  const seenFrom = kind === 'placed' ? place : kind === 'global' ? EVERYWHERE : undefined;
+  return { place: seenFrom, mask, owner, channels };
 }

@@ -23,6 +23,8 @@ export class GameEvents {
   readonly #entities: ReadonlyMap<string, GameEntity>;
   readonly #viewers: ReadonlyMap<string, unknown>;
   #queue: { readonly bytes: Uint8Array; readonly recipients: Recipients }[] = [];
+  /** The entities that have emitted in this tick, by id. `lastAudience` is set once another has taken the id. */
+  readonly #sources = new Map<string, { lastAudience?: Audience }>();
   /** For this tick, by topic: the names of the other tiles that its members stand on. */
   readonly #tilesUnderMembers = new Map<EntityTopic, Set<string>>();
 
@@ -51,12 +53,25 @@ export class GameEvents {
   /** It is for those who have the entity in this tick's frame. Of one that is removed, that is those who had it. */
   emitFrom(id: string, bytes: Uint8Array): void {
     const known = this.#entities.get(id);
+    const source = this.#sources.get(id) ?? {};
+    this.#sources.set(id, source);
     this.#add(bytes, () => {
       const entity = known ?? this.#entities.get(id);
       if (!entity) return to([NOBODY]);
-      const audienceBefore = entity.isRemoved ? entity.audienceBefore : undefined;
-      return { audiences: [entity.audience], audienceBefore, source: entity.handle };
+      const isRemoved = entity.isRemoved || source.lastAudience !== undefined;
+      return {
+        audiences: [source.lastAudience ?? entity.audience],
+        audienceBefore: isRemoved ? entity.audienceBefore : undefined,
+        source: entity.handle,
+      };
     });
+  }
+
+  /** Keeps the events that a removed entity has emitted from the audience of another that takes its id. */
+  endSource(id: string, lastAudience: Audience): void {
+    const source = this.#sources.get(id);
+    if (source) source.lastAudience = lastAudience;
+    this.#sources.delete(id);
   }
 
   /** It is for the viewer that has the id now, and not for one that takes the id over before the flush. */
@@ -86,6 +101,7 @@ export class GameEvents {
       });
     }
     this.#queue = [];
+    this.#sources.clear();
     this.#tilesUnderMembers.clear();
   }
 

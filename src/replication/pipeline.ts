@@ -30,7 +30,9 @@ export class Pipeline {
     this.replicator = new Replicator(settings, store.topics, drawEpoch());
     this.senders = [this.replicator];
     this.#scheduler = new ThinningScheduler<GameEntity>(settings.tiers);
-    this.entities = new GameEntities(settings, store, this.#scheduler);
+    this.entities = new GameEntities(settings, store, this.#scheduler, (id, lastAudience) =>
+      this.events.endSource(id, lastAudience),
+    );
     this.viewers = new GameViewers(store, this.replicator, inputListener);
     this.events = new GameEvents(settings.tiling, store, this.entities.byId, this.viewers.byId);
   }

@@ -41,6 +41,18 @@ atEachHome('nothing leaks', (start, home) => {
     expect([owner.log, near.log]).toEqual([['enter e old', 'leave e'], ['enter e new']]);
   });
 
+  it("gives a removed entity's events to those who had it, and its successor's to those who have that", () => {
+    const game = start();
+    const [owner, bystander] = [game.join('owner', { at: { x: 900, y: 0 } }), game.join('b')];
+    game.run(1, () => game.world.setPrivate('e', bytes('mine'), { owner: 'owner' }));
+    game.world.emitFrom('e', SECRET);
+    game.world.remove('e');
+    game.world.set('e', 0, 0, bytes('open'));
+    game.world.emitFrom('e', bytes('hello'));
+    game.run(2);
+    expect([owner.events, bystander.events]).toEqual([['secret'], ['hello']]);
+  });
+
   it.each([0, 1, 10])(
     'closes a connection whose viewer is replaced %d ms after it was made',
     (ms) => {

@@ -117,6 +117,11 @@ export class NaiveWorld {
   #put(id, kind, state, options) {
     const known = this.entities.get(id);
     if (known && known.state !== state) known.changedTick = this.tick + 1;
+    if (known?.isRemoved) {
+      const place = known.parent ? {} : { tile: known.ownTile, inSpace: known.space ?? null };
+      for (const event of this.#events)
+        if (event.source === id) event.replaced ??= { ...known, ...place };
+    }
     const kept = known?.isRemoved
       ? { id, mask: known.mask, changedTick: known.changedTick }
       : known;
@@ -148,12 +153,12 @@ export class NaiveWorld {
       else if (had.has(entity.id)) told.lastStates.set(entity.id, entity.state);
     }
     for (const event of this.#events) {
-      const source = this.entities.get(event.source);
+      const source = event.replaced ?? this.entities.get(event.source);
       const thing = event.source ? source : { ...event, inSpace: event.space ?? null };
       if (!thing || (event.addressee && event.addressee !== viewer)) continue;
       if (this.#isPermitted(viewer, thing)) viewer.permitted.add(event.token);
       const isFor = source
-        ? told.inView.has(source.id) || told.lastStates.has(source.id)
+        ? (!source.isRemoved || had.has(source.id)) && this.#distance(viewer, source) !== undefined
         : this.#tilesOf(thing).some(
             (tile) => this.#distance(viewer, { ...thing, tile }) !== undefined,
           );
