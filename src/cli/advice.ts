@@ -1,9 +1,9 @@
 import { DEFAULT_STRETCH } from '../groups/options.js';
 import type { Proof } from '../milp/index.js';
-import { isBetter, type Score } from '../trees/bounded/goal.js';
+import { sufficientDegree } from '../trees/bounded/degree-limits.js';
 import { buildTree, requestedProblem } from '../trees/build.js';
-import { sufficientDegree } from '../trees/degree-limits.js';
-import type { Tree } from '../trees/tree.js';
+import { isBetter, type Score } from '../trees/live/goal.js';
+import type { Tree } from '../trees/result/tree.js';
 import type { Builder, Built, Result } from './comparison.js';
 import { describeGap, describeUnattainable } from './findings.js';
 import type { Input } from './input.js';

@@ -1,7 +1,7 @@
 import { ArborcastError, type ErrorCode } from '../errors.js';
+import { type AlgorithmName, algorithms } from '../trees/algorithms/registry.js';
 import { buildTree } from '../trees/build.js';
-import { type AlgorithmName, algorithms } from '../trees/registry.js';
-import type { Tree } from '../trees/tree.js';
+import type { Tree } from '../trees/result/tree.js';
 import { inFlags } from './flags.js';
 import type { Input } from './input.js';
 import { formatNumber } from './text.js';

@@ -1,7 +1,7 @@
 // What the commands and their pages say about one tree.
 import { printable, show } from '../errors.js';
 import { simulateFailure } from '../groups/failure.js';
-import type { Tree } from '../trees/tree.js';
+import type { Tree } from '../trees/result/tree.js';
 import type { Input } from './input.js';
 import { counted, formatNumber } from './text.js';
 

@@ -11,7 +11,7 @@ import {
   DELAY_LIMIT,
   OBJECTIVES,
   type Objective,
-} from '../trees/options.js';
+} from '../trees/problem/options.js';
 
 /** What every command that plans for a group takes. */
 export interface GroupFlags extends ReadOptions {

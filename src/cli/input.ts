@@ -2,7 +2,7 @@
 import { ArborcastError, printable, showAll } from '../errors.js';
 import type { NodeFacts, Role } from '../formats/node-table.js';
 import { readNodes } from '../formats/read.js';
-import type { Network } from '../network/network.js';
+import type { Network } from '../network/model/network.js';
 import { Random } from '../random.js';
 import type { TreeOptions } from '../trees/build.js';
 import type { GroupFlags, TreeFlags } from './flags.js';

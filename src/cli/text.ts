@@ -1,4 +1,4 @@
-import type { Metrics } from '../trees/measure.js';
+import type { Metrics } from '../trees/result/measure.js';
 
 /** A number to about four significant digits, and never in exponent form. */
 export function formatNumber(value: number): string {

@@ -1,9 +1,9 @@
 // A tree as text: drawn, as CSV, and in Graphviz's DOT.
 import Papa from 'papaparse';
 import { printable } from '../errors.js';
-import type { Link } from '../network/values.js';
-import { optionFor } from '../trees/options.js';
-import type { Tree } from '../trees/tree.js';
+import type { Link } from '../network/model/values.js';
+import { optionFor } from '../trees/problem/options.js';
+import type { Tree } from '../trees/result/tree.js';
 import { describeGap } from './findings.js';
 import type { Input } from './input.js';
 import { describeMetrics, formatNumber } from './text.js';

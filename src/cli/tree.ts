@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
+import { type AlgorithmName, algorithms, DEFAULT_ALGORITHM } from '../trees/algorithms/registry.js';
 import { buildTree } from '../trees/build.js';
-import { type AlgorithmName, algorithms, DEFAULT_ALGORITHM } from '../trees/registry.js';
 import { describeUnattainable, forwarderRows, forwardersOf } from './findings.js';
 import { addFileFlags, addTreeFlags, HTML_FLAG, type TreeFlags } from './flags.js';
 import { loadInput } from './input.js';

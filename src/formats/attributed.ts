@@ -1,5 +1,5 @@
 import { show, showAll } from '../errors.js';
-import type { NodeLabel } from '../network/network.js';
+import type { NodeLabel } from '../network/model/network.js';
 import { fileError, type Listing, type Position } from './listing.js';
 import { findField, positionFrom } from './names.js';
 import type { ParseOptions } from './options.js';

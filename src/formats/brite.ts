@@ -1,5 +1,5 @@
 import { show } from '../errors.js';
-import { checkSize } from '../network/values.js';
+import { checkSize } from '../network/model/values.js';
 import { fileError, type ListedLink, type Listing, type Position } from './listing.js';
 import { positionFrom } from './names.js';
 import { decimal } from './numbers.js';

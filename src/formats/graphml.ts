@@ -1,5 +1,5 @@
 import { SaxesParser } from 'saxes';
-import { checkGraphologyId } from '../network/graphology.js';
+import { checkGraphologyId } from '../network/model/graphology.js';
 import { type AttributedLink, type Attributes, listAttributed } from './attributed.js';
 import { fileError, type Listing } from './listing.js';
 import type { ParseOptions } from './options.js';

@@ -1,6 +1,6 @@
 import { ArborcastError } from '../errors.js';
-import type { Coordinates } from '../network/geography.js';
-import type { NodeLabel } from '../network/network.js';
+import type { Coordinates } from '../network/model/geography.js';
+import type { NodeLabel } from '../network/model/network.js';
 
 /** A place on Earth or in a plane. */
 export type Position = Coordinates | { readonly x: number; readonly y: number };

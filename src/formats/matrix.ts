@@ -1,5 +1,5 @@
 import { show } from '../errors.js';
-import { checkSize } from '../network/values.js';
+import { checkSize } from '../network/model/values.js';
 import { isNoDelay, isWord } from './cells.js';
 import { splitFooter } from './footer.js';
 import { fileError, type ListedLink, type Listing } from './listing.js';

@@ -1,7 +1,7 @@
 import { show, showAll } from '../errors.js';
-import { type Coordinates, isOnEarth } from '../network/geography.js';
+import { type Coordinates, isOnEarth } from '../network/model/geography.js';
 import { NOT_NEGATIVE, numeric, type Rule } from '../options.js';
-import { CHARGE, DEGREE, DELAY_LIMIT } from '../trees/options.js';
+import { CHARGE, DEGREE, DELAY_LIMIT } from '../trees/problem/options.js';
 import { isUnmeasured } from './cells.js';
 import { joinEnd } from './ends.js';
 import { fileError } from './listing.js';

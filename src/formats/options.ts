@@ -1,4 +1,4 @@
-import type { NetworkOptions } from '../network/values.js';
+import type { NetworkOptions } from '../network/model/values.js';
 import { BOOLEAN, COUNT, oneOf, type Rules, rule, TEXT } from '../options.js';
 
 export const FORMATS = ['matrix', 'links', 'json', 'graphml', 'brite', 'stp'] as const;

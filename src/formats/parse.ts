@@ -1,5 +1,5 @@
-import { type Coordinates, isOnEarth } from '../network/geography.js';
-import type { Network } from '../network/network.js';
+import { type Coordinates, isOnEarth } from '../network/model/geography.js';
+import type { Network } from '../network/model/network.js';
 import { checkOptions, checkValue, TEXT } from '../options.js';
 import { readBrite } from './brite.js';
 import { readGraphml } from './graphml.js';

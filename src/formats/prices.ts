@@ -1,7 +1,7 @@
 import { ArborcastError, showAll } from '../errors.js';
-import { NetworkDraft } from '../network/draft.js';
-import type { Network } from '../network/network.js';
-import { isWeight, weightError } from '../network/values.js';
+import { NetworkDraft } from '../network/model/draft.js';
+import type { Network } from '../network/model/network.js';
+import { isWeight, weightError } from '../network/model/values.js';
 import { isUnmeasured } from './cells.js';
 import { costField } from './fields.js';
 import { fileError, type Listing } from './listing.js';

@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { ArborcastError, printable, show } from '../errors.js';
-import { checkNetwork, type Network } from '../network/network.js';
+import { checkNetwork, type Network } from '../network/model/network.js';
 import { checkOptions, type Rules, rule, TEXT } from '../options.js';
 import { type NodeTable, parseNodeTable } from './node-table.js';
 import { PARSE_RULES, type ParseOptions } from './options.js';

@@ -1,4 +1,4 @@
-import type { Network } from '../network/network.js';
+import type { Network } from '../network/model/network.js';
 import type { Aggregate, TimeUnit } from './options.js';
 import { percentile } from './statistics.js';
 

@@ -1,6 +1,6 @@
 // The numbers in one field of a listing.
 import { show, showAll } from '../errors.js';
-import { greatCircleKm } from '../network/geography.js';
+import { greatCircleKm } from '../network/model/geography.js';
 import { waysToWeigh } from './fields.js';
 import { fileError, type ListedLink, type Listing, type Position } from './listing.js';
 import { findField } from './names.js';

@@ -1,8 +1,8 @@
 // From what a reader has listed to a network.
 import { show } from '../errors.js';
-import { NetworkDraft } from '../network/draft.js';
-import { Network } from '../network/network.js';
-import { isWeight, weightError } from '../network/values.js';
+import { NetworkDraft } from '../network/model/draft.js';
+import { Network } from '../network/model/network.js';
+import { isWeight, weightError } from '../network/model/values.js';
 import { isFailure, isUnmeasured } from './cells.js';
 import { costField, delayField, statusField } from './fields.js';
 import { fileError, type ListedLink, type Listing } from './listing.js';

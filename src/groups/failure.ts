@@ -1,9 +1,9 @@
 import { ArborcastError } from '../errors.js';
 import { type NodeId, toId } from '../ids.js';
-import { checkNetwork, type Network } from '../network/network.js';
+import { checkNetwork, type Network } from '../network/model/network.js';
 import { checkOptions, checkValue, rule } from '../options.js';
 import { TREE_RULES, type TreeOptions } from '../trees/build.js';
-import { Tree } from '../trees/tree.js';
+import { Tree } from '../trees/result/tree.js';
 import { settingsOf } from './options.js';
 import { Planner } from './planner.js';
 

@@ -1,4 +1,4 @@
-import type { Edge, Tree } from '../trees/tree.js';
+import type { Edge, Tree } from '../trees/result/tree.js';
 import type { Home } from './homes.js';
 import type { Plan } from './planner.js';
 

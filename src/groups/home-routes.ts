@@ -1,7 +1,7 @@
-import type { Network } from '../network/network.js';
-import { pathsFrom } from '../network/paths.js';
-import { optionFor } from '../trees/options.js';
-import { problemOf } from '../trees/request.js';
+import { pathsFrom } from '../network/kernels/paths.js';
+import type { Network } from '../network/model/network.js';
+import { optionFor } from '../trees/problem/options.js';
+import { problemOf } from '../trees/problem/request.js';
 import type { Settings } from './options.js';
 
 /** How soon each possible home, the root or a pool node, can reach a leaf. */

@@ -1,5 +1,5 @@
-import type { Network } from '../network/network.js';
-import { optionFor } from '../trees/options.js';
+import type { Network } from '../network/model/network.js';
+import { optionFor } from '../trees/problem/options.js';
 import { HomeRoutes } from './home-routes.js';
 import type { Settings } from './options.js';
 import type { Transaction } from './transaction.js';

@@ -1,6 +1,6 @@
-import { floats } from '../network/arrays.js';
-import type { Problem } from '../trees/problem.js';
-import { withStretch } from '../trees/request.js';
+import { floats } from '../network/graph/arrays.js';
+import type { Problem } from '../trees/problem/problem.js';
+import { withStretch } from '../trees/problem/request.js';
 import { DEFAULT_STRETCH, type Settings } from './options.js';
 
 /** What is left for a home in a group's plan, given the leaves that hang from it outside the plan. */

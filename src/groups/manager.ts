@@ -1,9 +1,9 @@
 import { ArborcastError, show } from '../errors.js';
 import { type NodeId, toId } from '../ids.js';
-import { checkNetwork, type Network } from '../network/network.js';
-import type { Link, LinkChange } from '../network/values.js';
+import { checkNetwork, type Network } from '../network/model/network.js';
+import type { Link, LinkChange } from '../network/model/values.js';
 import { BOOLEAN, checkOptions } from '../options.js';
-import type { Tree } from '../trees/tree.js';
+import type { Tree } from '../trees/result/tree.js';
 import { type Change, Group, type GroupUpdate } from './group.js';
 import { Homes } from './homes.js';
 import { type GroupOptions, type Settings, settingsOf } from './options.js';

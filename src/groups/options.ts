@@ -1,10 +1,10 @@
 import { ID, type NodeId, toId } from '../ids.js';
-import type { Network } from '../network/network.js';
+import type { Network } from '../network/model/network.js';
 import { checkOptions, LIST, oneOf, orFunction, type Rules, required } from '../options.js';
 import { type ReducerName, reducers, TUNING_RULES, type Tuning } from '../reducers/reduce.js';
-import { CONSTRAINT_RULES, type Constraints } from '../trees/options.js';
-import { type AlgorithmName, algorithms, DEFAULT_ALGORITHM } from '../trees/registry.js';
-import { leafServerError } from '../trees/request.js';
+import { type AlgorithmName, algorithms, DEFAULT_ALGORITHM } from '../trees/algorithms/registry.js';
+import { CONSTRAINT_RULES, type Constraints } from '../trees/problem/options.js';
+import { leafServerError } from '../trees/problem/request.js';
 
 export const STRATEGIES = ['repair', 'rebuild'] as const;
 export type Strategy = (typeof STRATEGIES)[number];

@@ -1,7 +1,7 @@
 import { Annealer } from '../trees/bounded/annealer.js';
-import { goalOf, type Score } from '../trees/bounded/goal.js';
-import { LiveTree } from '../trees/bounded/live-tree.js';
-import type { Parents, Problem } from '../trees/problem.js';
+import { goalOf, type Score } from '../trees/live/goal.js';
+import { LiveTree } from '../trees/live/live-tree.js';
+import type { Parents, Problem } from '../trees/problem/problem.js';
 
 /** A reconnect must save this much of one member's share of the tree. */
 const MOVE_PRICE = 0.05;

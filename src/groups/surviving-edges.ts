@@ -1,7 +1,7 @@
-import { flagsAt, ints } from '../network/arrays.js';
-import { hangFrom } from '../trees/finish.js';
-import type { Parents, Problem } from '../trees/problem.js';
-import type { Tree } from '../trees/tree.js';
+import { flagsAt, ints } from '../network/graph/arrays.js';
+import type { Parents, Problem } from '../trees/problem/problem.js';
+import { hangFrom } from '../trees/result/finish.js';
+import type { Tree } from '../trees/result/tree.js';
 
 /** The edges of the old tree that the problem still permits, hung from its root. */
 export function survivingEdges({ graph, root }: Problem, old: Tree | undefined): Parents {

@@ -1,10 +1,10 @@
 import { LRUMap } from 'mnemonist';
 import { toId } from '../ids.js';
-import { ints } from '../network/arrays.js';
-import { toTree } from '../trees/finish.js';
-import { optionFor } from '../trees/options.js';
-import type { Problem } from '../trees/problem.js';
-import type { Tree } from '../trees/tree.js';
+import { ints } from '../network/graph/arrays.js';
+import { optionFor } from '../trees/problem/options.js';
+import type { Problem } from '../trees/problem/problem.js';
+import { toTree } from '../trees/result/finish.js';
+import type { Tree } from '../trees/result/tree.js';
 import type { Group, GroupUpdate } from './group.js';
 import type { Home, Homes } from './homes.js';
 import type { HomeLimits } from './limits.js';

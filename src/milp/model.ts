@@ -1,8 +1,8 @@
 import type { ModelData } from 'highs';
 import { ArborcastError } from '../errors.js';
-import { fewestHops, pathsFrom } from '../network/paths.js';
-import { lenient } from '../network/tolerance.js';
-import type { Parents, Problem } from '../trees/problem.js';
+import { fewestHops, pathsFrom } from '../network/kernels/paths.js';
+import { lenient } from '../network/kernels/tolerance.js';
+import type { Parents, Problem } from '../trees/problem/problem.js';
 
 /** Past this size the solver hardly ends, and goes many seconds without looking at its time limit. */
 const MAX_FLOWS = 100_000;

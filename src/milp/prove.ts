@@ -1,15 +1,15 @@
 import type { AbstractGraph } from 'graphology-types';
 import type { Highs, Model } from 'highs';
 import { ArborcastError } from '../errors.js';
-import type { Network } from '../network/network.js';
-import { lenient } from '../network/tolerance.js';
+import { lenient } from '../network/kernels/tolerance.js';
+import type { Network } from '../network/model/network.js';
 import { checkOptions, FUNCTION, oneOf, POSITIVE } from '../options.js';
-import { autoWithBound } from '../trees/auto.js';
+import { autoWithBound } from '../trees/algorithms/auto.js';
+import { lacksRoom } from '../trees/bounded/degree-limits.js';
 import { requestedProblem, TREE_RULES, type TreeOptions } from '../trees/build.js';
-import { lacksRoom } from '../trees/degree-limits.js';
-import { costOf, neededNodes, toTree, unattainableBounds } from '../trees/finish.js';
-import type { Parents, Problem } from '../trees/problem.js';
-import type { Tree } from '../trees/tree.js';
+import type { Parents, Problem } from '../trees/problem/problem.js';
+import { costOf, neededNodes, toTree, unattainableBounds } from '../trees/result/finish.js';
+import type { Tree } from '../trees/result/tree.js';
 import { FlowModel } from './model.js';
 
 export interface ProofOptions extends TreeOptions {

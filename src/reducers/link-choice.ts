@@ -1,5 +1,5 @@
-import { flags, floats, ints } from '../network/arrays.js';
-import { Graph } from '../network/graph.js';
+import { flags, floats, ints } from '../network/graph/arrays.js';
+import { Graph } from '../network/graph/graph.js';
 
 /** Some of a graph's links. */
 export class LinkChoice {

@@ -1,4 +1,4 @@
-import { checkNetwork, type Network } from '../network/network.js';
+import { checkNetwork, type Network } from '../network/model/network.js';
 import { COUNT, checkValue } from '../options.js';
 
 /**

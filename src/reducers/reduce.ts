@@ -1,7 +1,7 @@
-import { flags } from '../network/arrays.js';
-import { lenient } from '../network/tolerance.js';
+import { flags } from '../network/graph/arrays.js';
+import { lenient } from '../network/kernels/tolerance.js';
 import { NOT_NEGATIVE, POSITIVE_COUNT, type Rules } from '../options.js';
-import type { Parents, Problem } from '../trees/problem.js';
+import type { Parents, Problem } from '../trees/problem/problem.js';
 import { LinkChoice } from './link-choice.js';
 
 /** The reducers of Vik, Griwodz and Halvorsen: which pool nodes each takes, and which links. */

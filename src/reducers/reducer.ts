@@ -1,10 +1,10 @@
 import { ID, type NodeId } from '../ids.js';
-import { NetworkDraft } from '../network/draft.js';
-import { checkNetwork, Network } from '../network/network.js';
+import { NetworkDraft } from '../network/model/draft.js';
+import { checkNetwork, Network } from '../network/model/network.js';
 import { checkOptions, checkValue, LIST, oneOf, type Rules, required, rule } from '../options.js';
-import { CONSTRAINT_RULES, type Constraints, type Group } from '../trees/options.js';
-import { problemOf, withStretch } from '../trees/request.js';
-import { Tree } from '../trees/tree.js';
+import { CONSTRAINT_RULES, type Constraints, type Group } from '../trees/problem/options.js';
+import { problemOf, withStretch } from '../trees/problem/request.js';
+import { Tree } from '../trees/result/tree.js';
 import { type ReducerName, reduce, reducers, TUNING_RULES, type Tuning } from './reduce.js';
 
 export interface ReducerOptions extends Tuning {

@@ -2,7 +2,7 @@ import { ArborcastError, type ErrorCode } from '../errors.js';
 import { GroupManager } from '../groups/manager.js';
 import { type GroupOptions, STRATEGIES, type Strategy } from '../groups/options.js';
 import { Transaction } from '../groups/transaction.js';
-import { Network } from '../network/network.js';
+import { Network } from '../network/model/network.js';
 import {
   checkOptions,
   FUNCTION,
@@ -17,8 +17,13 @@ import {
 import { Random } from '../random.js';
 import { bestConnected } from '../reducers/pool.js';
 import { type ReducerName, reducers } from '../reducers/reduce.js';
-import { CONSTRAINT_RULES, DEGREE } from '../trees/options.js';
-import { type AlgorithmName, algorithms, type Guarantee, REGISTRY } from '../trees/registry.js';
+import {
+  type AlgorithmName,
+  algorithms,
+  type Guarantee,
+  REGISTRY,
+} from '../trees/algorithms/registry.js';
+import { CONSTRAINT_RULES, DEGREE } from '../trees/problem/options.js';
 import { overlayOf } from './overlay.js';
 import { TRACE_MOVEMENTS, type Trace, traceOf } from './trace.js';
 import { waxmanNetwork } from './waxman.js';

@@ -1,5 +1,5 @@
-import { type Coordinates, greatCircleKm } from '../network/geography.js';
-import { Network } from '../network/network.js';
+import { type Coordinates, greatCircleKm } from '../network/model/geography.js';
+import { Network } from '../network/model/network.js';
 
 /** A line fitted to WonderNetwork's round-trip times among 242 cities. */
 const BASE_MS = 11.8;

@@ -1,8 +1,8 @@
 import { type NodeId, toId } from '../ids.js';
-import { NetworkDraft } from '../network/draft.js';
-import { checkNetwork, Network } from '../network/network.js';
-import { Search } from '../network/search.js';
-import { checkSize } from '../network/values.js';
+import { Search } from '../network/kernels/search.js';
+import { NetworkDraft } from '../network/model/draft.js';
+import { checkNetwork, Network } from '../network/model/network.js';
+import { checkSize } from '../network/model/values.js';
 import { checkOptions, LIST, NOT_NEGATIVE } from '../options.js';
 
 export interface OverlayOptions {

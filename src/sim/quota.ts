@@ -5,7 +5,7 @@ import { Tiers } from '../filter/tiers.js';
 import { AoiManager } from '../groups/aoi.js';
 import { GroupManager } from '../groups/manager.js';
 import { tileName } from '../interest/tiling.js';
-import { Network } from '../network/network.js';
+import { Network } from '../network/model/network.js';
 import {
   CHANCE,
   checkOptions,

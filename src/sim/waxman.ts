@@ -1,6 +1,6 @@
-import { NetworkDraft } from '../network/draft.js';
-import { Network } from '../network/network.js';
-import { checkSize } from '../network/values.js';
+import { NetworkDraft } from '../network/model/draft.js';
+import { Network } from '../network/model/network.js';
+import { checkSize } from '../network/model/values.js';
 import { checkOptions, INTEGER, POSITIVE_COUNT, type Rules, required } from '../options.js';
 import { Random } from '../random.js';
 

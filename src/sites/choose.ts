@@ -1,7 +1,7 @@
 import { ArborcastError, show, showAll } from '../errors.js';
 import { ID, type NodeId } from '../ids.js';
-import { flagsAt } from '../network/arrays.js';
-import { checkNetwork, type Network } from '../network/network.js';
+import { flagsAt } from '../network/graph/arrays.js';
+import { checkNetwork, type Network } from '../network/model/network.js';
 import {
   checkOptions,
   checkValue,
@@ -12,7 +12,7 @@ import {
   type Rules,
   required,
 } from '../options.js';
-import { type ByNode, CHARGE, CONSTRAINT_RULES } from '../trees/options.js';
+import { type ByNode, CHARGE, CONSTRAINT_RULES } from '../trees/problem/options.js';
 import { DelayTable } from './delay-table.js';
 import { bestSites, SITE_OBJECTIVES, type SiteObjective } from './search.js';
 

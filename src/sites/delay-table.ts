@@ -1,6 +1,6 @@
 import { ArborcastError } from '../errors.js';
-import type { Network } from '../network/network.js';
-import { pathsFrom } from '../network/paths.js';
+import { pathsFrom } from '../network/kernels/paths.js';
+import type { Network } from '../network/model/network.js';
 
 const MAX_CELLS = 20_000_000;
 

@@ -1,21 +1,21 @@
 import type { AbstractGraph } from 'graphology-types';
 import { ID } from '../ids.js';
-import { Network } from '../network/network.js';
-import type { NetworkOptions } from '../network/values.js';
+import { Network } from '../network/model/network.js';
+import type { NetworkOptions } from '../network/model/values.js';
 import { BOOLEAN, checkOptions, LIST, oneOf, type Rules, required } from '../options.js';
-import { withLeastDegree } from './degree-limits.js';
-import { toTree } from './finish.js';
-import { CONSTRAINT_RULES, type Constraints, type Group } from './options.js';
-import type { Problem } from './problem.js';
 import {
   type Algorithm,
   type AlgorithmName,
   algorithms,
   DEFAULT_ALGORITHM,
   REGISTRY,
-} from './registry.js';
-import { problemOf, withStretch } from './request.js';
-import type { Tree } from './tree.js';
+} from './algorithms/registry.js';
+import { withLeastDegree } from './bounded/degree-limits.js';
+import { CONSTRAINT_RULES, type Constraints, type Group } from './problem/options.js';
+import type { Problem } from './problem/problem.js';
+import { problemOf, withStretch } from './problem/request.js';
+import { toTree } from './result/finish.js';
+import type { Tree } from './result/tree.js';
 
 export interface TreeOptions extends Group, Constraints, NetworkOptions {
   readonly algorithm?: AlgorithmName | undefined;

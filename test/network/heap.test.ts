@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { NodeHeap } from '../../src/network/heap.js';
+import { NodeHeap } from '../../src/network/kernels/heap.js';
 
 it('pops the least key, as a scan of a map does', () => {
   const step = fc.option(fc.tuple(fc.nat(15), fc.nat(20)), { freq: 3 });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { algorithms, buildTree, checkTree } from '../../src/index.js';
-import { REGISTRY } from '../../src/trees/registry.js';
+import { REGISTRY } from '../../src/trees/algorithms/registry.js';
 import { errorOf } from '../support/errors.js';
 import {
   atMost,

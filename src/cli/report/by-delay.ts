@@ -1,4 +1,4 @@
-import type { Tree } from '../../trees/tree.js';
+import type { Tree } from '../../trees/result/tree.js';
 import { counted } from '../text.js';
 import { type Drawing, edgeMarks, nodeMarks } from './drawing.js';
 import { type Point, textWidth } from './labels.js';

@@ -1,4 +1,4 @@
-import type { Tree } from '../../trees/tree.js';
+import type { Tree } from '../../trees/result/tree.js';
 import type { Advice } from '../advice.js';
 import { type Built, type Result, resultRows } from '../comparison.js';
 import type { Input } from '../input.js';

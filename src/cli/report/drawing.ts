@@ -1,6 +1,6 @@
 // What a picture shows, whether on a map or by delay.
 import { printable } from '../../errors.js';
-import type { Tree } from '../../trees/tree.js';
+import type { Tree } from '../../trees/result/tree.js';
 import { formatNumber } from '../text.js';
 import type { Point } from './labels.js';
 import { dot, link, type Markish } from './libraries.js';

@@ -1,4 +1,4 @@
-import type { Coordinates } from '../../network/geography.js';
+import type { Coordinates } from '../../network/model/geography.js';
 import { type Drawing, type DrawnNode, edgeMarks, nodeMarks } from './drawing.js';
 import { addLabels, type Label, type Point } from './labels.js';
 import { geo, geoEqualEarth, geoInterpolate, land } from './libraries.js';

@@ -1,6 +1,6 @@
 import { showAll } from '../../errors.js';
-import { greatCircleKm } from '../../network/geography.js';
-import type { Tree } from '../../trees/tree.js';
+import { greatCircleKm } from '../../network/model/geography.js';
+import type { Tree } from '../../trees/result/tree.js';
 import type { Fleet, Input } from '../input.js';
 import { say } from '../text.js';
 import { byDelay } from './by-delay.js';

@@ -1,6 +1,6 @@
 import { printable } from '../../errors.js';
 import { buildTree } from '../../trees/build.js';
-import type { Tree } from '../../trees/tree.js';
+import type { Tree } from '../../trees/result/tree.js';
 import { describeBounds } from '../advice.js';
 import type { Builder } from '../comparison.js';
 import { describeGap, forwarderRows, forwardersOf } from '../findings.js';

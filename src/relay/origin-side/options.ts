@@ -1,7 +1,12 @@
 import { ID, type NodeId } from '../../ids.js';
-import type { Network } from '../../network/network.js';
+import type { Network } from '../../network/model/network.js';
 import { NOT_NEGATIVE, orFunction, POSITIVE, type Rules, rule } from '../../options.js';
-import { CONSTRAINT_RULES, type Constraints, DEGREE, DELAY_LIMIT } from '../../trees/options.js';
+import {
+  CONSTRAINT_RULES,
+  type Constraints,
+  DEGREE,
+  DELAY_LIMIT,
+} from '../../trees/problem/options.js';
 import { CAPACITY } from './placement.js';
 
 export interface OriginOptions extends Pick<Constraints, 'maxStretch' | 'minimize'> {

@@ -2,7 +2,7 @@ import { type Hops, Route } from '../../fanout/route.js';
 import { GroupManager } from '../../groups/manager.js';
 import type { GroupOptions } from '../../groups/options.js';
 import { Transaction } from '../../groups/transaction.js';
-import { checkNetwork, Network } from '../../network/network.js';
+import { checkNetwork, Network } from '../../network/model/network.js';
 import type { EntityTopic } from '../../replication/entity.js';
 import type { Path } from '../../wire/messages.js';
 import type { PeerLink } from '../../wire/status.js';

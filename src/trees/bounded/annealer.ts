@@ -1,10 +1,10 @@
-import { lenient } from '../../network/tolerance.js';
+import { lenient } from '../../network/kernels/tolerance.js';
 import { Random } from '../../random.js';
-import type { Parents } from '../problem.js';
-import { type Goal, isBetter, isEqualButForDelay, type Score } from './goal.js';
-import { LiveTree } from './live-tree.js';
-import { Placer } from './placer.js';
-import { Ruin } from './ruin.js';
+import { type Goal, isBetter, isEqualButForDelay, type Score } from '../live/goal.js';
+import { LiveTree } from '../live/live-tree.js';
+import { Placer } from '../live/placer.js';
+import { Ruin } from '../live/ruin.js';
+import type { Parents } from '../problem/problem.js';
 
 // Temperatures and penalties are in units of one member's share of the tree.
 const FIRST_HEAT = 0.2;

@@ -1,10 +1,10 @@
-import { flags, floats, ints } from '../../network/arrays.js';
-import { NodeHeap } from '../../network/heap.js';
-import { pathsFrom } from '../../network/paths.js';
-import { hangFrom } from '../finish.js';
-import type { Parents } from '../problem.js';
-import { Assignment } from './assign.js';
-import type { Goal } from './goal.js';
+import { flags, floats, ints } from '../../network/graph/arrays.js';
+import { NodeHeap } from '../../network/kernels/heap.js';
+import { pathsFrom } from '../../network/kernels/paths.js';
+import { Assignment } from '../live/assignment.js';
+import type { Goal } from '../live/goal.js';
+import type { Parents } from '../problem/problem.js';
+import { hangFrom } from '../result/finish.js';
 
 const MAX_CENTRE_SEARCHES = 16;
 

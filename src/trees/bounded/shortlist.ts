@@ -1,11 +1,11 @@
-import { flags, ints } from '../../network/arrays.js';
-import { dcsph } from '../dcsph.js';
-import { neededNodes } from '../finish.js';
-import type { Parents, Problem } from '../problem.js';
-import { spt } from '../spt.js';
+import { flags, ints } from '../../network/graph/arrays.js';
+import { dcsph } from '../algorithms/dcsph.js';
+import { spt } from '../algorithms/spt.js';
+import { goalOf } from '../live/goal.js';
+import type { Parents, Problem } from '../problem/problem.js';
+import { neededNodes } from '../result/finish.js';
 import { survey } from '../steiner/cheapest.js';
 import { Annealer } from './annealer.js';
-import { goalOf } from './goal.js';
 
 /** So many relays are shortlisted, and so many more for each member. */
 const SHORTLIST = { least: 12, perMember: 0.5 } as const;

@@ -1,6 +1,6 @@
-import { flagsAt, floats } from '../../network/arrays.js';
-import { NodeHeap } from '../../network/heap.js';
-import { Search } from '../../network/search.js';
+import { flagsAt, floats } from '../../network/graph/arrays.js';
+import { NodeHeap } from '../../network/kernels/heap.js';
+import { Search } from '../../network/kernels/search.js';
 import type { Random } from '../../random.js';
 import { type Budget, HEAP_STEPS } from '../budget.js';
 import { Cuts } from './cuts.js';

@@ -1,4 +1,4 @@
-import { floats } from '../../network/arrays.js';
+import { floats } from '../../network/graph/arrays.js';
 
 /**
  * The heaviest edge on the way between any two nodes of a cheapest spanning tree, in constant time.

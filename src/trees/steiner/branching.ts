@@ -1,4 +1,4 @@
-import { flagsAt } from '../../network/arrays.js';
+import { flagsAt } from '../../network/graph/arrays.js';
 import type { Budget } from '../budget.js';
 import { ascend, withoutDearLinks } from './ascent.js';
 import { type Instance, keepLinks } from './instance.js';

@@ -1,9 +1,9 @@
-import { floats } from '../../network/arrays.js';
-import { spanningTree } from '../../network/spanning.js';
+import { floats } from '../../network/graph/arrays.js';
+import { spanningTree } from '../../network/kernels/spanning.js';
+import { sph } from '../algorithms/sph.js';
 import { Budget } from '../budget.js';
-import { costOf, neededNodes } from '../finish.js';
-import type { Parents, Problem } from '../problem.js';
-import { sph } from '../sph.js';
+import type { Parents, Problem } from '../problem/problem.js';
+import { costOf, neededNodes } from '../result/finish.js';
 import { ascend, reducedDistances } from './ascent.js';
 import { descend } from './descend.js';
 import { type Instance, keepLinks } from './instance.js';

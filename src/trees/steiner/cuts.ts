@@ -1,6 +1,6 @@
-import { floats, ints } from '../../network/arrays.js';
-import type { Graph } from '../../network/graph.js';
-import { NodeHeap } from '../../network/heap.js';
+import { floats, ints } from '../../network/graph/arrays.js';
+import type { Graph } from '../../network/graph/graph.js';
+import { NodeHeap } from '../../network/kernels/heap.js';
 import { HEAP_STEPS } from '../budget.js';
 
 /** The inner step of a dual ascent. A cut is the set of arcs into some nodes round a terminal, and to raise it is to lower their reduced costs. */

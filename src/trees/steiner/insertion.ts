@@ -1,4 +1,4 @@
-import { floats, ints } from '../../network/arrays.js';
+import { floats, ints } from '../../network/graph/arrays.js';
 import type { Budget } from '../budget.js';
 import { Bottlenecks } from './bottlenecks.js';
 import type { Instance } from './instance.js';

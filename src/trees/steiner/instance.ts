@@ -1,5 +1,5 @@
-import { flagsAt, floats, ints, lowerBound } from '../../network/arrays.js';
-import { Graph } from '../../network/graph.js';
+import { flagsAt, floats, ints, lowerBound } from '../../network/graph/arrays.js';
+import { Graph } from '../../network/graph/graph.js';
 
 /** A graph and the nodes to connect in it. The first of them is the root. */
 export interface Terminals {

@@ -1,8 +1,8 @@
-import { lowerBound } from '../../network/arrays.js';
-import { spanDistanceGraph } from '../../network/closure.js';
-import type { Graph } from '../../network/graph.js';
-import { nearestSources } from '../../network/paths.js';
-import { lenient } from '../../network/tolerance.js';
+import { lowerBound } from '../../network/graph/arrays.js';
+import type { Graph } from '../../network/graph/graph.js';
+import { spanDistanceGraph } from '../../network/kernels/closure.js';
+import { nearestSources } from '../../network/kernels/paths.js';
+import { lenient } from '../../network/kernels/tolerance.js';
 import { Bottlenecks } from './bottlenecks.js';
 import { type Instance, keepLinks, type Terminals } from './instance.js';
 

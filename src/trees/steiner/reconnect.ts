@@ -1,5 +1,5 @@
-import { floats, ints } from '../../network/arrays.js';
-import { NodeHeap } from '../../network/heap.js';
+import { floats, ints } from '../../network/graph/arrays.js';
+import { NodeHeap } from '../../network/kernels/heap.js';
 import { type Budget, HEAP_STEPS } from '../budget.js';
 import type { Instance } from './instance.js';
 import type { Solution } from './solution.js';

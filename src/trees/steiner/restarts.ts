@@ -1,6 +1,6 @@
 // A restart is SPH under weights that lead it somewhere new.
-import { floats } from '../../network/arrays.js';
-import { openFrontier } from '../../network/frontier.js';
+import { floats } from '../../network/graph/arrays.js';
+import { openFrontier } from '../../network/kernels/frontier.js';
 import type { Random } from '../../random.js';
 import { type Budget, HEAP_STEPS } from '../budget.js';
 import type { Ascent } from './ascent.js';

@@ -1,8 +1,8 @@
-import { lowerBound } from '../../network/arrays.js';
-import { lenient } from '../../network/tolerance.js';
+import { lowerBound } from '../../network/graph/arrays.js';
+import { lenient } from '../../network/kernels/tolerance.js';
 import { Random } from '../../random.js';
 import { Budget } from '../budget.js';
-import type { Parents } from '../problem.js';
+import type { Parents } from '../problem/problem.js';
 import { type Ascent, ascend, withoutDearLinks } from './ascent.js';
 import { Branching } from './branching.js';
 import { descend } from './descend.js';

@@ -1,6 +1,6 @@
-import { arborescence } from '../../network/arborescence.js';
-import { flagsAt, floats, ints } from '../../network/arrays.js';
-import { spanningTree } from '../../network/spanning.js';
+import { flagsAt, floats, ints } from '../../network/graph/arrays.js';
+import { arborescence } from '../../network/kernels/arborescence.js';
+import { spanningTree } from '../../network/kernels/spanning.js';
 import { type Budget, HEAP_STEPS } from '../budget.js';
 import type { Instance } from './instance.js';
 

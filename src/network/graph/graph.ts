@@ -1,0 +1,167 @@
+import { type Link, meanOf } from '../model/values.js';
+import { type Allocator, FRESH_MEMORY } from './arena.js';
+import { ints, lowerBound } from './arrays.js';
+
+export const MAX_DENSE_NODES = 8192;
+
+/** The arcs from node `u` are those from `start[u]` up to `start[u + 1]`, ascending by `to`. */
+export interface Arcs {
+  readonly start: Int32Array;
+  readonly to: Int32Array;
+  readonly delay: Float64Array;
+  readonly cost: Float64Array;
+}
+
+interface Traits {
+  readonly dense?: boolean;
+  /** Set if both directions of every link are known to be equal, which spares a comparison. */
+  readonly isSymmetric?: boolean;
+  readonly allocator?: Allocator;
+}
+
+/**
+ * What algorithms work on: some nodes of a network, numbered from 0. A link is two arcs, one in each
+ * direction, and each has a delay and a cost of its own.
+ *
+ * The nodes below `forwarders` may forward. The rest are leaves, which have no links to each other.
+ * A dense graph has an arc for every pair, at `u * size + v`, infinitely heavy where there is no
+ * link; so code that walks arcs need not know which kind it has.
+ */
+export class Graph implements Arcs {
+  readonly ids: readonly string[];
+  readonly size: number;
+  readonly forwarders: number;
+  readonly dense: boolean;
+  readonly start: Int32Array;
+  readonly to: Int32Array;
+  readonly delay: Float64Array;
+  /** The very array `delay` when every arc's cost is its delay. */
+  readonly cost: Float64Array;
+  /** Whether the two arcs of every link have the same cost; and also the same delay. */
+  readonly hasSymmetricCosts: boolean;
+  readonly isSymmetric: boolean;
+  /** For arrays by arc that die with this graph. */
+  readonly allocator: Allocator;
+  /** Whether the graph outlives one build, so that it pays to keep what is found on it. */
+  lasting = false;
+  /** Whatever is kept for a lasting graph is told here of each link that has changed. */
+  readonly onLinkChanged: ((u: number, v: number) => void)[] = [];
+  #reversed: Graph | undefined;
+  #mean: Graph | undefined;
+
+  constructor(ids: readonly string[], forwarders: number, arcs: Arcs, traits: Traits = {}) {
+    const { dense = false, isSymmetric = false, allocator = FRESH_MEMORY } = traits;
+    this.ids = ids;
+    this.size = ids.length;
+    this.forwarders = forwarders;
+    this.dense = dense;
+    this.allocator = allocator;
+    this.start = arcs.start;
+    this.to = arcs.to;
+    this.delay = arcs.delay;
+    this.cost = areEqual(arcs.cost, arcs.delay) ? arcs.delay : arcs.cost;
+    this.hasSymmetricCosts = isSymmetric || this.#isSameBothWays(this.cost);
+    this.isSymmetric =
+      isSymmetric ||
+      (this.hasSymmetricCosts && (this.cost === this.delay || this.#isSameBothWays(this.delay)));
+  }
+
+  /** The arc from `u` to `v`, or −1. */
+  arc(u: number, v: number): number {
+    if (this.dense) return this.delay[u * this.size + v] < Infinity ? u * this.size + v : -1;
+    const end = this.start[u + 1];
+    const arc = lowerBound(this.to, v, this.start[u], end);
+    return arc < end && this.to[arc] === v ? arc : -1;
+  }
+
+  /** This graph with every arc turned round: there the arcs of a node weigh what it takes to come in. */
+  get reversed(): Graph {
+    if (this.isSymmetric) return this;
+    this.#reversed ??= this.#derive((weights) => this.#opposites(weights), false);
+    return this.#reversed;
+  }
+
+  /** The symmetric graph whose links weigh the mean of their two directions. */
+  get mean(): Graph {
+    if (this.isSymmetric) return this;
+    this.#mean ??= this.#derive((weights) => {
+      const means = this.#opposites(weights);
+      for (let arc = 0; arc < means.length; arc++) means[arc] = (weights[arc] + means[arc]) / 2;
+      return means;
+    }, true);
+    return this.#mean;
+  }
+
+  /** The same links with other weights. */
+  withWeights(delay: Float64Array, cost: Float64Array, isSymmetric = false): Graph {
+    const { ids, forwarders, start, to, dense, allocator } = this;
+    return new Graph(
+      ids,
+      forwarders,
+      { start, to, delay, cost },
+      { dense, isSymmetric, allocator },
+    );
+  }
+
+  /**
+   * Gives a link other weights, between two builds. A sparse graph must have the link, and whether the
+   * graph is symmetric or has costs of its own must not change.
+   */
+  setLink(u: number, v: number, there: Link, back: Link): void {
+    this.#setArc(u, v, there);
+    this.#setArc(v, u, back);
+    this.#reversed?.setLink(u, v, back, there);
+    const mean = meanOf(there, back);
+    // Unequal costs and delays can have equal means, which share one array.
+    if (this.#mean?.cost === this.#mean?.delay && this.cost !== this.delay) this.#mean = undefined;
+    this.#mean?.setLink(u, v, mean, mean);
+    for (const listener of this.onLinkChanged) listener(u, v);
+  }
+
+  #setArc(u: number, v: number, { delay, cost }: Link): void {
+    const arc = this.dense ? u * this.size + v : this.arc(u, v);
+    this.delay[arc] = delay;
+    this.cost[arc] = cost;
+  }
+
+  #derive(map: (weights: Float64Array) => Float64Array, isSymmetric: boolean): Graph {
+    const delay = map(this.delay);
+    const graph = this.withWeights(
+      delay,
+      this.cost === this.delay ? delay : map(this.cost),
+      isSymmetric,
+    );
+    graph.lasting = this.lasting;
+    return graph;
+  }
+
+  /** By arc, the weight of the arc that runs the other way. */
+  #opposites(weights: Float64Array): Float64Array {
+    const { size, start, to } = this;
+    const opposites = this.allocator.floats(weights.length);
+    if (this.dense) {
+      for (let u = 0, arc = 0; u < size; u++)
+        for (let back = u; back < weights.length; back += size) opposites[arc++] = weights[back];
+      return opposites;
+    }
+    // Taken in order, the arcs into a node come in the order of its own.
+    const next = ints(size + 1);
+    next.set(start);
+    for (let arc = 0; arc < to.length; arc++) opposites[arc] = weights[next[to[arc]]++];
+    return opposites;
+  }
+
+  #isSameBothWays(weights: Float64Array): boolean {
+    const { size, start, to } = this;
+    const next = ints(size + 1);
+    next.set(start);
+    for (let arc = 0; arc < to.length; arc++)
+      if (weights[arc] !== weights[next[to[arc]]++]) return false;
+    return true;
+  }
+}
+
+function areEqual(a: Float64Array, b: Float64Array): boolean {
+  if (a !== b) for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
+  return true;
+}

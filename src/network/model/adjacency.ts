@@ -1,0 +1,228 @@
+import { lowerBound } from '../graph/arrays.js';
+import type { Link } from './values.js';
+
+/**
+ * The changeable links of a network, in memory proportional to their number.
+ *
+ * A link is two arcs, one from each end. Node `u` owns `count[u]` arcs from `start[u]` on, ascending
+ * by `to`. A run that outgrows its room moves to the end of the arrays.
+ */
+export class Adjacency {
+  start: number[] = [];
+  count: number[] = [];
+  to = new Int32Array(0);
+  delay = new Float64Array(0);
+  cost = new Float64Array(0);
+  arcs = 0;
+  /** The links with a cost that is not their delay, and those whose delay or cost differs by direction. */
+  #priced = 0;
+  #unevenDelays = 0;
+  #unevenCosts = 0;
+  #room: number[] = [];
+  #end = 0;
+
+  /** Makes unlinked nodes, each with room for the given number of arcs. */
+  constructor(room: Iterable<number> = []) {
+    for (const arcs of room) this.#room[this.addNode()] = arcs;
+    this.#repack(0);
+  }
+
+  get hasCosts(): boolean {
+    return this.#priced > 0;
+  }
+
+  get isSymmetric(): boolean {
+    return this.#unevenDelays + this.#unevenCosts === 0;
+  }
+
+  /** A number that differs when links come to have costs or to differ by direction, or cease to. */
+  get traits(): number {
+    return (
+      Math.sign(this.#priced) + 2 * Math.sign(this.#unevenDelays) + 4 * Math.sign(this.#unevenCosts)
+    );
+  }
+
+  addNode(): number {
+    this.start.push(0);
+    this.#room.push(0);
+    return this.count.push(0) - 1;
+  }
+
+  /** The arc from `u` to `v`, or −1. */
+  find(u: number, v: number): number {
+    const arc = this.#position(u, v);
+    return arc < this.start[u] + this.count[u] && this.to[arc] === v ? arc : -1;
+  }
+
+  /** Writes the weight from `u` to each of the first `count` of `nodes`, or Infinity, from `row` on. */
+  copyRow(
+    u: number,
+    nodes: Int32Array,
+    count: number,
+    weights: Float64Array,
+    out: Float64Array,
+    row: number,
+  ): void {
+    const { to } = this;
+    const last = this.start[u] + this.count[u] - 1;
+    // Where most pairs are linked, the next arc is mostly as far on as the next node.
+    let skew = this.start[u];
+    for (let i = 0; i < count; i++) {
+      i = copyWhileAligned(nodes, i, count, to, skew, this.start[u], last, weights, out, row);
+      if (i === count) break;
+      const arc = this.find(u, nodes[i]);
+      out[row + i] = arc < 0 ? Infinity : weights[arc];
+      skew = arc < 0 ? skew - 1 : arc - nodes[i];
+    }
+  }
+
+  /** The weights from `u` to `v`. */
+  get(u: number, v: number): Link | undefined {
+    const arc = this.find(u, v);
+    return arc < 0 ? undefined : { delay: this.delay[arc], cost: this.cost[arc] };
+  }
+
+  set(u: number, v: number, there: Link, back: Link): void {
+    if (this.find(u, v) >= 0) this.#tally(this.find(u, v), this.find(v, u), -1);
+    this.#setArc(u, v, there.delay, there.cost);
+    this.#setArc(v, u, back.delay, back.cost);
+    this.#tally(this.find(u, v), this.find(v, u), 1);
+  }
+
+  /** Adds a link for which there is room. Links must come in ascending order of `u`, then of `v`, with `u` below `v`. */
+  append(
+    u: number,
+    v: number,
+    delay: number,
+    cost: number,
+    backDelay: number,
+    backCost: number,
+  ): void {
+    const there = this.start[u] + this.count[u]++;
+    const back = this.start[v] + this.count[v]++;
+    this.to[there] = v;
+    this.delay[there] = delay;
+    this.cost[there] = cost;
+    this.to[back] = u;
+    this.delay[back] = backDelay;
+    this.cost[back] = backCost;
+    this.arcs += 2;
+    this.#tally(there, back, 1);
+  }
+
+  delete(u: number, v: number): boolean {
+    if (this.find(u, v) < 0) return false;
+    this.#tally(this.find(u, v), this.find(v, u), -1);
+    this.#deleteArc(u, v);
+    this.#deleteArc(v, u);
+    return true;
+  }
+
+  isolate(u: number): void {
+    while (this.count[u] > 0) this.delete(u, this.to[this.start[u] + this.count[u] - 1]);
+  }
+
+  /** Keeps only `nodes`, which ascend and include every linked node, and numbers them from 0. */
+  renumber(nodes: readonly number[]): void {
+    const renamed = new Int32Array(this.count.length);
+    for (let i = 0; i < nodes.length; i++) renamed[nodes[i]] = i;
+    this.start = nodes.map((u) => this.start[u]);
+    this.count = nodes.map((u) => this.count[u]);
+    this.#room = [...this.count];
+    this.#repack(0);
+    this.to = this.to.map((v) => renamed[v]);
+  }
+
+  #tally(there: number, back: number, step: number): void {
+    const { delay, cost } = this;
+    if (cost[there] !== delay[there] || cost[back] !== delay[back]) this.#priced += step;
+    if (delay[there] !== delay[back]) this.#unevenDelays += step;
+    if (cost[there] !== cost[back]) this.#unevenCosts += step;
+  }
+
+  /** Where the arc from `u` to `v` is or belongs. */
+  #position(u: number, v: number): number {
+    const first = this.start[u];
+    const count = this.count[u];
+    // It lies at most v arcs in, less one for each node that u has no link to. On a complete
+    // network that leaves nothing to search.
+    const unlinked = this.count.length - count;
+    return lowerBound(this.to, v, first + Math.max(0, v - unlinked), first + Math.min(v, count));
+  }
+
+  #setArc(u: number, v: number, delay: number, cost: number): void {
+    let arc = this.find(u, v);
+    if (arc < 0) {
+      if (this.count[u] === this.#room[u]) this.#grow(u);
+      arc = this.#position(u, v);
+      this.#move(arc + 1, arc, this.start[u] + this.count[u]++);
+      this.to[arc] = v;
+      this.arcs++;
+    }
+    this.delay[arc] = delay;
+    this.cost[arc] = cost;
+  }
+
+  #deleteArc(u: number, v: number): void {
+    const arc = this.#position(u, v);
+    this.#move(arc, arc + 1, this.start[u] + this.count[u]--);
+    this.arcs--;
+  }
+
+  #grow(u: number): void {
+    const room = Math.max(4, 2 * this.count[u]);
+    if (this.#end + room > this.to.length) this.#repack(room + this.arcs + this.count.length);
+    this.#move(this.#end, this.start[u], this.start[u] + this.count[u]);
+    this.start[u] = this.#end;
+    this.#room[u] = room;
+    this.#end += room;
+  }
+
+  #move(target: number, from: number, until: number): void {
+    if (from === until) return;
+    this.to.copyWithin(target, from, until);
+    this.delay.copyWithin(target, from, until);
+    this.cost.copyWithin(target, from, until);
+  }
+
+  /** Copies the runs back to back into new arrays, with `spare` arcs free at the end. */
+  #repack(spare: number): void {
+    const { start, count, to, delay, cost } = this;
+    const length = this.#room.reduce((sum, room) => sum + room, spare);
+    this.to = new Int32Array(length);
+    this.delay = new Float64Array(length);
+    this.cost = new Float64Array(length);
+    this.#end = 0;
+    for (let u = 0; u < count.length; u++) {
+      for (let i = 0; i < count[u]; i++) {
+        this.to[this.#end + i] = to[start[u] + i];
+        this.delay[this.#end + i] = delay[start[u] + i];
+        this.cost[this.#end + i] = cost[start[u] + i];
+      }
+      start[u] = this.#end;
+      this.#end += this.#room[u];
+    }
+  }
+}
+
+/** Copies for as long as the arc to node `v` is at `skew + v`. A call in this loop would slow it. */
+function copyWhileAligned(
+  nodes: Int32Array,
+  from: number,
+  count: number,
+  to: Int32Array,
+  skew: number,
+  first: number,
+  last: number,
+  weights: Float64Array,
+  out: Float64Array,
+  row: number,
+): number {
+  let i = from;
+  for (; i < count; i++) {
+    const arc = skew + nodes[i];
+    if (arc < first || arc > last || to[arc] !== nodes[i]) break;
+    out[row + i] = weights[arc];
+  }
+  return i;
+}

@@ -1,0 +1,54 @@
+import type { AbstractGraph, Attributes } from 'graphology-types';
+import { ArborcastError, show, showAll } from '../../errors.js';
+import { BOOLEAN, checkOptions, type Rules, TEXT } from '../../options.js';
+import { NetworkDraft } from './draft.js';
+import type { NetworkOptions } from './values.js';
+
+/** The edge attributes of a graphology graph that hold the weights. */
+export interface WeightAttributes {
+  /** Default: `weight`. */
+  readonly delay?: string | undefined;
+  /** Default: `cost`, or the delay on an edge that has none. */
+  readonly cost?: string | undefined;
+}
+
+const RULES: Rules<WeightAttributes & NetworkOptions> = {
+  delay: TEXT,
+  cost: TEXT,
+  symmetric: BOOLEAN,
+};
+
+export function draftFromGraph(graph: AbstractGraph, attributes: WeightAttributes): NetworkDraft {
+  // Not `instanceof`: graphology's ESM and CommonJS builds have different classes.
+  if (typeof graph?.forEachEdge !== 'function') {
+    throw new ArborcastError(
+      'INVALID_NETWORK',
+      `Expected a Network or a graphology graph, not ${show(graph)}.`,
+    );
+  }
+  checkOptions('Network.fromGraph', attributes, RULES);
+  const { delay = 'weight', cost } = attributes;
+  const draft = new NetworkDraft();
+  const place = (): string => `read from ${showAll(cost === undefined ? [delay] : [delay, cost])}`;
+  graph.forEachNode((id) => draft.addNode(id));
+  graph.forEachEdge((_key, edge: Attributes, source, target, _from, _to, undirected) =>
+    draft.addLink(
+      source,
+      target,
+      { delay: edge[delay], cost: cost === undefined ? (edge.cost ?? edge[delay]) : edge[cost] },
+      !undirected,
+      place,
+    ),
+  );
+  return draft;
+}
+
+/** graphology keeps neighbours in plain objects, where these ids collide with inherited names. */
+export function checkGraphologyId(id: string): void {
+  if (id in Object.prototype) {
+    throw new ArborcastError(
+      'INVALID_ID',
+      `The id ${show(id)} is one that graphology cannot hold. Rename that node.`,
+    );
+  }
+}

@@ -1,0 +1,302 @@
+import { DirectedGraph, UndirectedGraph } from 'graphology';
+import type { AbstractGraph } from 'graphology-types';
+import { ArborcastError, show } from '../../errors.js';
+import { type NodeId, toId } from '../../ids.js';
+import { BOOLEAN, checkOptions, checkValue, LIST, rule } from '../../options.js';
+import { type Allocator, FRESH_MEMORY } from '../graph/arena.js';
+import type { Graph } from '../graph/graph.js';
+import { copyGraph, isDense } from '../graph/subgraph.js';
+import { pathTable } from '../path-cache/path-table.js';
+import { Adjacency } from './adjacency.js';
+import { NetworkDraft } from './draft.js';
+import { checkGraphologyId, draftFromGraph, type WeightAttributes } from './graphology.js';
+import { checkLength, matrixLinks, type Rows } from './matrix.js';
+import {
+  checkSize,
+  isWeight,
+  type Link,
+  type LinkChange,
+  type LinkInput,
+  type NetworkOptions,
+  weightError,
+} from './values.js';
+
+export interface Ends<Id = string> {
+  readonly source: Id;
+  readonly target: Id;
+}
+
+/** The node that a label stands for, and the attribute that holds the label. */
+export interface NodeLabel {
+  readonly id: string;
+  readonly attribute: string;
+}
+
+/** Weights get a message of their own. The ends may come along, as `links()` gives them. */
+const ANY = rule('anything', () => true);
+const LINK_RULES = { delay: ANY, cost: ANY, oneWay: BOOLEAN, source: ANY, target: ANY };
+const NETWORK_RULES = { symmetric: BOOLEAN };
+const NO_LINK: Link = { delay: Infinity, cost: Infinity };
+/** A dense network of up to this many nodes is laid out for the algorithms as it is loaded. */
+const MAX_EAGER_NODES = 1024;
+
+/** Nodes and the links between them. Each direction of a link has a delay and a cost. */
+export class Network {
+  /** Indices ascend in the order of arrival, which therefore is the order that breaks ties. */
+  #indices = new Map<string, number>();
+  /** By index; a removed node leaves a gap until the gaps are closed. */
+  #ids: (string | undefined)[] = [];
+  #adjacency = new Adjacency();
+  #whole: Graph | undefined;
+  /** What a file calls the nodes beside their ids, for an error to suggest. */
+  #labels: ReadonlyMap<string, NodeLabel> = new Map();
+
+  /** `rows[i][j]` is the delay from `ids[i]` to `ids[j]`, or null if it was not measured. */
+  static fromMatrix(ids: readonly NodeId[], rows: Rows, options: NetworkOptions = {}): Network {
+    checkValue('ids', ids, LIST);
+    checkOptions('Network.fromMatrix', options, NETWORK_RULES);
+    checkLength('The matrix', rows, ids.length, 'rows');
+    checkSize(ids.length, (ids.length * (ids.length - 1)) / 2);
+    const names = ids.map(toId);
+    const indices = new Map(names.map((id, index) => [id, index]));
+    const twice = names.find((id, index) => indices.get(id) !== index);
+    if (twice !== undefined)
+      throw new ArborcastError('INVALID_NETWORK', `The id ${show(twice)} names two rows.`);
+    return Network.#of(indices, matrixLinks(names, rows, options.symmetric ?? false));
+  }
+
+  /** Each link runs from its source to its target. One that is not listed the other way is the same in both. */
+  static fromLinks(
+    links: Iterable<Ends<NodeId> & LinkInput>,
+    options: NetworkOptions = {},
+  ): Network {
+    checkOptions('Network.fromLinks', options, NETWORK_RULES);
+    checkValue('links', links, LIST);
+    const draft = new NetworkDraft();
+    let index = 0;
+    const place = (): string => `index ${index}`;
+    for (const link of links) {
+      if (link?.source === undefined || link.target === undefined) {
+        throw new ArborcastError(
+          'INVALID_NETWORK',
+          `The link at ${place()} needs a source and a target.`,
+        );
+      }
+      const { source, target, delay, cost = delay } = link;
+      draft.addLink(source, target, { delay, cost }, true, place);
+      index++;
+    }
+    return Network.fromDraft(draft, options);
+  }
+
+  /** Copies a graphology graph of any type. */
+  static fromGraph(graph: AbstractGraph, options: WeightAttributes & NetworkOptions = {}): Network {
+    return Network.fromDraft(draftFromGraph(graph, options), options);
+  }
+
+  /** @internal */
+  static fromDraft(
+    draft: NetworkDraft,
+    { symmetric = false }: NetworkOptions = {},
+    labels?: ReadonlyMap<string, NodeLabel>,
+  ): Network {
+    const network = Network.#of(draft.indices, draft.toAdjacency(symmetric));
+    if (labels) network.#labels = labels;
+    return network;
+  }
+
+  static #of(indices: Map<string, number>, adjacency: Adjacency): Network {
+    const network = new Network();
+    network.#indices = indices;
+    network.#ids = [...indices.keys()];
+    network.#adjacency = adjacency;
+    if (indices.size <= MAX_EAGER_NODES && isDense(indices.size, adjacency.arcs))
+      pathTable(network.wholeGraph());
+    return network;
+  }
+
+  get nodeCount(): number {
+    return this.#indices.size;
+  }
+
+  /** The pairs of nodes that are linked. */
+  get linkCount(): number {
+    return this.#adjacency.arcs / 2;
+  }
+
+  /** The ids, in the order in which they were added. */
+  nodes(): string[] {
+    return [...this.#indices.keys()];
+  }
+
+  hasNode(id: NodeId): boolean {
+    return this.#indices.has(toId(id));
+  }
+
+  neighbours(id: NodeId): string[] {
+    const { start, count, to } = this.#adjacency;
+    const u = this.indexOf(id);
+    return Array.from(to.subarray(start[u], start[u] + count[u]), (v) => this.idOf(v));
+  }
+
+  /** The delay and the cost from `a` to `b`. */
+  link(a: NodeId, b: NodeId): Link | undefined {
+    return this.#adjacency.get(this.indexOf(a), this.indexOf(b));
+  }
+
+  /** Every link: once if its two directions are equal, and else once for each, with `oneWay`. */
+  links(): (Ends & Link & { readonly oneWay?: true })[] {
+    const adjacency = this.#adjacency;
+    const { start, count, to, delay, cost } = adjacency;
+    const links: ReturnType<Network['links']> = [];
+    for (const [source, u] of this.#indices) {
+      for (let arc = start[u]; arc < start[u] + count[u]; arc++) {
+        const link = { source, target: this.idOf(to[arc]), delay: delay[arc], cost: cost[arc] };
+        const back = adjacency.isSymmetric ? arc : adjacency.find(to[arc], u);
+        if (delay[back] !== link.delay || cost[back] !== link.cost)
+          links.push({ ...link, oneWay: true });
+        else if (to[arc] > u) links.push(link);
+      }
+    }
+    return links;
+  }
+
+  /** Adds a node without links, unless it exists. */
+  addNode(id: NodeId): void {
+    if (this.hasNode(id)) return;
+    checkSize(this.nodeCount + 1, 0);
+    this.#indices.set(toId(id), this.#adjacency.addNode());
+    this.#ids.push(toId(id));
+    this.#whole = undefined;
+  }
+
+  /** Removes a node with its links, and returns whether it existed. */
+  removeNode(id: NodeId): boolean {
+    if (!this.hasNode(id)) return false;
+    const u = this.indexOf(id);
+    this.#adjacency.isolate(u);
+    this.#indices.delete(toId(id));
+    this.#ids[u] = undefined;
+    this.#whole = undefined;
+    if (this.#ids.length > 2 * this.nodeCount) this.#closeGaps();
+    return true;
+  }
+
+  /** Adds or replaces the link between two nodes that exist. The first direction of a new link stands for both. */
+  setLink(a: NodeId, b: NodeId, link: LinkChange): void {
+    const u = this.indexOf(a);
+    const v = this.indexOf(b);
+    if (u === v) return;
+    checkOptions('setLink', link, LINK_RULES);
+    const { delay, cost = delay } = link;
+    if (!isWeight(delay) || !isWeight(cost)) throw weightError(toId(a), toId(b), { delay, cost });
+    const oldBack = this.#adjacency.get(v, u);
+    if (!oldBack) checkSize(0, this.linkCount + 1);
+    const there = { delay, cost };
+    const back = (link.oneWay && oldBack) || there;
+    const { traits } = this.#adjacency;
+    this.#adjacency.set(u, v, there, back);
+    this.#keptGraph(traits)?.setLink(u, v, there, back);
+  }
+
+  /** Removes a link in both directions, and returns whether it existed. */
+  removeLink(a: NodeId, b: NodeId): boolean {
+    const [u, v] = [this.indexOf(a), this.indexOf(b)];
+    const { traits } = this.#adjacency;
+    const existed = this.#adjacency.delete(u, v);
+    if (existed) this.#keptGraph(traits)?.setLink(u, v, NO_LINK, NO_LINK);
+    return existed;
+  }
+
+  /**
+   * A graphology copy, whose edges have `delay`, `cost`, and the delay again as `weight`. It is undirected
+   * if every link is the same in both directions, and else has an edge for each direction.
+   */
+  toGraph(): UndirectedGraph | DirectedGraph {
+    const { isSymmetric } = this.#adjacency;
+    const graph = isSymmetric ? new UndirectedGraph() : new DirectedGraph();
+    for (const id of this.#indices.keys()) {
+      checkGraphologyId(id);
+      graph.addNode(id);
+    }
+    for (const { source, target, delay, cost, oneWay } of this.links()) {
+      graph.addEdge(source, target, { weight: delay, delay, cost });
+      if (!isSymmetric && !oneWay) graph.addEdge(target, source, { weight: delay, delay, cost });
+    }
+    return graph;
+  }
+
+  /** @internal The index of a node, good until the network changes. `role` names it in an error. */
+  indexOf(id: NodeId, role = 'node'): number {
+    const index = this.#indices.get(toId(id));
+    if (index !== undefined) return index;
+    throw new ArborcastError(
+      'UNKNOWN_NODE',
+      `The ${role} ${show(toId(id))} is not in the network. ${this.#remedyFor(toId(id))}`,
+    );
+  }
+
+  /** @internal Every index is below this. */
+  get indexCount(): number {
+    return this.#ids.length;
+  }
+
+  /** @internal */
+  idOf(index: number): string {
+    return this.#ids[index] as string;
+  }
+
+  /** @internal The graph of all nodes, numbered by `indexOf` from this call on. */
+  wholeGraph(): Graph {
+    if (!this.#whole) {
+      if (this.#ids.length > this.nodeCount) this.#closeGaps();
+      this.#whole = this.subgraph([...this.#indices.values()], []);
+      this.#whole.lasting = true;
+    }
+    return this.#whole;
+  }
+
+  /** @internal The graph of some nodes, each list ascending by index. */
+  subgraph(
+    forwarders: readonly number[],
+    leaves: readonly number[],
+    allocator: Allocator = FRESH_MEMORY,
+  ): Graph {
+    const nodes = forwarders.concat(leaves);
+    const ids = nodes.map((u) => this.idOf(u));
+    return copyGraph(this.#adjacency, nodes, ids, forwarders.length, allocator);
+  }
+
+  /** After a change to one link: the whole graph if it can follow in place. Otherwise it is dropped. */
+  #keptGraph(traitsBefore: number): Graph | undefined {
+    const { arcs, traits } = this.#adjacency;
+    const graph = this.#whole;
+    const fits = graph?.dense ? isDense(graph.size, arcs) : graph?.to.length === arcs;
+    if (!fits || traits !== traitsBefore) this.#whole = undefined;
+    return this.#whole;
+  }
+
+  #remedyFor(id: string): string {
+    const label = this.#labels.get(id);
+    if (label && this.hasNode(label.id))
+      return `It is the ${show(label.attribute)} of the node ${show(label.id)}. Use that id, or read the file with that attribute as \`names\`.`;
+    const folded = id.trim().toLowerCase();
+    const near = this.nodes().find((other) => other.trim().toLowerCase() === folded);
+    return near === undefined ? 'Check the id, or add the node.' : `Did you mean ${show(near)}?`;
+  }
+
+  #closeGaps(): void {
+    const ids = this.nodes();
+    this.#adjacency.renumber([...this.#indices.values()]);
+    this.#indices = new Map(ids.map((id, index) => [id, index]));
+    this.#ids = ids;
+  }
+}
+
+export function checkNetwork(owner: string, network: Network): void {
+  if (network instanceof Network) return;
+  throw new ArborcastError(
+    'INVALID_NETWORK',
+    `${owner} takes a Network, not ${show(network)}. Network.fromGraph makes one of a graph.`,
+  );
+}

@@ -1,0 +1,61 @@
+import { ArborcastError, show } from '../../errors.js';
+
+/** One direction of a link. */
+export interface Link {
+  readonly delay: number;
+  readonly cost: number;
+}
+
+/** A link as callers give it: the cost defaults to the delay. */
+export interface LinkInput {
+  readonly delay: number;
+  readonly cost?: number | undefined;
+}
+
+/** New weights for a link: in both directions, or with `oneWay` only from its first node to its second. */
+export interface LinkChange extends LinkInput {
+  readonly oneWay?: boolean | undefined;
+}
+
+export interface NetworkOptions {
+  /** Gives both directions of each link the mean of the two. Default: false. */
+  readonly symmetric?: boolean | undefined;
+}
+
+const MAX_NODES = 2_000_000;
+const MAX_LINKS = 10_000_000;
+/** Small enough that no sum of weights overflows. */
+const MAX_WEIGHT = 1e100;
+
+export function isWeight(value: unknown): value is number {
+  return typeof value === 'number' && value >= 0 && value <= MAX_WEIGHT;
+}
+
+/** The error for a link whose delay or cost is not a weight. `place` says where it was read. */
+export function weightError(
+  source: string,
+  target: string,
+  { delay, cost }: { delay: unknown; cost: unknown },
+  place?: string,
+): ArborcastError {
+  const [name, value] = isWeight(delay) ? ['cost', cost] : ['delay', delay];
+  const link = `The link from ${show(source)} to ${show(target)}${place ? ` (${place})` : ''}`;
+  const found = value === undefined || value === '' ? `no ${name}` : `the ${name} ${show(value)}`;
+  return new ArborcastError(
+    'INVALID_WEIGHT',
+    `${link} has ${found}. Give it a number from 0 to ${MAX_WEIGHT}, or leave the link out.`,
+  );
+}
+
+export function meanOf(there: Link, back: Link): Link {
+  return { delay: (there.delay + back.delay) / 2, cost: (there.cost + back.cost) / 2 };
+}
+
+export function checkSize(nodes: number, links: number): void {
+  if (nodes <= MAX_NODES && links <= MAX_LINKS) return;
+  const found = nodes > MAX_NODES ? `${nodes} nodes` : `${links} links`;
+  throw new ArborcastError(
+    'TOO_LARGE',
+    `A network of ${found} is too large: the limits are ${MAX_NODES} nodes and ${MAX_LINKS} links.`,
+  );
+}

@@ -1,0 +1,90 @@
+import { lenient } from '../../network/kernels/tolerance.js';
+import { Annealer } from '../bounded/annealer.js';
+import { backboneTree, centreOf } from '../bounded/backbone.js';
+import { lacksRoom } from '../bounded/degree-limits.js';
+import { hasManyRelays, searchShortlist } from '../bounded/shortlist.js';
+import { withLessDelay } from '../bounded/ties.js';
+import { goalOf, type Score } from '../live/goal.js';
+import type { Parents, Problem, Solved } from '../problem/problem.js';
+import { cheapestTree, floorOf } from '../steiner/cheapest.js';
+import { dcsph } from './dcsph.js';
+import { sph } from './sph.js';
+import { spt } from './spt.js';
+
+/** A tree from the shortlist of relays counts for one unit of effort if it costs at most this multiple of the floor. */
+const NEAR_FLOOR = 1.1;
+
+/**
+ * The best tree that a counted amount of search can find. Trees rank by their late members, then their
+ * total lateness, then the objective, then cost, then the worst delay. It never exceeds a degree limit, and
+ * throws `DEGREE_INFEASIBLE` if it finds no tree within them. Without limits on degree and hops it meets
+ * the delay bound whenever SPT does, and without bounds it never costs more than SPH.
+ */
+export function auto(problem: Problem): Parents {
+  return autoWithBound(problem).parents;
+}
+
+/** The lower bound is one on the cheapest tree of all, whatever bounds it would miss. */
+export function autoWithBound(problem: Problem): Solved {
+  const cheap = sph(problem);
+  problem.checkReached(cheap);
+  if (problem.members.length === 0) return { parents: cheap, lowerBound: () => 0 };
+  const { parents, floor } = problem.isBounded
+    ? searchWithinBounds(problem, cheap)
+    : cheapestTree(problem, cheap);
+  return { parents: withLessDelay(problem, parents), lowerBound: () => floor || floorOf(problem) };
+}
+
+/** The floor is 0 if none came up on the way. */
+function searchWithinBounds(problem: Problem, cheap: Parents): { parents: Parents; floor: number } {
+  if (problem.limitsDegree && lacksRoom(problem)) throw problem.degreeError('auto');
+  const annealer = new Annealer(goalOf(problem), problem.seed);
+  let floor = 0;
+  // Bounds that SPH meets without trying are loose, and the cheapest tree of all may meet them too.
+  if (meetsBounds(annealer.offer(cheap)) && problem.minimize === 'cost') {
+    floor = cheapestTree(problem, cheap, (parents) => annealer.offer(parents)).floor;
+    if (annealer.best.score.cost <= lenient(floor))
+      return { parents: annealer.best.parents, floor };
+  }
+  let { effort } = problem;
+  if (hasManyRelays(problem)) {
+    const found = searchShortlist(problem);
+    floor = Math.max(floor, found.floor);
+    const score = annealer.offer(found.parents);
+    // The shortlist goes mostly by cost, so if the bounds cost much, better relays may be missing from it.
+    if (meetsBounds(score) && score.cost <= NEAR_FLOOR * floor) effort--;
+    if (effort <= 0 && meetsBounds(score)) return { parents: annealer.best.parents, floor };
+  }
+  const starts = startsFor(problem, annealer);
+  if (starts.every((parents) => annealer.offer(parents).overload > 0)) {
+    // Degrees rank above all else, so look for a tree within them before other aims get in the way.
+    const plain = problem.with({
+      maxDelay: Infinity,
+      constraints: { maxDegree: problem.constraints.maxDegree },
+    });
+    starts.push(new Annealer(goalOf(plain), problem.seed).relieve(cheap));
+  }
+  annealer.run(starts, effort);
+  if (annealer.best.score.overload > 0) throw problem.degreeError('auto');
+  return { parents: annealer.best.parents, floor };
+}
+
+function meetsBounds({ overload, lateness }: Score): boolean {
+  return overload === 0 && lateness === 0;
+}
+
+/** The first two meet the delay bound wherever that can be done, and the rest hold the degree limits. */
+function startsFor(problem: Problem, annealer: Annealer): Parents[] {
+  const { goal } = annealer.tree;
+  const fastest = backboneTree(goal, goal.root, false);
+  const needsRoom =
+    (problem.limitsDegree || problem.maxHops < Infinity) &&
+    !(fastest && meetsBounds(annealer.offer(fastest)));
+  return [
+    dcsph(problem),
+    spt(problem),
+    fastest,
+    needsRoom && backboneTree(goal, goal.root, true),
+    goal.minimize === 'diameter' && backboneTree(goal, centreOf(goal), false),
+  ].filter((parents) => parents instanceof Int32Array);
+}

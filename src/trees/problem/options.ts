@@ -1,0 +1,102 @@
+import { show } from '../../errors.js';
+import { ID, type NodeId } from '../../ids.js';
+import { isWeight } from '../../network/model/values.js';
+import {
+  checkValue,
+  INTEGER,
+  LIST,
+  numeric,
+  oneOf,
+  orFunction,
+  type Rules,
+  rule,
+} from '../../options.js';
+
+export const OBJECTIVES = ['cost', 'delay', 'diameter'] as const;
+export type Objective = (typeof OBJECTIVES)[number];
+
+const MAX_EFFORT = 10_000;
+
+/** One number for all nodes, or a function that gives each its own. */
+export type ByNode = number | ((id: string) => number);
+
+/** What a tree must respect, whoever its members are. */
+export interface Constraints {
+  /** Nodes that never forward. The root still sends. */
+  readonly leaves?: Iterable<NodeId> | ((id: string) => boolean) | undefined;
+  /** The most delay from the root to a member, inclusive. */
+  readonly maxDelay?: ByNode | undefined;
+  /** The same, as a multiple of the farthest member's fastest route. The tighter bound holds. */
+  readonly maxStretch?: number | undefined;
+  /** The most neighbours of a node, its parent included. */
+  readonly maxDegree?: ByNode | undefined;
+  /** The most edges from the root to a member. */
+  readonly maxHops?: number | undefined;
+  /** Added to the cost for each non-member that is used. */
+  readonly rent?: ByNode | undefined;
+  /** Added to the delay at each node that forwards, but for the root. */
+  readonly hopDelay?: ByNode | undefined;
+  /** For `sspt`: the hub, which is always permitted. Default: the root. */
+  readonly server?: NodeId | undefined;
+  /** For `auto`: what to make small once the bounds are met. Default: `cost`. */
+  readonly minimize?: Objective | undefined;
+  /** For `auto`: how much work to do, as a multiple of the default. More is never worse. */
+  readonly effort?: number | undefined;
+  /** For `auto`: seeds its random choices. */
+  readonly seed?: number | undefined;
+}
+
+/** A group, and the nodes that may carry its traffic. */
+export interface Group {
+  readonly root: NodeId;
+  readonly members: Iterable<NodeId>;
+  /** The non-members that may forward. Default: all of them. */
+  readonly relays?: Iterable<NodeId> | undefined;
+}
+
+export const DEGREE = numeric(
+  'a whole number of at least 1 (or Infinity)',
+  (degree) => degree >= 1 && Math.floor(degree) === degree,
+);
+
+export const DELAY_LIMIT = numeric('a number of at least 0', (delay) => delay >= 0);
+export const CHARGE = rule('a finite number of at least 0', isWeight);
+
+/** What each option that may be a function must give, and what holds without it. */
+const BY_NODE = {
+  maxDelay: { rule: DELAY_LIMIT, unset: Infinity },
+  maxDegree: { rule: DEGREE, unset: Infinity },
+  rent: { rule: CHARGE, unset: 0 },
+  hopDelay: { rule: CHARGE, unset: 0 },
+};
+
+export const CONSTRAINT_RULES: Rules<Constraints> = {
+  leaves: orFunction(LIST),
+  maxDelay: orFunction(DELAY_LIMIT),
+  maxStretch: numeric('a number of at least 1', (stretch) => stretch >= 1),
+  maxDegree: orFunction(DEGREE),
+  maxHops: DEGREE,
+  rent: orFunction(CHARGE),
+  hopDelay: orFunction(CHARGE),
+  server: ID,
+  minimize: oneOf(OBJECTIVES),
+  effort: numeric(
+    `a number from 0 to ${MAX_EFFORT}`,
+    (effort) => effort >= 0 && effort <= MAX_EFFORT,
+  ),
+  seed: INTEGER,
+};
+
+/** One node's value of an option that may be a function. */
+export function optionFor(
+  constraints: Pick<Constraints, keyof typeof BY_NODE>,
+  option: keyof typeof BY_NODE,
+  id: string,
+): number {
+  const given = constraints[option];
+  if (typeof given !== 'function') return given ?? BY_NODE[option].unset;
+  const value = given(id);
+  const expected = BY_NODE[option].rule;
+  if (!expected.accepts(value)) checkValue(`${option}(${show(id)})`, value, expected);
+  return value;
+}

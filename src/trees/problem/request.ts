@@ -1,0 +1,120 @@
+// From a caller's ids and options to a problem in numbers.
+import { ArborcastError, show } from '../../errors.js';
+import type { NodeId } from '../../ids.js';
+import type { Allocator } from '../../network/graph/arena.js';
+import { flags, ints } from '../../network/graph/arrays.js';
+import type { Graph } from '../../network/graph/graph.js';
+import type { Network } from '../../network/model/network.js';
+import type { NetworkOptions } from '../../network/model/values.js';
+import { chargedGraph, chargesOf } from './charges.js';
+import { type Constraints, type Group, optionFor } from './options.js';
+import { Problem } from './problem.js';
+
+const RELAY = 1;
+const SERVER = 2;
+const TERMINAL = 4;
+const LEAF = 8;
+
+/** The problem that the options pose, their stretch aside. `allocator` is for the graph of some of the nodes. */
+export function problemOf(
+  network: Network,
+  options: Group & Constraints & NetworkOptions,
+  allocator?: Allocator,
+): Problem {
+  const { server = options.root, maxDelay = Infinity } = options;
+  const { graph, isTerminal, places } =
+    options.relays || options.leaves
+      ? permittedPart(network, options, allocator)
+      : whole(network, options);
+  const place = (index: number): number => (places ? places[index] : index);
+  const root = place(network.indexOf(options.root));
+  const links = options.symmetric ? graph.mean : graph;
+  const charges = chargesOf(links, root, isTerminal, options);
+  const problem = new Problem({
+    graph: charges ? chargedGraph(charges) : links,
+    charges,
+    root,
+    server: place(network.indexOf(server, 'server')),
+    isTerminal,
+    maxDelay: typeof maxDelay === 'number' ? maxDelay : Infinity,
+    constraints: options,
+  });
+  return typeof maxDelay === 'number'
+    ? problem
+    : problem.withMaxDelays((v) => optionFor(options, 'maxDelay', graph.ids[v]));
+}
+
+/** Tightens the bounds to a multiple of the farthest member's fastest route. */
+export function withStretch(problem: Problem, maxStretch = Infinity): Problem {
+  if (maxStretch === Infinity) return problem;
+  const { delay } = problem.fastest;
+  const limit = maxStretch * problem.members.reduce((most, v) => Math.max(most, delay[v]), 0);
+  return problem.ownMaxDelays
+    ? problem.withMaxDelays((v) => Math.min(problem.maxDelayOf(v), limit))
+    : problem.with({ maxDelay: Math.min(problem.maxDelay, limit) });
+}
+
+interface Part {
+  readonly graph: Graph;
+  readonly isTerminal: Uint8Array;
+  /** By index in the network, the node in the graph; left out where they are the same. */
+  readonly places?: Int32Array;
+}
+
+function whole(network: Network, { root, members }: Group): Part {
+  const graph = network.wholeGraph();
+  const isTerminal = flags(graph.size);
+  isTerminal[network.indexOf(root, 'root')] = 1;
+  for (const id of members) isTerminal[network.indexOf(id, 'member')] = 1;
+  return { graph, isTerminal };
+}
+
+function permittedPart(
+  network: Network,
+  options: Group & Constraints,
+  allocator?: Allocator,
+): Part {
+  const { root, members, relays = network.nodes(), leaves, server = root } = options;
+  const roles = ints(network.indexCount);
+  const offered: number[] = [];
+  const cast = (ids: Iterable<NodeId>, name: string, role: number): void => {
+    for (const id of ids) {
+      const index = network.indexOf(id, name);
+      if (roles[index] === 0) offered.push(index);
+      roles[index] |= role;
+    }
+  };
+  cast([root], 'root', TERMINAL);
+  cast([server], 'server', SERVER);
+  cast(members, 'member', TERMINAL);
+  cast(relays, 'relay', RELAY);
+  if (typeof leaves !== 'function') cast(leaves ?? [], 'leaf', LEAF);
+
+  const forwarders: number[] = [];
+  const leafMembers: number[] = [];
+  const ascending = ints(offered.length);
+  ascending.set(offered);
+  for (const index of ascending.sort()) {
+    const isLeaf =
+      index !== offered[0] &&
+      (typeof leaves === 'function' ? leaves(network.idOf(index)) : roles[index] & LEAF);
+    if (!isLeaf) forwarders.push(index);
+    else if (roles[index] & SERVER) throw leafServerError(server);
+    else if (roles[index] & TERMINAL) leafMembers.push(index);
+  }
+
+  // From here on the roles give way to the places.
+  const isTerminal = flags(forwarders.length + leafMembers.length);
+  forwarders.concat(leafMembers).forEach((index, place) => {
+    isTerminal[place] = roles[index] & TERMINAL ? 1 : 0;
+    roles[index] = place;
+  });
+  return { graph: network.subgraph(forwarders, leafMembers, allocator), isTerminal, places: roles };
+}
+
+export function leafServerError(server: NodeId): ArborcastError {
+  return new ArborcastError(
+    'INVALID_OPTION',
+    `The server ${show(server)} is one of the leaves, so it cannot forward. Choose another.`,
+  );
+}

@@ -1,9 +1,0 @@
-import type { Parents, Problem } from './problem.js';
-
-/**
- * Shortest path tree (Dijkstra). Every member gets its fastest route, whatever that costs.
- * One search.
- */
-export function spt(problem: Problem): Parents {
-  return problem.fastest.previous;
-}

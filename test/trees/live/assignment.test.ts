@@ -1,0 +1,39 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { Network } from '../../../src/index.js';
+import { Assignment } from '../../../src/trees/live/assignment.js';
+
+it('finds the lightest assignment that fits, as trying all of them does', () => {
+  const weights = fc.array(fc.option(fc.nat(20), { freq: 4 }), { minLength: 3, maxLength: 3 });
+  const rooms = fc.array(fc.nat(4), { minLength: 3, maxLength: 3 });
+  fc.assert(
+    fc.property(fc.array(weights, { maxLength: 7, size: 'max' }), rooms, (leaves, room) => {
+      const lightest = (i, left) =>
+        i === leaves.length
+          ? 0
+          : Math.min(
+              ...leaves[i].map((weight, v) =>
+                weight === null || left[v] === 0
+                  ? Infinity
+                  : weight + lightest(i + 1, left.with(v, left[v] - 1)),
+              ),
+            );
+
+      const network = new Network();
+      for (let v = 0; v < 3 + leaves.length; v++) network.addNode(v);
+      for (const [i, row] of leaves.entries()) {
+        for (const [v, delay] of row.entries())
+          if (delay !== null) network.setLink(3 + i, v, { delay });
+      }
+      const graph = network.wholeGraph();
+      const parents = new Int32Array(graph.size).fill(-1);
+      const assignment = new Assignment(graph, graph.delay, Float64Array.from(room), parents);
+      const fits = leaves.every((_, i) => assignment.add(3 + i));
+      const total = fits ? leaves.reduce((sum, row, i) => sum + row[parents[3 + i]], 0) : Infinity;
+      expect(total).toBe(lightest(0, room));
+      expect(
+        room.filter((most, v) => parents.filter((parent) => parent === v).length > most),
+      ).toEqual([]);
+    }),
+  );
+});
