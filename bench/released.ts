@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { buildSync } from 'esbuild';
 
-/** Version 0.1.0, which the benchmark runs beside the present code. */
-const COMMIT = '3bfa41a';
+/** Version 0.2.0, which the benchmark runs beside the present code. */
+const COMMIT = '0890c8f';
 
 let loaded: Promise<typeof import('arborcast')> | undefined;
 
