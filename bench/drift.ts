@@ -1,13 +1,13 @@
 import { Random } from '../src/random.js';
 
-/** Joins and leaves that keep a group between 35 and 55 members, after a start of 45. */
-export function drift(nodes: readonly string[], events: number, seed: number) {
+/** Joins and leaves that keep a group within ten members of `size`, at which it starts. */
+export function drift(nodes: readonly string[], events: number, seed: number, size = 45) {
   const random = new Random(seed);
   const outside = random.shuffle([...nodes]);
-  const inside = outside.splice(0, 45);
+  const inside = outside.splice(0, size);
   const start = [...inside];
   const steps = Array.from({ length: events }, () => {
-    const joins = inside.length <= 35 || (inside.length < 55 && random.float() < 0.5);
+    const joins = inside.length <= size - 10 || (inside.length < size + 10 && random.float() < 0.5);
     const [from, to] = joins ? [outside, inside] : [inside, outside];
     const [id] = from.splice(random.below(from.length), 1);
     to.push(id);

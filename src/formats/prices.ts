@@ -60,7 +60,12 @@ export class Prices {
           prices.combined(source, target, undefined) ?? prices.combined(target, source, undefined);
         if (cost === undefined) unpriced.add([source, target].sort().join(' – '));
         else {
-          draft.addLink(source, target, { delay: network.link(source, target)?.delay, cost }, true);
+          draft.addLink(
+            source,
+            target,
+            { delay: network.link(source, target)?.delay, cost, isCostGiven: true },
+            true,
+          );
           bare.delete(source);
         }
       }

@@ -60,7 +60,13 @@ export function toNetwork(
   const place = (): string => `${listing.countedIn} ${at}`;
   for (const { link, delay, cost } of weighed) {
     at = link.at;
-    draft.addLink(link.source, link.target, { delay, cost }, link.directed, place);
+    draft.addLink(
+      link.source,
+      link.target,
+      { delay, cost, isCostGiven: costs !== undefined },
+      link.directed,
+      place,
+    );
   }
   const unpriced = Network.fromDraft(draft, {}, listing.labels);
   const priced = prices?.applyTo(unpriced);

@@ -67,7 +67,12 @@ export class Reducer {
     for (const v of whole.terminals) draft.addNode(ids[v]);
     ids.forEach((id, u) => {
       for (let arc = start[u]; arc < start[u + 1]; arc++) {
-        draft.addLink(id, ids[to[arc]], { delay: delay[arc], cost: cost[arc] }, true);
+        draft.addLink(
+          id,
+          ids[to[arc]],
+          { delay: delay[arc], cost: cost[arc], isCostGiven: cost !== delay },
+          true,
+        );
       }
     });
     return Network.fromDraft(draft);

@@ -23,7 +23,7 @@ export function overlayOf(routers: Network, options: OverlayOptions = {}): Netwo
   const clients = [...new Set(Array.from(options.clients ?? routers.nodes(), toId))];
   checkSize(clients.length, (clients.length * (clients.length - 1)) / 2);
   const graph = routers.wholeGraph();
-  const indices = clients.map((id) => routers.indexOf(id, 'client'));
+  const indices = clients.map((id) => routers.placeOf(id, 'client'));
   const draft = new NetworkDraft();
   for (const id of clients) draft.addNode(id);
   clients.forEach((id, i) => {
@@ -33,7 +33,8 @@ export function overlayOf(routers: Network, options: OverlayOptions = {}): Netwo
     for (let j = 0; j < (graph.isSymmetric ? i : clients.length); j++) {
       const hops = length[indices[j]] - 1;
       const delay = distance[indices[j]] + penalty * (hops - 1);
-      if (hops > 0) draft.addLink(id, clients[j], { delay, cost: hops }, !graph.isSymmetric);
+      if (hops > 0)
+        draft.addLink(id, clients[j], { delay, cost: hops, isCostGiven: true }, !graph.isSymmetric);
     }
   });
   return Network.fromDraft(draft);

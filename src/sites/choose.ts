@@ -65,9 +65,11 @@ export function chooseRelays(network: Network, options: SiteOptions): Sites {
   checkOptions('chooseRelays', options, RULES);
   const { count, weight = 1, minimize = 'mean', effort = 1, seed = 1 } = options;
   const inOrder = (ids: Iterable<NodeId>, role: string): string[] =>
-    [...new Set(Array.from(ids, (id) => network.indexOf(id, role)))]
-      .sort((a, b) => a - b)
-      .map((index) => network.idOf(index));
+    [
+      ...network.sortByArrival(
+        Int32Array.from(new Set(Array.from(ids, (id) => network.indexOf(id, role)))),
+      ),
+    ].map((index) => network.idOf(index));
   const [root] = options.root === undefined ? [] : inOrder([options.root], 'root');
   const candidates = inOrder(options.candidates ?? network.nodes(), 'candidate');
   const members = inOrder(options.members ?? network.nodes().filter((id) => id !== root), 'member');

@@ -29,14 +29,14 @@ export class DelayTable {
     const fromRoot =
       root === undefined
         ? undefined
-        : pathsFrom(graph, graph.delay, network.indexOf(root)).distance;
-    const siteNodes = sites.map((id) => network.indexOf(id));
+        : pathsFrom(graph, graph.delay, network.placeOf(root)).distance;
+    const siteNodes = sites.map((id) => network.placeOf(id));
     this.members = members.length;
     this.sites = sites.length;
     this.delay = new Float64Array(members.length * sites.length);
     this.ranked = new Int32Array(this.delay.length);
     for (const [member, id] of members.entries()) {
-      const v = network.indexOf(id);
+      const v = network.placeOf(id);
       const row = this.delay.subarray(member * this.sites, (member + 1) * this.sites);
       for (const [site, u] of siteNodes.entries())
         row[site] =

@@ -54,6 +54,31 @@ describe('making a network', () => {
     expect([delays, network.linkCount]).toEqual([[5, 5, 7, 1, 9, 9], 3]);
   });
 
+  it('keeps a cost that was given, in each direction, while one that was not follows the delay', () => {
+    const network = Network.fromLinks([
+      { source: 'a', target: 'b', delay: 10, cost: 3 },
+      { source: 'b', target: 'a', delay: 10, cost: 10 },
+      { source: 'b', target: 'c', delay: 10 },
+    ]);
+    for (const pair of ['ab', 'bc']) network.setLink(...pair, { delay: 20 });
+    expect(['ab', 'ba', 'bc'].map((pair) => network.link(...pair).cost)).toEqual([3, 10, 20]);
+  });
+
+  it('gives a copy of a network without prices none either', () => {
+    const plain = Network.fromMatrix(
+      [...'abc'],
+      [
+        [0, 1, 2],
+        [1, 0, 3],
+        [2, 3, 0],
+      ],
+    );
+    for (const copy of [Network.fromLinks(plain.links()), Network.fromGraph(plain.toGraph())]) {
+      copy.setLink('a', 'b', { delay: 9 });
+      expect(copy.link('a', 'b').cost).toBe(9);
+    }
+  });
+
   it('reads mixed graphology graphs, and writes them back', () => {
     const graph = new MultiGraph();
     graph.mergeUndirectedEdge('a', 'b', { rtt: 5, price: 1 });
@@ -158,6 +183,7 @@ it('changes like a plain map of pairs, and builds like a fresh network', () => {
           const outcome = (on) =>
             errorOf(() => buildTree(on, options))?.message ?? buildTree(on, options).edges;
           expect(outcome(network)).toEqual(outcome(fresh));
+          expect(network.neighbours(a)).toEqual(fresh.neighbours(a));
         }
       }
       expect(network.nodes()).toEqual([...nodes]);

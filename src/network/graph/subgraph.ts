@@ -9,7 +9,7 @@ export function isDense(size: number, arcs: number): boolean {
   return arcs >= (size * size) / 3 && size <= MAX_DENSE_NODES;
 }
 
-/** Copies the links among `nodes`: the forwarders in ascending order, then the leaves likewise. */
+/** Copies the links among `nodes`, of which the forwarders come first. */
 export function copyGraph(
   adjacency: Adjacency,
   nodes: readonly number[],
@@ -113,15 +113,26 @@ function sparseArcs(
   /** Appends the arcs from `node` to the graph's nodes in [from, until). */
   const append = (node: number, from: number, until: number): void => {
     const first = adjacency.start[node];
+    const firstOwn = arcs;
+    let isAscending = true;
     // A relay may have far more links than the graph has nodes: then look up rather than scan.
     const looksUp = adjacency.count[node] > 6 * (until - from);
     for (let i = 0, count = looksUp ? until - from : adjacency.count[node]; i < count; i++) {
       const arc = looksUp ? adjacency.find(node, nodes[from + i]) : first + i;
       const v = arc < 0 ? -1 : places[adjacency.to[arc]] - 1;
       if (v < from || v >= until) continue;
+      if (arcs > firstOwn && v < to[arcs - 1]) isAscending = false;
       to[arcs] = v;
       delay[arcs] = adjacency.delay[arc];
       cost[arcs++] = adjacency.cost[arc];
+    }
+    if (isAscending) return;
+    // The network has reused indices, so their order is not that of the graph's nodes.
+    to.subarray(firstOwn, arcs).sort();
+    for (let own = firstOwn; own < arcs; own++) {
+      const arc = adjacency.find(node, nodes[to[own]]);
+      delay[own] = adjacency.delay[arc];
+      cost[own] = adjacency.cost[arc];
     }
   };
   for (let u = 0; u < size; u++) {

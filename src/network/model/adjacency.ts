@@ -1,5 +1,5 @@
 import { lowerBound } from '../graph/arrays.js';
-import type { Link } from './values.js';
+import type { Link, LinkInput } from './values.js';
 
 /**
  * The changeable links of a network, in memory proportional to their number.
@@ -13,6 +13,8 @@ export class Adjacency {
   to = new Int32Array(0);
   delay = new Float64Array(0);
   cost = new Float64Array(0);
+  /** Set where the cost was given. Elsewhere it is the delay, and follows it. */
+  #isCostGiven = new Uint8Array(0);
   arcs = 0;
   /** The links with a cost that is not their delay, and those whose delay or cost differs by direction. */
   #priced = 0;
@@ -54,6 +56,11 @@ export class Adjacency {
     return arc < this.start[u] + this.count[u] && this.to[arc] === v ? arc : -1;
   }
 
+  /** A copy of the nodes that `u` has a link to. */
+  neighbours(u: number): Int32Array {
+    return this.to.slice(this.start[u], this.start[u] + this.count[u]);
+  }
+
   /** Writes the weight from `u` to each of the first `count` of `nodes`, or Infinity, from `row` on. */
   copyRow(
     u: number,
@@ -82,10 +89,17 @@ export class Adjacency {
     return arc < 0 ? undefined : { delay: this.delay[arc], cost: this.cost[arc] };
   }
 
-  set(u: number, v: number, there: Link, back: Link): void {
+  /** The weights from `u` to `v` as they were given: without a cost, if that follows the delay. */
+  given(u: number, v: number): LinkInput | undefined {
+    const arc = this.find(u, v);
+    if (arc < 0) return undefined;
+    return { delay: this.delay[arc], cost: this.#isCostGiven[arc] ? this.cost[arc] : undefined };
+  }
+
+  set(u: number, v: number, there: LinkInput, back: LinkInput): void {
     if (this.find(u, v) >= 0) this.#tally(this.find(u, v), this.find(v, u), -1);
-    this.#setArc(u, v, there.delay, there.cost);
-    this.#setArc(v, u, back.delay, back.cost);
+    this.#write(this.#arcFor(u, v), v, there.delay, there.cost);
+    this.#write(this.#arcFor(v, u), u, back.delay, back.cost);
     this.#tally(this.find(u, v), this.find(v, u), 1);
   }
 
@@ -94,18 +108,14 @@ export class Adjacency {
     u: number,
     v: number,
     delay: number,
-    cost: number,
+    cost: number | undefined,
     backDelay: number,
-    backCost: number,
+    backCost: number | undefined,
   ): void {
     const there = this.start[u] + this.count[u]++;
     const back = this.start[v] + this.count[v]++;
-    this.to[there] = v;
-    this.delay[there] = delay;
-    this.cost[there] = cost;
-    this.to[back] = u;
-    this.delay[back] = backDelay;
-    this.cost[back] = backCost;
+    this.#write(there, v, delay, cost);
+    this.#write(back, u, backDelay, backCost);
     this.arcs += 2;
     this.#tally(there, back, 1);
   }
@@ -120,17 +130,6 @@ export class Adjacency {
 
   isolate(u: number): void {
     while (this.count[u] > 0) this.delete(u, this.to[this.start[u] + this.count[u] - 1]);
-  }
-
-  /** Keeps only `nodes`, which ascend and include every linked node, and numbers them from 0. */
-  renumber(nodes: readonly number[]): void {
-    const renamed = new Int32Array(this.count.length);
-    for (let i = 0; i < nodes.length; i++) renamed[nodes[i]] = i;
-    this.start = nodes.map((u) => this.start[u]);
-    this.count = nodes.map((u) => this.count[u]);
-    this.#room = [...this.count];
-    this.#repack(0);
-    this.to = this.to.map((v) => renamed[v]);
   }
 
   #tally(there: number, back: number, step: number): void {
@@ -150,17 +149,22 @@ export class Adjacency {
     return lowerBound(this.to, v, first + Math.max(0, v - unlinked), first + Math.min(v, count));
   }
 
-  #setArc(u: number, v: number, delay: number, cost: number): void {
-    let arc = this.find(u, v);
-    if (arc < 0) {
-      if (this.count[u] === this.#room[u]) this.#grow(u);
-      arc = this.#position(u, v);
-      this.#move(arc + 1, arc, this.start[u] + this.count[u]++);
-      this.to[arc] = v;
-      this.arcs++;
-    }
+  /** The arc from `u` to `v`, for which room is made if there is none. */
+  #arcFor(u: number, v: number): number {
+    const known = this.find(u, v);
+    if (known >= 0) return known;
+    if (this.count[u] === this.#room[u]) this.#grow(u);
+    const arc = this.#position(u, v);
+    this.#move(arc + 1, arc, this.start[u] + this.count[u]++);
+    this.arcs++;
+    return arc;
+  }
+
+  #write(arc: number, to: number, delay: number, cost: number | undefined): void {
+    this.to[arc] = to;
     this.delay[arc] = delay;
-    this.cost[arc] = cost;
+    this.cost[arc] = cost ?? delay;
+    this.#isCostGiven[arc] = cost === undefined ? 0 : 1;
   }
 
   #deleteArc(u: number, v: number): void {
@@ -183,21 +187,25 @@ export class Adjacency {
     this.to.copyWithin(target, from, until);
     this.delay.copyWithin(target, from, until);
     this.cost.copyWithin(target, from, until);
+    this.#isCostGiven.copyWithin(target, from, until);
   }
 
   /** Copies the runs back to back into new arrays, with `spare` arcs free at the end. */
   #repack(spare: number): void {
     const { start, count, to, delay, cost } = this;
+    const isCostGiven = this.#isCostGiven;
     const length = this.#room.reduce((sum, room) => sum + room, spare);
     this.to = new Int32Array(length);
     this.delay = new Float64Array(length);
     this.cost = new Float64Array(length);
+    this.#isCostGiven = new Uint8Array(length);
     this.#end = 0;
     for (let u = 0; u < count.length; u++) {
       for (let i = 0; i < count[u]; i++) {
         this.to[this.#end + i] = to[start[u] + i];
         this.delay[this.#end + i] = delay[start[u] + i];
         this.cost[this.#end + i] = cost[start[u] + i];
+        this.#isCostGiven[this.#end + i] = isCostGiven[start[u] + i];
       }
       start[u] = this.#end;
       this.#end += this.#room[u];

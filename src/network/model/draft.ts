@@ -8,6 +8,10 @@ const BOTH_WAYS = 0;
 const UP = 1;
 const DOWN = 2;
 
+interface Direction extends Link {
+  readonly isCostGiven: boolean;
+}
+
 /** Collects nodes and links from any source, checks them, and merges the links of each pair. */
 export class NetworkDraft {
   readonly indices = new Map<string, number>();
@@ -16,6 +20,7 @@ export class NetworkDraft {
   readonly #way: number[] = [];
   readonly #delay: number[] = [];
   readonly #cost: number[] = [];
+  readonly #isCostGiven: boolean[] = [];
 
   addNode(node: unknown): number {
     const id = toId(node);
@@ -28,11 +33,11 @@ export class NetworkDraft {
     return index;
   }
 
-  /** `place` says, for an error, where the link was read. */
+  /** Without `isCostGiven`, the cost must be the delay, and goes on following it. `place` says, for an error, where the link was read. */
   addLink(
     source: unknown,
     target: unknown,
-    weights: { delay: unknown; cost: unknown },
+    weights: { delay: unknown; cost: unknown; isCostGiven: boolean },
     directed: boolean,
     place?: () => string,
   ): void {
@@ -50,6 +55,7 @@ export class NetworkDraft {
     this.#way.push(directed ? (u < v ? UP : DOWN) : BOTH_WAYS);
     this.#delay.push(delay);
     this.#cost.push(cost);
+    this.#isCostGiven.push(weights.isCostGiven);
   }
 
   toAdjacency(symmetric: boolean): Adjacency {
@@ -68,6 +74,12 @@ export class NetworkDraft {
     });
     checkSize(nodes, pairStarts.length);
 
+    // A copy of a network without prices, as from `links()`, has every delay for a cost. It has no prices either.
+    const isUnpricedCopy =
+      pairStarts.length > 1 &&
+      this.#cost.every((cost, record) => this.#isCostGiven[record] && cost === this.#delay[record]);
+    const givenCost = ({ cost, isCostGiven }: Direction): number | undefined =>
+      isCostGiven && !isUnpricedCopy ? cost : undefined;
     const adjacency = new Adjacency(degree);
     pairStarts.forEach((first, i) => {
       const [up, down] = this.#merge(order, first, pairStarts[i + 1] ?? order.length, symmetric);
@@ -75,9 +87,9 @@ export class NetworkDraft {
         low[order[first]],
         high[order[first]],
         up.delay,
-        up.cost,
+        givenCost(up),
         down.delay,
-        down.cost,
+        givenCost(down),
       );
     });
     return adjacency;
@@ -89,21 +101,28 @@ export class NetworkDraft {
     from: number,
     until: number,
     symmetric: boolean,
-  ): [up: Link, down: Link] {
-    const best: (Link | undefined)[] = [undefined, undefined, undefined];
+  ): [up: Direction, down: Direction] {
+    const best: (Direction | undefined)[] = [undefined, undefined, undefined];
     for (let i = from; i < until; i++) {
       const record = order[i];
       const way = this.#way[record];
-      best[way] = better(best[way], { delay: this.#delay[record], cost: this.#cost[record] });
+      best[way] = better(best[way], {
+        delay: this.#delay[record],
+        cost: this.#cost[record],
+        isCostGiven: this.#isCostGiven[record],
+      });
     }
-    const up = better(best[BOTH_WAYS], best[UP]) ?? (best[DOWN] as Link);
+    const up = better(best[BOTH_WAYS], best[UP]) ?? (best[DOWN] as Direction);
     const down = better(best[BOTH_WAYS], best[DOWN]) ?? up;
-    return symmetric ? [meanOf(up, down), meanOf(up, down)] : [up, down];
+    if (!symmetric) return [up, down];
+    const { delay, cost } = meanOf(up, down);
+    const mean = { delay, cost, isCostGiven: up.isCostGiven || down.isCostGiven };
+    return [mean, mean];
   }
 }
 
 /** The faster link, then the cheaper. */
-function better(a: Link | undefined, b: Link | undefined): Link | undefined {
+function better(a: Direction | undefined, b: Direction | undefined): Direction | undefined {
   if (!a || !b) return a ?? b;
   return b.delay < a.delay || (b.delay === a.delay && b.cost < a.cost) ? b : a;
 }

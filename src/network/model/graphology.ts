@@ -35,7 +35,11 @@ export function draftFromGraph(graph: AbstractGraph, attributes: WeightAttribute
     draft.addLink(
       source,
       target,
-      { delay: edge[delay], cost: cost === undefined ? (edge.cost ?? edge[delay]) : edge[cost] },
+      {
+        delay: edge[delay],
+        cost: cost === undefined ? (edge.cost ?? edge[delay]) : edge[cost],
+        isCostGiven: cost !== delay && (edge[cost ?? 'cost'] ?? undefined) !== undefined,
+      },
       !undirected,
       place,
     ),

@@ -28,7 +28,7 @@ export function matrixLinks(ids: readonly string[], rows: Rows, symmetric: boole
       if (there === null) continue;
       let back = rows[v][u] ?? there;
       if (symmetric) there = back = (there + back) / 2;
-      adjacency.append(u, v, there, there, back, back);
+      adjacency.append(u, v, there, undefined, back, undefined);
     }
   }
   return adjacency;

@@ -17,6 +17,7 @@ import {
   type Link,
   type LinkChange,
   type LinkInput,
+  type LinkPair,
   type NetworkOptions,
   weightError,
 } from './values.js';
@@ -42,12 +43,18 @@ const MAX_EAGER_NODES = 1024;
 
 /** Nodes and the links between them. Each direction of a link has a delay and a cost. */
 export class Network {
-  /** Indices ascend in the order of arrival, which therefore is the order that breaks ties. */
+  /** In the order of arrival, which is the order that breaks ties. A node keeps its index until it is removed. */
   #indices = new Map<string, number>();
-  /** By index; a removed node leaves a gap until the gaps are closed. */
+  /** By index. That of a removed node is empty until a new node takes it. */
   #ids: (string | undefined)[] = [];
+  readonly #freeIndices: number[] = [];
+  /** By index, a number that rises with each arrival. Undefined while the indices themselves do. */
+  #arrival: number[] | undefined;
+  #arrivalCount = 0;
   #adjacency = new Adjacency();
   #whole: Graph | undefined;
+  /** By index, the node's number in the whole graph. */
+  #places = new Int32Array(0);
   /** What a file calls the nodes beside their ids, for an error to suggest. */
   #labels: ReadonlyMap<string, NodeLabel> = new Map();
 
@@ -83,7 +90,13 @@ export class Network {
         );
       }
       const { source, target, delay, cost = delay } = link;
-      draft.addLink(source, target, { delay, cost }, true, place);
+      draft.addLink(
+        source,
+        target,
+        { delay, cost, isCostGiven: link.cost !== undefined },
+        true,
+        place,
+      );
       index++;
     }
     return Network.fromDraft(draft, options);
@@ -134,9 +147,8 @@ export class Network {
   }
 
   neighbours(id: NodeId): string[] {
-    const { start, count, to } = this.#adjacency;
-    const u = this.indexOf(id);
-    return Array.from(to.subarray(start[u], start[u] + count[u]), (v) => this.idOf(v));
+    const indices = this.#adjacency.neighbours(this.indexOf(id));
+    return Array.from(this.sortByArrival(indices), (v) => this.idOf(v));
   }
 
   /** The delay and the cost from `a` to `b`. */
@@ -155,7 +167,7 @@ export class Network {
         const back = adjacency.isSymmetric ? arc : adjacency.find(to[arc], u);
         if (delay[back] !== link.delay || cost[back] !== link.cost)
           links.push({ ...link, oneWay: true });
-        else if (to[arc] > u) links.push(link);
+        else if (this.#arrivalOf(to[arc]) > this.#arrivalOf(u)) links.push(link);
       }
     }
     return links;
@@ -165,8 +177,14 @@ export class Network {
   addNode(id: NodeId): void {
     if (this.hasNode(id)) return;
     checkSize(this.nodeCount + 1, 0);
-    this.#indices.set(toId(id), this.#adjacency.addNode());
-    this.#ids.push(toId(id));
+    if (this.#freeIndices.length > 0 && !this.#arrival) {
+      this.#arrival = [...this.#ids.keys()];
+      this.#arrivalCount = this.#ids.length;
+    }
+    const index = this.#freeIndices.pop() ?? this.#adjacency.addNode();
+    this.#indices.set(toId(id), index);
+    this.#ids[index] = toId(id);
+    if (this.#arrival) this.#arrival[index] = this.#arrivalCount++;
     this.#whole = undefined;
   }
 
@@ -178,33 +196,34 @@ export class Network {
     this.#indices.delete(toId(id));
     this.#ids[u] = undefined;
     this.#whole = undefined;
-    if (this.#ids.length > 2 * this.nodeCount) this.#closeGaps();
+    this.#freeIndices.push(u);
     return true;
   }
 
-  /** Adds or replaces the link between two nodes that exist. The first direction of a new link stands for both. */
+  /**
+   * Adds or replaces the link between two nodes that exist. The first direction of a new link stands for both.
+   * Without a `cost`, one that was given earlier stays.
+   */
   setLink(a: NodeId, b: NodeId, link: LinkChange): void {
     const u = this.indexOf(a);
     const v = this.indexOf(b);
     if (u === v) return;
     checkOptions('setLink', link, LINK_RULES);
-    const { delay, cost = delay } = link;
-    if (!isWeight(delay) || !isWeight(cost)) throw weightError(toId(a), toId(b), { delay, cost });
-    const oldBack = this.#adjacency.get(v, u);
-    if (!oldBack) checkSize(0, this.linkCount + 1);
-    const there = { delay, cost };
-    const back = (link.oneWay && oldBack) || there;
-    const { traits } = this.#adjacency;
-    this.#adjacency.set(u, v, there, back);
-    this.#keptGraph(traits)?.setLink(u, v, there, back);
+    const { delay, cost } = link;
+    if (!isWeight(delay) || !(cost === undefined || isWeight(cost)))
+      throw weightError(toId(a), toId(b), { delay, cost });
+    const old = this.pairAt(u, v);
+    if (!old) checkSize(0, this.linkCount + 1);
+    const there = { delay, cost: cost ?? old?.there.cost };
+    const back = link.oneWay ? (old?.back ?? there) : { delay, cost: cost ?? old?.back.cost };
+    this.setPair(u, v, { there, back });
   }
 
   /** Removes a link in both directions, and returns whether it existed. */
   removeLink(a: NodeId, b: NodeId): boolean {
     const [u, v] = [this.indexOf(a), this.indexOf(b)];
-    const { traits } = this.#adjacency;
-    const existed = this.#adjacency.delete(u, v);
-    if (existed) this.#keptGraph(traits)?.setLink(u, v, NO_LINK, NO_LINK);
+    const existed = this.#adjacency.find(u, v) >= 0;
+    if (existed) this.setPair(u, v, undefined);
     return existed;
   }
 
@@ -226,7 +245,7 @@ export class Network {
     return graph;
   }
 
-  /** @internal The index of a node, good until the network changes. `role` names it in an error. */
+  /** @internal The index of a node, good until it is removed. `role` names it in an error. */
   indexOf(id: NodeId, role = 'node'): number {
     const index = this.#indices.get(toId(id));
     if (index !== undefined) return index;
@@ -246,17 +265,56 @@ export class Network {
     return this.#ids[index] as string;
   }
 
-  /** @internal The graph of all nodes, numbered by `indexOf` from this call on. */
+  /** @internal The links by index. Only the network writes to them. */
+  get adjacency(): Adjacency {
+    return this.#adjacency;
+  }
+
+  /** @internal Both directions of the link between two indices, as they were given. */
+  pairAt(u: number, v: number): LinkPair | undefined {
+    const there = this.#adjacency.given(u, v);
+    return there && { there, back: this.#adjacency.given(v, u) as LinkInput };
+  }
+
+  /** @internal Replaces or removes the link between two indices, without checks. */
+  setPair(u: number, v: number, pair: LinkPair | undefined): void {
+    const adjacency = this.#adjacency;
+    const { traits } = adjacency;
+    if (pair) adjacency.set(u, v, pair.there, pair.back);
+    else adjacency.delete(u, v);
+    this.#keptGraph(traits)?.setLink(
+      this.#places[u],
+      this.#places[v],
+      adjacency.get(u, v) ?? NO_LINK,
+      adjacency.get(v, u) ?? NO_LINK,
+    );
+  }
+
+  /** @internal Sorts indices, in place, into the order in which their nodes were added. */
+  sortByArrival(indices: Int32Array): Int32Array {
+    const arrival = this.#arrival;
+    return arrival ? indices.sort((u, v) => arrival[u] - arrival[v]) : indices.sort();
+  }
+
+  /** @internal The graph of all nodes, in the order of their arrival. */
   wholeGraph(): Graph {
     if (!this.#whole) {
-      if (this.#ids.length > this.nodeCount) this.#closeGaps();
-      this.#whole = this.subgraph([...this.#indices.values()], []);
+      const indices = [...this.#indices.values()];
+      this.#places = new Int32Array(this.indexCount);
+      for (let place = 0; place < indices.length; place++) this.#places[indices[place]] = place;
+      this.#whole = this.subgraph(indices, []);
       this.#whole.lasting = true;
     }
     return this.#whole;
   }
 
-  /** @internal The graph of some nodes, each list ascending by index. */
+  /** @internal A node's number in the whole graph. `role` names it in an error. */
+  placeOf(id: NodeId, role?: string): number {
+    this.wholeGraph();
+    return this.#places[this.indexOf(id, role)];
+  }
+
+  /** @internal The graph of some nodes, numbered in the order of the two lists of indices. */
   subgraph(
     forwarders: readonly number[],
     leaves: readonly number[],
@@ -265,6 +323,10 @@ export class Network {
     const nodes = forwarders.concat(leaves);
     const ids = nodes.map((u) => this.idOf(u));
     return copyGraph(this.#adjacency, nodes, ids, forwarders.length, allocator);
+  }
+
+  #arrivalOf(index: number): number {
+    return this.#arrival ? this.#arrival[index] : index;
   }
 
   /** After a change to one link: the whole graph if it can follow in place. Otherwise it is dropped. */
@@ -283,13 +345,6 @@ export class Network {
     const folded = id.trim().toLowerCase();
     const near = this.nodes().find((other) => other.trim().toLowerCase() === folded);
     return near === undefined ? 'Check the id, or add the node.' : `Did you mean ${show(near)}?`;
-  }
-
-  #closeGaps(): void {
-    const ids = this.nodes();
-    this.#adjacency.renumber([...this.#indices.values()]);
-    this.#indices = new Map(ids.map((id, index) => [id, index]));
-    this.#ids = ids;
   }
 }
 

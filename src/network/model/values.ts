@@ -12,9 +12,18 @@ export interface LinkInput {
   readonly cost?: number | undefined;
 }
 
-/** New weights for a link: in both directions, or with `oneWay` only from its first node to its second. */
+/**
+ * New weights for a link: in both directions, or with `oneWay` only from its first node to its second. Without a
+ * `cost`, one that was given earlier stays.
+ */
 export interface LinkChange extends LinkInput {
   readonly oneWay?: boolean | undefined;
+}
+
+/** Both directions of a link, from one node and back to it. */
+export interface LinkPair {
+  readonly there: LinkInput;
+  readonly back: LinkInput;
 }
 
 export interface NetworkOptions {

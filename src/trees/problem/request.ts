@@ -26,15 +26,16 @@ export function problemOf(
     options.relays || options.leaves
       ? permittedPart(network, options, allocator)
       : whole(network, options);
-  const place = (index: number): number => (places ? places[index] : index);
-  const root = place(network.indexOf(options.root));
+  const place = (id: NodeId, role: string): number =>
+    places ? places[network.indexOf(id, role)] : network.placeOf(id, role);
+  const root = place(options.root, 'root');
   const links = options.symmetric ? graph.mean : graph;
   const charges = chargesOf(links, root, isTerminal, options);
   const problem = new Problem({
     graph: charges ? chargedGraph(charges) : links,
     charges,
     root,
-    server: place(network.indexOf(server, 'server')),
+    server: place(server, 'server'),
     isTerminal,
     maxDelay: typeof maxDelay === 'number' ? maxDelay : Infinity,
     constraints: options,
@@ -57,15 +58,15 @@ export function withStretch(problem: Problem, maxStretch = Infinity): Problem {
 interface Part {
   readonly graph: Graph;
   readonly isTerminal: Uint8Array;
-  /** By index in the network, the node in the graph; left out where they are the same. */
+  /** By index in the network, the node in the graph; left out for the whole graph. */
   readonly places?: Int32Array;
 }
 
 function whole(network: Network, { root, members }: Group): Part {
   const graph = network.wholeGraph();
   const isTerminal = flags(graph.size);
-  isTerminal[network.indexOf(root, 'root')] = 1;
-  for (const id of members) isTerminal[network.indexOf(id, 'member')] = 1;
+  isTerminal[network.placeOf(root, 'root')] = 1;
+  for (const id of members) isTerminal[network.placeOf(id, 'member')] = 1;
   return { graph, isTerminal };
 }
 
@@ -94,7 +95,7 @@ function permittedPart(
   const leafMembers: number[] = [];
   const ascending = ints(offered.length);
   ascending.set(offered);
-  for (const index of ascending.sort()) {
+  for (const index of network.sortByArrival(ascending)) {
     const isLeaf =
       index !== offered[0] &&
       (typeof leaves === 'function' ? leaves(network.idOf(index)) : roles[index] & LEAF);
