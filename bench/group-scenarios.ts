@@ -1,6 +1,6 @@
 // The workloads on which the group managers are measured. Each takes a library, so that two versions can play the same.
 import type * as arborcast from 'arborcast';
-import { chooseRelays, type Network } from 'arborcast';
+import { bestConnected, chooseRelays, type Network } from 'arborcast';
 import { readNetwork } from 'arborcast/formats';
 import { Random } from '../src/random.js';
 import { CITIES, dataPath, hasData } from './data.js';
@@ -13,9 +13,16 @@ export const CHURN_BOUNDS = { maxDegree: 4, maxStretch: 1.3 };
 const CHURN_EVENTS = 2000;
 const CHURN_PLAYERS = 1500;
 
+const loaded = new Map<string, Network>();
+
 /** Measured delays by direction; generated ones if the public data is absent. */
 export async function hostsOf(file: string): Promise<Network> {
-  return hasData ? readNetwork(dataPath('latency', file)) : (await cityGroups(false))[0].network;
+  if (!loaded.has(file))
+    loaded.set(
+      file,
+      hasData ? await readNetwork(dataPath('latency', file)) : (await cityGroups(false))[0].network,
+    );
+  return loaded.get(file) as Network;
 }
 
 /** Nodes that stand at hosts, each behind a last mile of its own, with a link between any two. */
@@ -33,7 +40,7 @@ export async function churnScenario(library: Library, size: number, seed: number
   const cities = await hostsOf(CITIES);
   const names = cities.nodes();
   const random = new Random(seed);
-  const pool = library.bestConnected(copyOf(library, cities), 30);
+  const pool = bestConnected(cities, 30);
   const root = seed === 0 ? pool[0] : names[random.below(names.length)];
   const players = Array.from({ length: size < names.length ? 0 : CHURN_PLAYERS }, (_, i) => ({
     id: `player${i}`,
@@ -80,7 +87,9 @@ export async function crowdScenario(library: Library, seed: number) {
 }
 
 /** The same network, made by another version of the library. */
-function copyOf(library: Library, network: Network): Network {
-  const nodes = network.nodes().map((host) => ({ host, lastMile: 0 }));
-  return library.Network.fromMatrix(network.nodes(), matrixOf(network, nodes));
+export function copyOf(library: Library, network: Network): Network {
+  const copy = new library.Network();
+  for (const id of network.nodes()) copy.addNode(id);
+  for (const link of network.links()) copy.setLink(link.source, link.target, link);
+  return copy;
 }

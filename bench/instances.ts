@@ -76,9 +76,13 @@ export async function routers10000(): Promise<Network> {
 }
 
 /** An origin and relays, all linked, and players who know their pings to the nearest few relays. */
-export function backend(size: { players: number; relays: number; pings: number }, seed = 1) {
+export function backend(
+  size: { players: number; relays: number; pings: number },
+  seed = 1,
+  library = { Network },
+) {
   const random = new Random(seed);
-  const network = new Network();
+  const network = new library.Network();
   const place = (id: string) => {
     network.addNode(id);
     return { id, at: scatter(random) };

@@ -1,12 +1,13 @@
 // npm run bench [section …]
 import { cpus } from 'node:os';
 import { auto } from './auto.js';
+import { builds } from './builds.js';
+import { churn } from './churn.js';
 import { hasData } from './data.js';
 import { directions } from './directions.js';
 import { fleet, proofs, sites } from './fleet.js';
 import { forwarding } from './forwarding.js';
 import { games } from './games/index.js';
-import { groups } from './groups.js';
 import { growth } from './growth.js';
 import { cityGroups } from './instances.js';
 import { sweepMs } from './measure.js';
@@ -16,6 +17,7 @@ import { relays } from './relays/index.js';
 import { scale } from './scale.js';
 import { sockets } from './sockets.js';
 import { speed } from './speed.js';
+import { tiles } from './tiles.js';
 import { visibility } from './visibility.js';
 import { world } from './world.js';
 
@@ -28,7 +30,9 @@ const SECTIONS = new Map<string, (sweepMs: number) => Promise<void>>(
     fleet,
     proofs,
     sites,
-    groups,
+    builds,
+    churn,
+    tiles,
     forwarding,
     world,
     growth,

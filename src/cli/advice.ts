@@ -1,8 +1,8 @@
-import { DEFAULT_STRETCH } from '../groups/options.js';
+import { DEFAULT_STRETCH } from '../groups/stretch.js';
 import type { Proof } from '../milp/index.js';
 import { sufficientDegree } from '../trees/bounded/degree-limits.js';
 import { buildTree, requestedProblem } from '../trees/build.js';
-import { isBetter, type Score } from '../trees/live/goal.js';
+import { isBetter, type Score } from '../trees/live/ranking.js';
 import type { Tree } from '../trees/result/tree.js';
 import type { Builder, Built, Result } from './comparison.js';
 import { describeGap, describeUnattainable } from './findings.js';
@@ -89,6 +89,7 @@ function scoreOf({ metrics, violations }: Tree, { minimize = 'cost' }: Input['op
   const late = violations.filter(({ bound }) => bound !== 'degree');
   return {
     overload: violations.length - late.length,
+    detached: 0,
     late: late.length,
     lateness: late.reduce((sum, { value, limit }) => sum + value - limit, 0),
     objective: metrics[minimize],

@@ -10,11 +10,12 @@ import {
   checkValue,
   FINITE,
   FUNCTION,
+  LIST,
   NOT_NEGATIVE,
   type Rules,
   rule,
 } from '../options.js';
-import { type Hops, Route } from './route.js';
+import { Hops, type HopsData, Route } from './route.js';
 
 export interface FanoutOptions {
   /** The quota. Default: none. */
@@ -31,7 +32,7 @@ const RULES: Rules<FanoutOptions> = {
   billed: FUNCTION,
 };
 
-/** One message on its way down a tree. It keeps to the tree as it was at the flush. */
+/** One message on its way down a tree. It keeps to the tree as it was at the flush, also after a trip through JSON. */
 export interface Update<Payload> {
   readonly tile: string;
   /** Undefined for an event. */
@@ -108,7 +109,7 @@ export class TreeFanout<Payload = unknown> {
     this.#scheduler = new ThinningScheduler(this.#tiers);
     if (filter) this.#scheduler.setQuota({ filter, costs });
     this.#isBilled = (id, root) =>
-      billed ? billed(id) : id === root || aoi.groups.settings.pool.has(id);
+      billed ? billed(id) : id === root || aoi.groups.forest.settings.pool.has(id);
     if (this.#tiers.isUnlimited && !aoi.hasGlobalGroup) {
       throw new ArborcastError(
         'INVALID_OPTION',
@@ -214,12 +215,12 @@ export class TreeFanout<Payload = unknown> {
 
   /** The children that `node` sends an update to: those with a subscriber below who is due. It allocates nothing. */
   forward(update: Update<Payload>, node: NodeId): readonly string[] {
-    return update.hops.children.get(toId(node)) ?? NOBODY;
+    return hopsOf(update).children.get(toId(node)) ?? NOBODY;
   }
 
   /** Whether an update is for `node` itself, and not only passing through. */
   isFor(update: Update<Payload>, node: NodeId): boolean {
-    return update.hops.recipients.has(toId(node));
+    return hopsOf(update).recipients.has(toId(node));
   }
 
   /** @internal How many subscribers see a tile in a tier. */
@@ -265,7 +266,8 @@ export class TreeFanout<Payload = unknown> {
     const kind = isUnlimited && farthest === last ? 'wide' : 'own';
     const { tile } = routes;
     routes[kind] ??= new Route(
-      this.#aoi.groups.groupNamed(kind === 'wide' ? EVERYONE : name),
+      this.#aoi.groups.forest,
+      kind === 'wide' ? EVERYONE : name,
       last + 1,
       (id) => this.#tierOf(this.#aoi.committedTile(id), tile),
       this.#isBilled,
@@ -277,7 +279,7 @@ export class TreeFanout<Payload = unknown> {
   #forgetStaleRoutes(): void {
     if (this.#tick % ROUTE_TICKS === 0) this.#routes.clear();
     const aoi = this.#aoi;
-    const revisionOf = (name: string): number => aoi.groups.groupNamed(name)?.revision ?? 0;
+    const revisionOf = (name: string): number => aoi.groups.forest.groups.get(name)?.revision ?? 0;
     const moves = [...this.#movedFrom].map(([id, from]) => ({ from, to: aoi.committedTile(id) }));
     for (const [name, routes] of this.#routes) {
       const hasOtherTiers = moves.some(
@@ -287,4 +289,20 @@ export class TreeFanout<Payload = unknown> {
       if (hasOtherTiers || routes.wide?.revision !== revisionOf(EVERYONE)) routes.wide = undefined;
     }
   }
+}
+
+/** The hops of the updates that have been copied, as through JSON, by their plain data. */
+const revived = new WeakMap<HopsData, Hops>();
+
+function hopsOf(update: Update<unknown>): Hops {
+  const data: HopsData | undefined = update?.hops;
+  if (data instanceof Hops) return data;
+  if (!LIST.accepts(data?.children) || !LIST.accepts(data?.recipients)) {
+    throw new ArborcastError(
+      'INVALID_OPTION',
+      `Expected an update from \`flush\`, or a whole copy of one, not ${show(update)}.`,
+    );
+  }
+  if (!revived.has(data)) revived.set(data, new Hops(data));
+  return revived.get(data) as Hops;
 }

@@ -1,33 +1,28 @@
-import type { Group } from '../groups/group.js';
+import type { Forest } from '../groups/forest/forest.js';
+import { NO_NODE } from '../groups/forest/scope.js';
+
+/** `Hops` after a trip through JSON: each forwarder with its children, and the recipients. */
+export interface HopsData {
+  readonly children: Iterable<readonly [string, readonly string[]]>;
+  readonly recipients: Iterable<string>;
+}
 
 /** Who sends one kind of update to whom. */
-export class Hops {
-  /** The edges that the budget pays for. */
-  billedEdges = 0;
-  readonly children = new Map<string, string[]>();
+export class Hops implements HopsData {
+  readonly children: ReadonlyMap<string, readonly string[]>;
   readonly recipients: ReadonlySet<string>;
+  /** The edges that the budget pays for. */
+  readonly billedEdges: number;
 
-  constructor(
-    parents: ReadonlyMap<string, string>,
-    recipients: readonly string[],
-    isBilled: (id: string) => boolean,
-  ) {
+  constructor({ children, recipients }: HopsData, billedEdges = 0) {
+    this.children = new Map(children);
     this.recipients = new Set(recipients);
-    const reached = new Set<string>();
-    for (const recipient of recipients) {
-      for (
-        let id = recipient, parent = parents.get(id);
-        parent !== undefined && !reached.has(id);
-        id = parent, parent = parents.get(id)
-      ) {
-        reached.add(id);
-        const children = this.children.get(parent);
-        if (children) children.push(id);
-        else this.children.set(parent, [id]);
-        if (isBilled(parent)) this.billedEdges++;
-      }
-    }
-    for (const children of this.children.values()) Object.freeze(children);
+    this.billedEdges = billedEdges;
+    for (const ids of this.children.values()) Object.freeze(ids);
+  }
+
+  toJSON(): HopsData {
+    return { children: [...this.children], recipients: [...this.recipients] };
   }
 }
 
@@ -38,26 +33,29 @@ export class Route {
   /** By tier. */
   readonly subscribers: string[][];
   readonly subscriberCount: number = 0;
-  readonly #parents: Map<string, string>;
+  readonly #parents = new Map<string, string>();
   readonly #isBilled: (id: string) => boolean;
   readonly #hops: Hops[] = [];
 
   constructor(
-    group: Group | undefined,
+    { network, groups }: Forest,
+    name: string,
     tierCount: number,
     tierOf: (id: string) => number,
     isBilled: (id: string, root: string) => boolean,
   ) {
-    const root = group?.plan?.tree.root;
+    const group = groups.get(name);
+    const root = group && group.root !== NO_NODE ? network.idOf(group.root) : undefined;
     this.root = root;
     this.revision = group?.revision ?? 0;
     this.subscribers = Array.from({ length: tierCount }, () => []);
-    this.#parents = new Map(group?.plan?.parents);
+    group?.forEachEdge((parent, child) =>
+      this.#parents.set(network.idOf(child), network.idOf(parent)),
+    );
     this.#isBilled = (id) => isBilled(id, root as string);
-    for (const id of group ? [...group.members, ...group.homedLeaves.keys()] : []) {
-      const parent = group?.parentOf(id);
-      if (parent !== undefined) this.#parents.set(id, parent);
-      else if (id !== root) continue;
+    for (const node of group?.allMembers() ?? []) {
+      const id = network.idOf(node);
+      if (id !== root && !this.#parents.has(id)) continue;
       if (this.subscribers[tierOf(id)]?.push(id)) this.subscriberCount++;
     }
   }
@@ -76,6 +74,23 @@ export class Route {
   }
 
   to(recipients: readonly string[]): Hops {
-    return new Hops(this.#parents, recipients, this.#isBilled);
+    const parents = this.#parents;
+    const children = new Map<string, string[]>();
+    const reached = new Set<string>();
+    let billedEdges = 0;
+    for (const recipient of recipients) {
+      for (
+        let id = recipient, parent = parents.get(id);
+        parent !== undefined && !reached.has(id);
+        id = parent, parent = parents.get(id)
+      ) {
+        reached.add(id);
+        const siblings = children.get(parent);
+        if (siblings) siblings.push(id);
+        else children.set(parent, [id]);
+        if (this.#isBilled(parent)) billedEdges++;
+      }
+    }
+    return new Hops({ children, recipients }, billedEdges);
   }
 }

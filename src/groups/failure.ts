@@ -2,10 +2,12 @@ import { ArborcastError } from '../errors.js';
 import { type NodeId, toId } from '../ids.js';
 import { checkNetwork, type Network } from '../network/model/network.js';
 import { checkOptions, checkValue, rule } from '../options.js';
-import { TREE_RULES, type TreeOptions } from '../trees/build.js';
+import { buildTree, requestedProblem, TREE_RULES, type TreeOptions } from '../trees/build.js';
 import { Tree } from '../trees/result/tree.js';
+import { Forest } from './forest/forest.js';
+import { snapshotOf } from './forest/snapshot.js';
 import { settingsOf } from './options.js';
-import { Planner } from './planner.js';
+import { mend, plant } from './saved/restore.js';
 
 /** What becomes of a tree when one of its nodes fails. */
 export interface Failure {
@@ -31,7 +33,10 @@ export function simulateFailure(
     tree,
     rule('a tree', (value) => value instanceof Tree),
   );
-  const { members: listed, relays = network.nodes(), symmetric, ...constraints } = options;
+  const { members: listed, relays: offered, symmetric, ...constraints } = options;
+  const relays = [...(offered ?? network.nodes())];
+  const leaves =
+    typeof options.leaves === 'function' ? options.leaves : [...(options.leaves ?? [])];
   if (symmetric)
     throw new ArborcastError(
       'INVALID_OPTION',
@@ -39,30 +44,33 @@ export function simulateFailure(
     );
   const failing = toId(node);
   const members = new Set(Array.from(listed, toId));
+  const given = [...members];
   members.delete(failing);
   const below = [...tree.children(failing)];
   for (const id of below) for (const child of tree.children(id)) below.push(child);
   const cutOff = below.filter((id) => members.has(id));
   if (failing === tree.root) return { cutOff, repaired: undefined, detached: cutOff };
 
+  // The limits stay those of the tree: the loss of a fast relay must not loosen a stretch.
+  const problem = requestedProblem(network, { ...options, members: given, relays, leaves });
+  const limits = new Map(
+    Array.from(problem.members, (v) => [problem.graph.ids[v], problem.maxDelayOf(v)]),
+  );
   const settings = settingsOf(network, {
     ...constraints,
     pool: relays,
-    maxStretch: options.maxStretch ?? Infinity,
+    leaves,
+    maxDelay: (id) => limits.get(id) ?? Infinity,
+    maxStretch: Infinity,
+    strategy: 'repair',
   });
-  const before = {
-    tree,
-    parents: new Map(tree.edges.map(([parent, child]) => [child, parent])),
-    isPartial: false,
-    settledCost: tree.metrics.cost,
-    late: 0,
-    costRatio: 1,
-    age: 0,
-  };
-  const repaired = new Planner(network, settings).plan(
-    { root: tree.root, members: [...members], failing },
-    before,
-    'marked',
-  )?.tree;
-  return { cutOff, repaired, detached: [...members].filter((id) => !repaired?.has(id)) };
+  const forest = new Forest(network, settings);
+  const group = { name: '', root: tree.root, members: given, leaves: [], edges: tree.edges };
+  plant(forest, { servers: [], groups: [group], homes: [], references: [] });
+  mend(forest, [network.indexOf(failing)]);
+  const mended = forest.groups.get('');
+  const repaired = mended
+    ? snapshotOf(forest, mended)
+    : buildTree(network, { root: tree.root, members: [], relays: [] });
+  return { cutOff, repaired, detached: [...members].filter((id) => !repaired.has(id)) };
 }

@@ -1,287 +1,297 @@
 import { ArborcastError, show } from '../errors.js';
 import { type NodeId, toId } from '../ids.js';
 import { checkNetwork, type Network } from '../network/model/network.js';
-import type { Link, LinkChange } from '../network/model/values.js';
-import { BOOLEAN, checkOptions } from '../options.js';
+import type { LinkChange, LinkPair } from '../network/model/values.js';
+import { BOOLEAN, checkOptions, checkValue, FUNCTION } from '../options.js';
 import type { Tree } from '../trees/result/tree.js';
-import { type Change, Group, type GroupUpdate } from './group.js';
-import { Homes } from './homes.js';
-import { type GroupOptions, type Settings, settingsOf } from './options.js';
-import { Planner } from './planner.js';
-import { type Cause, Transaction } from './transaction.js';
-import { GroupUpdater } from './updater.js';
+import type { Change } from './change.js';
+import { Forest } from './forest/forest.js';
+import { NO_NODE } from './forest/scope.js';
+import { snapshotOf } from './forest/snapshot.js';
+import { GROUP_RULES, type GroupOptions, settingsOf } from './options.js';
+import { commit } from './revision/commit.js';
+import { Revision } from './revision/revision.js';
+import { Transaction } from './revision/transaction.js';
+import { readSavedGroups, type SavedGroups, type SavedPlayers } from './saved/format.js';
+import { restore } from './saved/restore.js';
+import { save } from './saved/save.js';
 
-/** A link whose weights change by less than the first factor jitters; by more than the second, markedly. */
-const SLIGHT = 1.15;
-const MARKED = 1.5;
-
-/** One direction of a link, before and after a change; undefined where there is no link. */
-interface Direction {
-  readonly from: string;
-  readonly to: string;
-  readonly before: Link | undefined;
-  readonly after: Link | undefined;
+/** @internal What an `AoiManager` hears from its manager, and adds to what is saved. */
+export interface Players {
+  onFail(id: string): void;
+  save(): SavedPlayers;
 }
 
 /**
  * Keeps a tree for each group as members and the network change, and tells which edges changed.
  * It takes charge of the network: change that only through the manager.
  *
- * Each call fills in a `Transaction`, and `commit` does the rest.
+ * A call checks its input and fills in a `Transaction`, which a `Revision` then carries out on the forest.
  */
 export class GroupManager {
+  /** The changes that restoring made to saved trees which no longer fitted the network or the options. */
+  repairs: readonly Change[] = [];
   /** @internal */
-  readonly network: Network;
+  readonly forest: Forest;
   /** @internal */
-  readonly settings: Settings;
-  /** @internal Told of each node that has failed. */
-  onFail: ((id: string) => void) | undefined;
-  readonly #planner: Planner;
-  /** @internal */
-  readonly homes: Homes;
-  readonly #updater: GroupUpdater;
-  readonly #groups = new Map<string, Group>();
-  readonly #groupsOf = new Map<string, Set<Group>>();
-  #version = 0;
+  players: Players | undefined;
+  /** @internal The players that were restored, until an `AoiManager` takes them. */
+  savedPlayers: SavedPlayers | null = null;
+  /** The transaction that is being filled in. */
+  #transaction: Transaction | undefined;
+  #isPlanning = false;
 
   constructor(network: Network, options: GroupOptions) {
     checkNetwork('GroupManager', network);
-    this.network = network;
-    this.settings = settingsOf(network, options);
-    this.#planner = new Planner(network, this.settings);
-    this.homes = new Homes(network, this.settings);
-    this.#updater = new GroupUpdater(this.settings, this.#planner, this.homes);
+    checkOptions('GroupManager', options, GROUP_RULES);
+    const saved = options.saved && readSavedGroups(options.saved);
+    this.forest = new Forest(network, settingsOf(network, options, saved?.servers));
+    if (saved) this.restore(saved);
   }
 
   join(group: NodeId, id: NodeId): Change {
     const name = toId(group);
-    this.network.indexOf(id, 'member');
-    return this.commit(new Transaction().join(name, toId(id)))[0] ?? this.#noChange(name);
+    const node = this.indexOf(id, 'member');
+    return this.#changeOf(
+      name,
+      this.transact(({ requests }) => requests.push({ kind: 'join', group: name, node }), false),
+    );
   }
 
   leave(group: NodeId, id: NodeId): Change {
     const name = toId(group);
-    return this.commit(new Transaction().leave(name, toId(id)))[0] ?? this.#noChange(name);
+    if (!this.#isUp(id)) return this.#changeOf(name, []);
+    const node = this.indexOf(id);
+    return this.#changeOf(
+      name,
+      this.transact(({ requests }) => requests.push({ kind: 'leave', group: name, node }), false),
+    );
+  }
+
+  /**
+   * Makes the calls in `run` as one: the trees are planned once, at the end, and the changes are net. Inside it, calls
+   * return empty changes, and the groups read as they were before. If it throws, nothing has changed.
+   */
+  batch(run: () => unknown): Change[] {
+    checkValue('The argument of batch', run, FUNCTION);
+    return this.transact(() => {
+      if (run() instanceof Promise)
+        throw new ArborcastError(
+          'INVALID_OPTION',
+          'batch takes a function that is not async. Await what it needs first.',
+        );
+    });
   }
 
   /** The current tree; undefined if the group is empty or its root has failed. */
   tree(group: NodeId): Tree | undefined {
-    const found = this.#groups.get(toId(group));
-    if (found) found.wholeTree ??= this.#updater.wholeTree(found);
-    return found?.wholeTree;
+    this.#checkIdle();
+    const found = this.forest.groups.get(toId(group));
+    if (!found || found.root === NO_NODE) return undefined;
+    const tree = found.snapshot ?? snapshotOf(this.forest, found);
+    if (!this.#transaction) found.snapshot = tree;
+    return tree;
   }
 
   /** The names of the groups that have members. */
   groups(): string[] {
-    return [...this.#groups.keys()];
+    return [...this.forest.groups.keys()];
   }
 
   /** A group's members, the detached included. */
   members(group: NodeId): string[] {
-    const found = this.#groups.get(toId(group));
-    return found ? [...found.members, ...found.homedLeaves.keys()] : [];
+    const { network, groups } = this.forest;
+    return (
+      groups
+        .get(toId(group))
+        ?.allMembers()
+        .map((node) => network.idOf(node)) ?? []
+    );
   }
 
   /** The distinct neighbours of a node across all trees: the connections that it must hold. */
   neighbours(node: NodeId): string[] {
-    const id = toId(node);
-    const found = new Set<string | undefined>();
-    for (const group of this.#groupsNear(id)) {
-      found.add(group.parentOf(id));
-      if (!group.plan?.tree.has(id)) continue;
-      for (const child of group.plan.tree.children(id)) found.add(child);
-      if (!group.leavesAt.has(id)) continue;
-      for (const [leaf, home] of group.homedLeaves) if (home === id) found.add(leaf);
-    }
-    return [...found].filter((other) => other !== undefined);
+    const { network, ledger } = this.forest;
+    if (!network.hasNode(node)) return [];
+    return Array.from(ledger.neighbours(network.indexOf(node)), (other) => network.idOf(other));
   }
 
   /** Adds a node, as yet without links. With `pool` it may relay; so may a pool node that comes back. */
   addNode(node: NodeId, options: { readonly pool?: boolean | undefined } = {}): Change[] {
     checkOptions('addNode', options, { pool: BOOLEAN });
     const id = toId(node);
-    const { pool } = this.settings;
-    if (options.pool && this.homes.has(id)) {
+    const { network, journal, settings } = this.forest;
+    const joinsPool = options.pool && !settings.pool.has(id);
+    if (joinsPool && this.#isHomedLeaf(id))
       throw new ArborcastError(
         'INVALID_OPTION',
         `${show(id)} is a leaf in some tiles, so it cannot join the pool.`,
       );
-    }
-    const isNew = !this.network.hasNode(id);
-    const joinsPool = options.pool && !pool.has(id);
-    if (!isNew && !joinsPool) return [];
-    this.network.addNode(id);
-    if (joinsPool) pool.add(id);
-    try {
-      const transaction = new Transaction();
-      for (const { name } of this.#touch([id], transaction))
-        transaction.edit(name).cause = 'network';
-      return this.commit(transaction);
-    } catch (error) {
-      if (isNew) this.network.removeNode(id);
-      if (joinsPool) pool.delete(id);
-      throw error;
-    }
+    if (this.#isUp(id) && !joinsPool) return [];
+    return this.transact(({ requests, down }) => {
+      if (!network.hasNode(id)) {
+        network.addNode(id);
+        journal.record(() => network.removeNode(id));
+      }
+      const index = network.indexOf(id);
+      if (down.delete(index)) journal.record(() => down.add(index));
+      if (joinsPool) {
+        settings.pool.add(id);
+        journal.record(() => settings.pool.delete(id));
+      }
+      requests.push({ kind: 'add', node: index });
+    });
   }
 
   /** Takes a node out of the network, and so out of every group and every tree. */
   fail(node: NodeId): Change[] {
-    const id = toId(node);
-    if (!this.network.hasNode(id)) return [];
-    const transaction = new Transaction();
-    transaction.failing = id;
-    if (this.homes.has(id)) transaction.departures.push(id);
-    for (const { name } of this.#groupsOf.get(id) ?? []) transaction.leave(name, id);
-    for (const { name, plan } of this.#touch([id], transaction))
-      transaction.edit(name).cause = plan?.parents.has(id) ? 'members' : 'network';
-    const changes = this.commit(transaction);
-    this.network.removeNode(id);
-    this.onFail?.(id);
-    return changes;
+    if (!this.#isUp(node)) return [];
+    const { network, journal } = this.forest;
+    const index = network.indexOf(node);
+    return this.transact(({ requests, down }) => {
+      const neighbours = network.adjacency.neighbours(index);
+      journal.record(network.isolate(index));
+      down.add(index);
+      journal.record(() => down.delete(index));
+      requests.push({ kind: 'fail', node: index, neighbours });
+      this.players?.onFail(toId(node));
+    });
   }
 
-  /** Adds or replaces a link. A tree changes only if that breaks a bound or makes a marked difference. */
+  /** Adds or replaces a link. Without a `cost`, one that was given earlier stays. Jitter changes no tree. */
   setLink(a: NodeId, b: NodeId, link: LinkChange): Change[] {
-    const before = [this.network.link(a, b), this.network.link(b, a)];
-    this.network.setLink(a, b, link);
-    return this.#onLinkChanged(toId(a), toId(b), before);
+    return this.#changeLink(a, b, () => this.forest.network.setLink(a, b, link));
   }
 
   removeLink(a: NodeId, b: NodeId): Change[] {
-    const before = [this.network.link(a, b), this.network.link(b, a)];
-    this.network.removeLink(a, b);
-    return this.#onLinkChanged(toId(a), toId(b), before);
+    return this.#changeLink(a, b, () => this.forest.network.removeLink(a, b));
   }
 
-  /** @internal */
-  groupNamed(name: string): Group | undefined {
-    return this.#groups.get(name);
+  /** The groups and their trees as plain JSON, for the option `saved`. The network is not part of it. */
+  save(): SavedGroups {
+    if (this.#transaction)
+      throw new ArborcastError(
+        'INVALID_STATE',
+        'A manager cannot be saved inside a batch. Save it after the batch.',
+      );
+    return save(this.forest, this.players?.save() ?? this.savedPlayers);
   }
 
-  /** @internal Plans every edited group first, since that may throw, and only then changes any. */
-  commit(transaction: Transaction): Change[] {
-    const changes: Change[] = [];
-    for (const [group, update] of this.#prepare(transaction)) {
-      this.#index(group, update);
-      const change = group.apply(update, this.#version + 1);
-      if (group.isEmpty) this.#groups.delete(group.name);
-      else this.#groups.set(group.name, group);
-      if (!change) continue;
-      changes.push(change);
-      this.#version = change.version;
-    }
-    return changes;
+  /** @internal The manager must be new. */
+  restore(saved: SavedGroups): void {
+    this.repairs = restore(this.forest, saved);
+    this.savedPlayers = saved.players;
   }
 
-  #prepare(transaction: Transaction): [Group, GroupUpdate][] {
-    const { turn } = this.#planner;
-    try {
-      for (const leaf of this.homes.update(transaction)) {
-        for (const { name } of this.#groupsOf.get(leaf) ?? [])
-          if (!transaction.edit(name).requests.has(leaf))
-            transaction.join(name, leaf, 'homed leaf');
-      }
-      const updates = Array.from(transaction.edits, ([name, edit]): [Group, GroupUpdate] => {
-        const group = this.#groups.get(name) ?? new Group(name);
-        return [group, this.#updater.updateOf(group, edit, transaction.failing)];
-      });
-      this.homes.commit();
-      return updates;
-    } catch (error) {
-      this.#planner.turn = turn;
-      this.homes.rollBack();
-      this.#updater.forgetPlans();
-      throw error;
-    }
-  }
-
-  /** `before` has the link's old weights from `a` to `b`, and back. They are restored if planning throws. */
-  #onLinkChanged(a: string, b: string, before: readonly (Link | undefined)[]): Change[] {
-    const directions = [
-      { from: a, to: b, before: before[0], after: this.network.link(a, b) },
-      { from: b, to: a, before: before[1], after: this.network.link(b, a) },
-    ];
-    try {
-      const transaction = new Transaction();
-      for (const group of this.#touch([a, b], transaction))
-        transaction.edit(group.name).cause = causeOf(group, directions);
-      return this.commit(transaction);
-    } catch (error) {
-      for (const { from, to, before: link } of directions) {
-        if (link) this.network.setLink(from, to, { ...link, oneWay: true });
-        else this.network.removeLink(from, to);
-      }
-      throw error;
-    }
-  }
-
-  /** Notes what a change to one node, or to the link between two, means for the homes. Returns the groups whose plans may use all of `ids`. */
-  #touch(ids: readonly string[], transaction: Transaction): Group[] {
-    const unshared = ids.find((id) => !this.#isShared(id));
-    transaction.isBackboneChanged = unshared === undefined;
-    if (unshared === undefined || typeof this.settings.root === 'function')
-      this.#updater.forgetPlans();
-    for (const id of ids) {
-      if (!this.homes.has(id) || id === transaction.failing) continue;
-      transaction.relinked.push(id);
-      for (const { name } of this.#groupsOf.get(id) ?? []) transaction.edit(name);
-    }
-    return [...this.#groupsNear(unshared ?? ids[0])].filter(({ plan, members }) =>
-      ids.every(
-        (id) => this.#isShared(id) || !plan || plan.tree.root === id || members.includes(id),
-      ),
+  /** @internal The index of a node that is up. `role` names it in an error. */
+  indexOf(id: NodeId, role = 'node'): number {
+    const index = this.forest.network.indexOf(id, role);
+    if (!this.#transaction?.down.has(index)) return index;
+    throw new ArborcastError(
+      'UNKNOWN_NODE',
+      `The ${role} ${show(toId(id))} has failed in this batch. Add the node again first.`,
     );
   }
 
-  /** Whether every group may use a node. */
-  #isShared(id: string): boolean {
-    const { root, server, pool } = this.settings;
-    return id === root || id === server || pool.has(id);
+  /** @internal Lets the batch that is open, if there is one, undo something that is not the manager's own. */
+  onUndo(undo: () => void): void {
+    if (this.#transaction) this.forest.journal.record(undo);
   }
 
-  /** The groups whose trees may hold a node, and perhaps others. */
-  #groupsNear(id: string): Iterable<Group> {
-    const isAnywhere =
-      this.#isShared(id) || (typeof this.settings.root === 'function' && !this.homes.has(id));
-    return isAnywhere ? this.#groups.values() : (this.#groupsOf.get(id) ?? []);
+  /** @internal */
+  get isInBatch(): boolean {
+    return this.#transaction !== undefined;
   }
 
-  #index(group: Group, { members, placed, leaving }: GroupUpdate): void {
-    const note = (id: string, isIn: boolean): void => {
-      const groups = this.#groupsOf.get(id) ?? new Set();
-      if (isIn) this.#groupsOf.set(id, groups.add(group));
-      else if (groups.delete(group) && groups.size === 0) this.#groupsOf.delete(id);
+  /**
+   * @internal Has `fill` add to the open transaction, or else to a new one that is then carried out. With `improves`,
+   * trees that it does not touch may change too.
+   */
+  transact(fill: (transaction: Transaction) => unknown, improves = true): Change[] {
+    this.#checkIdle();
+    const { forest } = this;
+    const isOutermost = !this.#transaction;
+    const transaction = this.#transaction ?? new Transaction();
+    const { requests, afterwards } = transaction;
+    const marks = {
+      journal: forest.journal.length,
+      requests: requests.length,
+      afterwards: afterwards.length,
     };
-    for (const id of placed.keys()) note(id, true);
-    for (const id of leaving) note(id, false);
-    if (members === group.members) return;
-    // Those who stay keep their order, and newcomers come last.
-    let kept = 0;
-    for (const id of group.members) {
-      if (members[kept] === id) kept++;
-      else note(id, false);
+    let revision: Revision | undefined;
+    this.#transaction = transaction;
+    try {
+      fill(transaction);
+      if (!isOutermost) return [];
+      this.#isPlanning = true;
+      revision = new Revision(forest, transaction);
+      revision.apply();
+      revision.plan(improves && !revision.isOnlyJitter);
+    } catch (error) {
+      forest.journal.rollBack(marks.journal);
+      revision?.recover();
+      requests.length = marks.requests;
+      afterwards.length = marks.afterwards;
+      throw error;
+    } finally {
+      if (isOutermost) this.#transaction = undefined;
+      this.#isPlanning = false;
     }
-    for (; kept < members.length; kept++) note(members[kept], true);
+    const changes = commit(forest, revision);
+    for (const node of transaction.down) forest.network.removeNode(forest.network.idOf(node));
+    return changes;
   }
 
-  #noChange(group: string): Change {
-    const detached = this.#groups.get(group)?.detached ?? [];
-    return { group, version: this.#version, added: [], removed: [], detached };
+  #changeLink(a: NodeId, b: NodeId, change: () => void): Change[] {
+    const { network, journal } = this.forest;
+    const [u, v] = [this.indexOf(a), this.indexOf(b)];
+    const [low, high] = u < v ? [u, v] : [v, u];
+    return this.transact(({ requests }) => {
+      const before: LinkPair | undefined = network.pairAt(low, high);
+      change();
+      journal.record(() => network.setPair(low, high, before));
+      requests.push({ kind: 'link', low, high, before });
+    });
   }
-}
 
-/** A change is marked if it makes an edge of the tree much worse, or a link outside it much better. */
-function causeOf({ plan }: Group, directions: readonly Direction[]): Cause {
-  const isMarked = ({ from, to, before, after }: Direction): boolean =>
-    plan?.parents.get(to) === from
-      ? isWorse(after, before, MARKED)
-      : plan?.parents.get(from) !== to && isWorse(before, after, MARKED);
-  const isSlight = ({ before, after }: Direction): boolean =>
-    !isWorse(after, before, SLIGHT) && !isWorse(before, after, SLIGHT);
-  return directions.some(isMarked) ? 'marked' : directions.every(isSlight) ? 'jitter' : 'network';
-}
+  #isUp(id: NodeId): boolean {
+    const { network } = this.forest;
+    return network.hasNode(id) && !this.#transaction?.down.has(network.indexOf(id));
+  }
 
-function isWorse(link: Link | undefined, than: Link | undefined, factor: number): boolean {
-  if (!link || !than) return than !== undefined;
-  return link.delay > factor * than.delay || link.cost > factor * than.cost;
+  #isHomedLeaf(id: string): boolean {
+    const { network, homes } = this.forest;
+    const node = network.hasNode(id) ? network.indexOf(id) : NO_NODE;
+    const isJoining = this.#transaction?.requests.some(
+      (request) => request.kind === 'join as leaf' && request.node === node,
+    );
+    return isJoining || homes?.leafAt(node) !== undefined;
+  }
+
+  #checkIdle(): void {
+    if (!this.#isPlanning) return;
+    throw new ArborcastError(
+      'INVALID_STATE',
+      "A function in a manager's options cannot change that manager or ask for its trees. Do so after the call.",
+    );
+  }
+
+  /** The change of one group, or an empty one if it has none. */
+  #changeOf(group: string, changes: readonly Change[]): Change {
+    const change = changes.find((candidate) => candidate.group === group);
+    if (change) return change;
+    const { network, groups, version } = this.forest;
+    const { root = NO_NODE, detached = [] } = groups.get(group) ?? {};
+    const rootId = root === NO_NODE ? undefined : network.idOf(root);
+    return {
+      group,
+      version,
+      root: rootId,
+      added: [],
+      removed: [],
+      opened: [],
+      closed: [],
+      detached,
+    };
+  }
 }

@@ -25,8 +25,9 @@ export class InterestGrid {
   /** Places a player, who may be new and may jump any distance. */
   move(id: NodeId, x: number, y: number): SubscriptionChange {
     const from = this.#tiles.get(toId(id));
-    const to = this.place(toId(id), x, y);
-    if (!to) return NO_CHANGE;
+    const to = this.tiling.locate(x, y, from);
+    if (to === from) return NO_CHANGE;
+    this.#tiles.set(toId(id), to);
     return { entered: this.#names(to, from), left: this.#names(from, to) };
   }
 
@@ -47,13 +48,10 @@ export class InterestGrid {
     return this.#names(this.#tiles.get(toId(id)), undefined);
   }
 
-  /** @internal Returns the player's tile if it is another than before. */
-  place(id: string, x: number, y: number): Tile | undefined {
-    const from = this.#tiles.get(id);
-    const to = this.tiling.locate(x, y, from);
-    if (to === from) return undefined;
-    this.#tiles.set(id, to);
-    return to;
+  /** @internal Undefined removes the player. */
+  setPlace(id: string, tile: Tile | undefined): void {
+    if (tile) this.#tiles.set(id, tile);
+    else this.#tiles.delete(id);
   }
 
   /** @internal */

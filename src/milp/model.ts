@@ -205,7 +205,7 @@ function usableArcs(problem: Problem, member: number, maxCost: number): Arc[] {
       const v = to[index];
       if (v === root || (v >= forwarders && v !== member) || cost[index] > maxCost) continue;
       if (fromRoot[u] + delay[index] + toMember[v] > maxDelay) continue;
-      if (!hopsToMember || problem.fewestHops[u] + 1 + hopsToMember[v] <= maxHops)
+      if (!hopsToMember || problem.paths.fewestHops[u] + 1 + hopsToMember[v] <= maxHops)
         arcs.push({ from: u, to: v, index });
     }
   }

@@ -7,6 +7,7 @@ import { checkOptions, FUNCTION, oneOf, POSITIVE } from '../options.js';
 import { autoWithBound } from '../trees/algorithms/auto.js';
 import { lacksRoom } from '../trees/bounded/degree-limits.js';
 import { requestedProblem, TREE_RULES, type TreeOptions } from '../trees/build.js';
+import { checkReached } from '../trees/problem/errors.js';
 import type { Parents, Problem } from '../trees/problem/problem.js';
 import { costOf, neededNodes, toTree, unattainableBounds } from '../trees/result/finish.js';
 import type { Tree } from '../trees/result/tree.js';
@@ -60,7 +61,7 @@ export async function proveTree(
   const highs = await loadHighs();
   const startMs = performance.now();
   const problem = requestedProblem(source, { ...options, algorithm: 'auto' });
-  problem.checkReached(problem.routes.previous);
+  checkReached(problem, problem.paths.fastest.previous);
   if (unattainableBounds(problem).length > 0 || lacksRoom(problem)) return INFEASIBLE;
   const search = new ProofSearch(problem, options, startMs);
   if (search.isProven) return search.result('optimal');
@@ -100,9 +101,7 @@ class ProofSearch {
     this.#startMs = startMs;
     const effort = options.effort ?? (problem.isBounded ? 1 : UNBOUNDED_EFFORT);
     try {
-      const { parents, lowerBound } = autoWithBound(
-        problem.with({ constraints: { ...problem.constraints, effort } }),
-      );
+      const { parents, lowerBound } = autoWithBound(problem.with({ effort }));
       this.#offer(parents);
       this.#lowerBound = lowerBound?.() ?? 0;
     } catch (error) {

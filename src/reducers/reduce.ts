@@ -1,6 +1,7 @@
 import { flags } from '../network/graph/arrays.js';
 import { lenient } from '../network/kernels/tolerance.js';
 import { NOT_NEGATIVE, POSITIVE_COUNT, type Rules } from '../options.js';
+import { fastestRoutes } from '../trees/problem/errors.js';
 import type { Parents, Problem } from '../trees/problem/problem.js';
 import { LinkChoice } from './link-choice.js';
 
@@ -39,8 +40,6 @@ export interface History {
   readonly turn: number;
   /** The group's previous tree. */
   readonly previous: Parents;
-  /** Whether that tree's links must stay on offer. */
-  readonly keepsLinks?: boolean;
 }
 
 /**
@@ -50,13 +49,15 @@ export interface History {
 export function reduce(
   problem: Problem,
   name: ReducerName,
-  { k = 2, poolShare = 0.25 }: Tuning,
+  tuning: Tuning,
   history: History,
 ): { reduced: Problem; turn: number } {
   const { graph, root, server, terminals, members, isTerminal } = problem;
-  const { pool, links } = REDUCERS[name];
-  const wanted = pool === 'none' ? 0 : Math.floor(poolShare * members.length);
-  const { relays, turn } = takeRelays(problem, wanted, pool === 'kept', history);
+  const { k = 2 } = tuning;
+  const { links } = REDUCERS[name];
+  const pool: number[] = [];
+  for (let v = 0; v < graph.forwarders; v++) if (!isTerminal[v] && v !== server) pool.push(v);
+  const { relays, turn } = takeRelays(name, tuning, pool, members.length, history);
   if (!isTerminal[server] && !relays.includes(server)) relays.push(server);
 
   const choice = new LinkChoice(graph);
@@ -69,12 +70,10 @@ export function reduce(
     for (const v of terminals) for (let i = 0; i < k && choice.addCheapest(v, isTerminal); i++);
     for (const v of relays) choice.addAll(v, isTerminal);
   }
-  if (history.keepsLinks)
-    for (const [v, u] of history.previous.entries()) if (u >= 0) choice.add(u, v);
 
   const reduced = problem.with({ graph: choice.toGraph() });
-  const { delay, previous } = problem.fastest;
-  const slower = reduced.routes.delay;
+  const { delay, previous } = fastestRoutes(problem);
+  const slower = reduced.paths.fastest.delay;
   const harmed = members.filter((v) => {
     const limit = lenient(problem.maxDelayOf(v));
     return slower[v] === Infinity || (slower[v] > limit && delay[v] <= limit);
@@ -85,15 +84,18 @@ export function reduce(
   return { reduced: harmed.length > 0 ? problem.with({ graph: choice.toGraph() }) : reduced, turn };
 }
 
-function takeRelays(
-  { graph, isTerminal, server }: Problem,
-  wanted: number,
-  keepsPrevious: boolean,
+/** The pool nodes that a reducer offers to a group, and the turn after them. */
+export function takeRelays(
+  name: ReducerName,
+  { poolShare = 0.25 }: Tuning,
+  pool: readonly number[],
+  memberCount: number,
   history: History,
 ): { relays: number[]; turn: number } {
-  const pool: number[] = [];
-  for (let v = 0; v < graph.forwarders; v++) if (!isTerminal[v] && v !== server) pool.push(v);
-  const relays = keepsPrevious ? pool.filter((v) => history.previous[v] >= 0).slice(0, wanted) : [];
+  const rule = REDUCERS[name].pool;
+  const wanted = rule === 'none' ? 0 : Math.floor(poolShare * memberCount);
+  const relays =
+    rule === 'kept' ? pool.filter((v) => history.previous[v] >= 0).slice(0, wanted) : [];
   // Taking from the front of a queue and putting back at its end is the same as taking turns.
   let { turn } = history;
   while (relays.length < Math.min(wanted, pool.length)) {

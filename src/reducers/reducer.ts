@@ -53,7 +53,7 @@ export class Reducer {
     checkOptions('reduce', reduction, RULES);
     const whole = problemOf(network, { ...reduction, relays: this.#pool });
     const { ids } = whole.graph;
-    const cutOff = [...whole.members].filter((v) => whole.routes.previous[v] < 0);
+    const cutOff = [...whole.members].filter((v) => whole.paths.fastest.previous[v] < 0);
     const problem = withStretch(whole.without(cutOff), reduction.maxStretch);
     const previous = Int32Array.from(ids, (id, v) => (reduction.previous?.has(id) ? v : -1));
     const { reduced, turn } = reduce(problem, this.#name, this.#tuning, {

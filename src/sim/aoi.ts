@@ -1,7 +1,6 @@
 import { ArborcastError, type ErrorCode } from '../errors.js';
 import { GroupManager } from '../groups/manager.js';
 import { type GroupOptions, STRATEGIES, type Strategy } from '../groups/options.js';
-import { Transaction } from '../groups/transaction.js';
 import { Network } from '../network/model/network.js';
 import {
   checkOptions,
@@ -171,9 +170,9 @@ function networksOf({ network, players: count = 200, penalty, seed = 1 }: AoiSce
 }
 
 function replay(groups: GroupManager, { opening, events }: Trace): SizeClass[] {
-  const transaction = new Transaction();
-  for (const { tile, player } of opening) transaction.join(tile, player);
-  groups.commit(transaction);
+  groups.batch(() => {
+    for (const { tile, player } of opening) groups.join(tile, player);
+  });
   const samples: Figures[][] = [];
   for (const { tile, player, joins } of events) {
     const start = performance.now();

@@ -9,6 +9,7 @@ import {
   VerdunGroups,
 } from '../../src/index.js';
 import { expectError } from '../support/errors.js';
+import { links } from '../support/links.js';
 
 const PLAYERS = ['a', 'b', 'c', 'd', 'e'];
 /** A quota that nothing meets under the paper's rules, so the ratio is at its cap. */
@@ -205,3 +206,34 @@ it.each([
   ],
   [() => rig({}).fanout.emit('0,0', Number.NaN), 'INVALID_OPTION', /size in bytes/],
 ])('refuses bad input %#', expectError);
+
+it.each([
+  ['JSON', (update) => JSON.parse(JSON.stringify(update))],
+  ['a structured clone', structuredClone],
+])('forwards an update that has gone through %s to another process', (_, copy) => {
+  const start = () => {
+    const network = links(['r', '__proto__', 1], ['__proto__', 'a', 1], ['__proto__', 'b', 1]);
+    const aoi = new AoiManager(new GroupManager(network, { root: 'r', pool: ['__proto__'] }), {
+      tileSize: 1,
+    });
+    return { aoi, fanout: new TreeFanout(aoi) };
+  };
+  const { aoi, fanout } = start();
+  for (const id of ['a', 'b']) aoi.move(id, 0, 0);
+  aoi.commit();
+  fanout.emit('0,0', 10, 'boom');
+  const update = copy(fanout.flush(0)[0]);
+  const other = start().fanout;
+  expect(
+    ['r', '__proto__', 'a'].map((id) => [other.forward(update, id), other.isFor(update, id)]),
+  ).toEqual([
+    [['__proto__'], false],
+    [['a', 'b'], false],
+    [[], true],
+  ]);
+  expectError(
+    () => other.forward({ tile: '0,0' }, 'r'),
+    'INVALID_OPTION',
+    /an update from `flush`/,
+  );
+});

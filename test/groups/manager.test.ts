@@ -1,15 +1,14 @@
 import { describe, expect, it } from 'vitest';
 import { CITIES, dataPath } from '../../bench/data.js';
 import { drift } from '../../bench/drift.js';
+import { median } from '../../bench/measure.js';
 import { readNetwork } from '../../src/formats/index.js';
 import { AoiManager, bestConnected, buildTree, GroupManager, Network } from '../../src/index.js';
 import { Random } from '../../src/random.js';
 import { modelledCities } from '../../src/sim/index.js';
 import { describeData } from '../support/data.js';
 import { expectError } from '../support/errors.js';
-
-const links = (...rows) =>
-  Network.fromLinks(rows.map(([source, target, delay]) => ({ source, target, delay })));
+import { links } from '../support/links.js';
 
 function cityGroup(options) {
   const network = modelledCities();
@@ -50,14 +49,24 @@ describe('GroupManager', () => {
       ['r', 'x'],
       ['x', 'a'],
     ];
-    const change = { group: 'g', added: [], removed: [], detached: [] };
-    expect(groups.join('g', 'a')).toEqual({ ...change, version: 1, added: edges });
+    const change = {
+      group: 'g',
+      root: 'r',
+      added: [],
+      removed: [],
+      opened: [],
+      closed: [],
+      detached: [],
+    };
+    expect(groups.join('g', 'a')).toEqual({ ...change, version: 1, added: edges, opened: edges });
     expect(groups.join('g', 'a')).toEqual({ ...change, version: 1 });
-    expect(groups.fail('x')).toEqual([{ ...change, version: 2, removed: edges, detached: ['a'] }]);
-    expect(groups.setLink('r', 'a', { delay: 9 })).toEqual([
-      { ...change, version: 3, added: [['r', 'a']] },
+    expect(groups.fail('x')).toEqual([
+      { ...change, version: 2, removed: edges, closed: edges, detached: ['a'] },
     ]);
-    groups.leave('g', 'a');
+    expect(groups.setLink('r', 'a', { delay: 9 })).toEqual([
+      { ...change, version: 3, added: [['r', 'a']], opened: [['r', 'a']] },
+    ]);
+    expect(groups.leave('g', 'a').root).toBeUndefined();
     expect([groups.groups(), groups.tree('g')]).toEqual([[], undefined]);
   });
 
@@ -71,6 +80,26 @@ describe('GroupManager', () => {
       relays: [],
     });
     expect(groups.tree('g').edges).toEqual(fresh.edges);
+  });
+
+  it.each(['spt', 'sspt', 'mst', 'sph'])(
+    'gives the tree of %s by default, and not that of auto',
+    (algorithm) => {
+      const { network, groups } = cityGroup({ algorithm });
+      const request = { root: 'Frankfurt', members: groups.members('g'), relays: [] };
+      expect(groups.tree('g').edges).toEqual(buildTree(network, { ...request, algorithm }).edges);
+      expect(groups.tree('g').edges).not.toEqual(cityGroup().groups.tree('g').edges);
+    },
+  );
+
+  it('keeps from a repair the pool nodes that its reducer does not offer', () => {
+    const relaysUnder = (reducer) => {
+      const network = links(['r', 'a', 12], ['r', 'x', 5], ['x', 'a', 5]);
+      const groups = new GroupManager(network, { root: 'r', pool: ['x'], reducer });
+      groups.join('g', 'a');
+      return groups.tree('g').metrics.relays;
+    };
+    expect(['cm', 'none'].map(relaysUnder)).toEqual([0, 1]);
   });
 
   it('holds each member to 1.3 times its own fastest route or the 90th percentile, by default', () => {
@@ -231,18 +260,40 @@ describeData('repair on the measured cities', () => {
           metrics.cost / buildTree(network, { ...options, members, relays: pool }).metrics.cost;
     }
     expect(moved / 2000).toBeLessThanOrEqual(1);
-    expect(late / 2000).toBeLessThanOrEqual(0.01);
+    expect(late).toBe(0);
     expect(ratios / 400).toBeLessThanOrEqual(1.05);
+  });
+
+  it('keeps the diameter within 5% of a fresh tree in the median', async () => {
+    const network = await readNetwork(dataPath('latency', CITIES));
+    const pool = bestConnected(network, 30);
+    const options = { root: 'Chicago', maxDegree: 4, maxStretch: 1.3, minimize: 'diameter' };
+    const groups = new GroupManager(network, { ...options, pool });
+    const { start, steps } = drift(
+      network.nodes().filter((id) => id !== options.root),
+      1500,
+      7,
+    );
+    for (const id of start) groups.join('g', id);
+    const ratios = steps.flatMap(({ joins, id, members }, i) => {
+      groups[joins ? 'join' : 'leave']('g', id);
+      if (i % 25 > 0) return [];
+      return (
+        groups.tree('g').metrics.diameter /
+        buildTree(network, { ...options, members, relays: pool }).metrics.diameter
+      );
+    });
+    expect(median(ratios)).toBeLessThanOrEqual(1.05);
   });
 });
 
 describe('homes', () => {
   function play(lines, options, players) {
-    const links = lines
+    const rows = lines
       .split(' ')
       .map((line) => line.split('-'))
       .map(([source, target, delay = 1]) => ({ source, target, delay: Number(delay) }));
-    const groups = new GroupManager(Network.fromLinks(links), {
+    const groups = new GroupManager(Network.fromLinks(rows), {
       root: 'o',
       pool: ['A', 'B'],
       ...options,

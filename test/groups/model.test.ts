@@ -26,6 +26,7 @@ const networkSteps = [
   { weight: 1, arbitrary: call('fail', id) },
   { weight: 2, arbitrary: call('addNode', id) },
   { weight: 5, arbitrary: call('setLink', id, id, weights) },
+  { weight: 3, arbitrary: call('scale', id, id, fc.constantFrom(0.9, 0.97, 1.03, 1.1)) },
   { weight: 2, arbitrary: call('removeLink', id, id) },
   { weight: 1, arbitrary: call('setLink', id, id, fc.constant({ delay: -1 })) },
 ];
@@ -43,16 +44,39 @@ const setups = fc.record({
     leaves: optional(fc.subarray(PLAYERS)),
     maxStretch: optional(fc.constantFrom(1, 1.5)),
     maxDelay: optional(fc.constantFrom(20, 50)),
+    maxHops: fc.constantFrom(undefined, undefined, 2),
+    rent: optional(fc.constant(4)),
+    hopDelay: optional(fc.constant(3)),
+    minimize: fc.constantFrom('cost', 'cost', 'delay', 'diameter'),
     server: optional(fc.constant('r1')),
     effort: fc.constant(0.1),
   }),
   maxDegree: optional(fc.constantFrom(2, 3, 4)),
 });
 
-/** A history is a list of calls, in some of which the user's own callback throws. */
+/** A history is a list of calls, batches and restarts, in some of which the user's own callback throws. */
 function histories(steps) {
+  const one = fc.oneof(...steps, ...networkSteps);
   const step = fc.tuple(
-    fc.oneof(...steps, ...networkSteps),
+    fc.oneof(
+      { weight: 16, arbitrary: one },
+      {
+        weight: 3,
+        arbitrary: call(
+          'batch',
+          fc.array(one, { maxLength: 12, size: 'max' }),
+          fc.nat(5).map((n) => n === 0),
+        ),
+      },
+      {
+        weight: 1,
+        arbitrary: call(
+          'restore',
+          fc.option(id, { nil: undefined, freq: 2 }),
+          fc.option(fc.tuple(id, id), { nil: undefined }),
+        ),
+      },
+    ),
     fc.nat(12).map((n) => n === 0),
   );
   return fc.array(step, { minLength: 10, maxLength: 40 });
@@ -80,29 +104,69 @@ class Rig {
     const { network, manager } = this;
     const groups = manager
       .groups()
-      .map((name) => [name, manager.members(name), manager.tree(name)?.edges]);
-    return JSON.stringify([network.nodes(), network.links(), groups]);
+      .map((name) => [name, manager.members(name), manager.tree(name)]);
+    return JSON.stringify([
+      network.nodes(),
+      network.links(),
+      groups,
+      manager.save().players?.tiles.toSorted(),
+    ]);
   }
 
-  /** Returns whether the call went through. One that throws must change nothing. */
-  attempt(run, breaksCallback) {
+  /** Takes one step of a history, and returns the calls that went through. One that throws must change nothing. */
+  attempt([name, ...args], breaksCallback) {
+    if (name === 'restore') return this.#restore(...args);
     const before = this.snapshot();
     this.isBroken = breaksCallback;
     let changes = [];
+    const done = [];
     const error = errorOf(() => {
-      changes = [run() ?? []].flat();
+      changes =
+        name === 'batch' ? this.#batch(...args, done) : [this.#call(name, args) ?? []].flat();
     });
     this.isBroken = false;
     this.replica.apply(changes);
+    expect(this.replica.connections).toEqual(this.replica.neededConnections());
     if (error) expect(this.snapshot()).toBe(before);
     if (error && !breaksCallback) expect(['UNKNOWN_NODE', 'INVALID_WEIGHT']).toContain(error.code);
-    return !error;
+    return error ? [] : name === 'batch' ? done : [[name, ...args]];
+  }
+
+  #call(name, args) {
+    if (name !== 'scale')
+      return (this.aoi && name in this.aoi ? this.aoi : this.manager)[name](...args);
+    const [a, b, factor] = args;
+    return this.manager.setLink(a, b, { delay: factor * (this.network.link(a, b)?.delay ?? 10) });
+  }
+
+  /** The calls that throw inside it are caught, and the rest go on. */
+  #batch(calls, throwsAtEnd, done) {
+    return this.manager.batch(() => {
+      for (const [name, ...args] of calls)
+        if (!errorOf(() => this.#call(name, args))) done.push([name, ...args]);
+      for (const group of this.manager.groups())
+        expect(parentsOf(this.manager.tree(group))).toEqual(this.replica.of(group).parents);
+      if (throwsAtEnd) this.manager.join('g', 'nobody');
+    });
+  }
+
+  /** A new manager takes over, perhaps after the network has lost a node or a link. */
+  #restore(lostNode, lostLink) {
+    const { network } = this;
+    const saved = JSON.parse(JSON.stringify(this.manager.save()));
+    if (lostLink?.every((end) => network.hasNode(end))) network.removeLink(...lostLink);
+    if (lostNode) network.removeNode(lostNode);
+    this.manager = new GroupManager(network, { ...this.options, saved });
+    if (this.aoi) this.aoi = new AoiManager(this.manager, this.aoiOptions);
+    this.replica.apply(this.manager.repairs);
+    return lostNode ? [['fail', lostNode]] : [];
   }
 
   check(name, members, leaves = this.options.leaves ?? []) {
     const { network, manager, options } = this;
     const tree = manager.tree(name);
-    const { parents, detached } = this.replica.of(name);
+    const { parents, detached, root } = this.replica.of(name);
+    expect(root).toBe(tree?.root);
     expect(new Set(manager.members(name))).toEqual(new Set(members));
     expect(manager.groups().includes(name)).toBe(members.length > 0);
     expect(parents).toEqual(parentsOf(tree));
@@ -115,6 +179,8 @@ class Rig {
       members: members.filter((member) => tree.has(member)),
       relays,
       leaves,
+      rent: options.rent,
+      hopDelay: options.hopDelay,
     };
     expect(checkTree(network, attached, tree)).toEqual([]);
     const expected = naiveMetrics(network, attached, tree.edges);
@@ -141,13 +207,14 @@ it('keeps every group right through joins, leaves, failures and link changes', (
         ['g', new Set()],
         ['h', new Set()],
       ]);
-      for (const [[name, ...args], breaksCallback] of history) {
-        const isDone = rig.attempt(() => rig.manager[name](...args), breaksCallback);
-        if (name === 'leave' && !breaksCallback) expect(isDone).toBe(true);
-        if (isDone && name === 'join') model.get(args[0]).add(args[1]);
-        if (isDone && name === 'leave') model.get(args[0]).delete(args[1]);
-        if (isDone && name === 'fail')
-          for (const members of model.values()) members.delete(args[0]);
+      for (const [step, breaksCallback] of history) {
+        const done = rig.attempt(step, breaksCallback);
+        if (step[0] === 'leave' && !breaksCallback) expect(done).toHaveLength(1);
+        for (const [name, ...args] of done) {
+          if (name === 'join') model.get(args[0]).add(args[1]);
+          if (name === 'leave') model.get(args[0]).delete(args[1]);
+          if (name === 'fail') for (const members of model.values()) members.delete(args[0]);
+        }
 
         for (const [groupName, members] of model) {
           const state = rig.check(groupName, [...members]);
@@ -196,28 +263,22 @@ it('keeps a tree for each tile, with one parent for each leaf', () => {
       fc.nat(1),
       (setup, history, peerForwarding, range) => {
         const rig = new Rig(setup);
-        const aoi = new AoiManager(rig.manager, {
-          tileSize: 10,
-          range,
-          hysteresis: 0,
-          peerForwarding,
-        });
+        rig.aoiOptions = { tileSize: 10, range, hysteresis: 0, peerForwarding };
+        rig.aoi = new AoiManager(rig.manager, rig.aoiOptions);
         const leaves = peerForwarding ? (setup.options.leaves ?? []) : PLAYERS;
         const places = new Map();
         let committed = new Map();
-        for (const [[name, ...args], breaksCallback] of history) {
-          const isDone = rig.attempt(
-            () => (name in aoi ? aoi : rig.manager)[name](...args),
-            breaksCallback,
-          );
-          if (isDone && name === 'move')
-            places.set(
-              args[0],
-              args.slice(1).map((value) => Math.floor(value / 10)),
-            );
-          if (isDone && (name === 'remove' || name === 'fail')) places.delete(args[0]);
-          if (isDone && name === 'fail') committed.delete(args[0]);
-          if (isDone && name === 'commit') committed = new Map(places);
+        for (const [step, breaksCallback] of history) {
+          for (const [name, player, ...at] of rig.attempt(step, breaksCallback)) {
+            if (name === 'move')
+              places.set(
+                player,
+                at.map((value) => Math.floor(value / 10)),
+              );
+            if (name === 'remove' || name === 'fail') places.delete(player);
+            if (name === 'fail') committed.delete(player);
+            if (name === 'commit') committed = new Map(places);
+          }
 
           const neighbours = new Map(IDS.map((node) => [node, new Set()]));
           for (const [column, row] of tiles) {
@@ -241,7 +302,7 @@ it('keeps a tree for each tile, with one parent for each leaf', () => {
           }
           for (const leaf of leaves) expect(neighbours.get(leaf).size).toBeLessThanOrEqual(1);
           for (const node of IDS)
-            expect(new Set(aoi.neighbours(node))).toEqual(neighbours.get(node));
+            expect(new Set(rig.aoi.neighbours(node))).toEqual(neighbours.get(node));
         }
       },
     ),

@@ -5,8 +5,14 @@ export class Replica {
   groups = new Map();
   version = 0;
 
+  /** The pairs that `opened` and `closed` add up to. */
+  connections = new Set();
+
+  /** Takes all changes of one call. */
   apply(changes) {
-    for (const { group, version, added, removed, detached } of changes) {
+    const wasOpen = new Set(this.connections);
+    for (const change of changes.flatMap((own) => [own, ...(own.others ?? [])])) {
+      const { group, version, root, added, removed, opened, closed, detached } = change;
       const isEmpty = added.length + removed.length === 0;
       expect(version).toBeGreaterThanOrEqual(this.version + (isEmpty ? 0 : 1));
       this.version = version;
@@ -16,16 +22,31 @@ export class Replica {
         parents.delete(child);
       }
       for (const [parent, child] of added) {
-        expect(parents.has(child)).toBe(false);
+        expect([parents.has(child), parent === root || parents.has(parent)]).toEqual([false, true]);
         parents.set(child, parent);
       }
-      this.groups.set(group, { parents, detached });
+      for (const pair of opened.map(pairOf)) {
+        expect(wasOpen.has(pair) || this.connections.has(pair)).toBe(false);
+        this.connections.add(pair);
+      }
+      for (const pair of closed.map(pairOf))
+        expect(wasOpen.has(pair) && this.connections.delete(pair)).toBe(true);
+      this.groups.set(group, { parents, detached, root });
     }
+  }
+
+  /** The pairs that the edges of all groups need. */
+  neededConnections() {
+    return new Set([...this.groups.values()].flatMap(({ parents }) => [...parents].map(pairOf)));
   }
 
   of(group) {
     return this.groups.get(group) ?? { parents: new Map(), detached: [] };
   }
+}
+
+function pairOf(ends) {
+  return JSON.stringify(ends.toSorted());
 }
 
 export function parentsOf(tree) {

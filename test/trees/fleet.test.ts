@@ -10,6 +10,7 @@ import {
 } from '../../src/index.js';
 import { modelledCities } from '../../src/sim/index.js';
 import { errorOf, expectError } from '../support/errors.js';
+import { links } from '../support/links.js';
 import { atMost, leastCosts, nearlyEqual } from '../support/oracles.js';
 import { fleetOptions, realiseFleet, scenarios } from '../support/scenarios.js';
 
@@ -220,4 +221,30 @@ it('simulateFailure names who is cut off, and repairs the tree without the node'
   ]);
   const request = { root: 'a', members: ['c'] };
   expect(simulateFailure(line, request, buildTree(line, request), 'b').detached).toEqual(['c']);
+});
+
+it("simulateFailure keeps the tree's stretch limit, though the fastest route is lost", () => {
+  const network = links(['o', 'fast', 10], ['fast', 'a', 10], ['o', 'a', 100]);
+  const request = { root: 'o', members: new Set(['a']).values(), maxStretch: 1.5 };
+  const tree = buildTree(network, { ...request, members: ['a'] });
+  const { repaired } = simulateFailure(network, request, tree, 'fast');
+  expect(repaired.violations).toEqual([{ node: 'a', bound: 'delay', value: 100, limit: 30 }]);
+  expect(network.link('o', 'fast').delay).toBe(10);
+});
+
+it('adh joins no leaves at a relay that the root cannot reach', () => {
+  const network = links(
+    ['o', 'a', 5],
+    ['o', 'x', 5],
+    ['x', 'b', 5],
+    ['cut off', 'a', 1],
+    ['cut off', 'b', 1],
+  );
+  const tree = buildTree(network, {
+    root: 'o',
+    members: ['a', 'b'],
+    leaves: ['a', 'b'],
+    algorithm: 'adh',
+  });
+  expect(tree.metrics.cost).toBe(15);
 });

@@ -60,3 +60,43 @@ export function lowerBound(sorted: Int32Array, value: number, low: number, high:
   }
   return low;
 }
+
+/** Long-lived arrays of one length, in a buffer of their own. Each begins with the values of the array that it replaces. */
+export class Columns {
+  readonly #length: number;
+  readonly #buffer: ArrayBuffer;
+  #used = 0;
+
+  /** All arrays of floats must be taken before those of ints. */
+  constructor(length: number, floatColumns: number, intColumns: number) {
+    this.#length = length;
+    this.#buffer = new ArrayBuffer(length * (8 * floatColumns + 4 * intColumns));
+  }
+
+  floats(old: Float64Array, fill = 0): Float64Array {
+    return this.#take(new Float64Array(this.#buffer, this.#used, this.#length), old, fill);
+  }
+
+  ints(old: Int32Array, fill = 0): Int32Array {
+    return this.#take(new Int32Array(this.#buffer, this.#used, this.#length), old, fill);
+  }
+
+  #take<Column extends Float64Array | Int32Array>(
+    column: Column,
+    old: Column,
+    fill: number,
+  ): Column {
+    this.#used += column.byteLength;
+    if (old.length > 0) column.set(old);
+    if (fill !== 0) column.fill(fill, old.length);
+    return column;
+  }
+}
+
+export const NO_FLOATS: Float64Array = new Float64Array(0);
+export const NO_INTS: Int32Array = new Int32Array(0);
+
+/** The length to give an array that must now hold `needed` values, so that growing one by one stays cheap. */
+export function grownLength(length: number, needed: number): number {
+  return Math.max(needed, length + (length >> 1));
+}

@@ -1,6 +1,5 @@
 import { type Link, meanOf } from '../model/values.js';
-import { type Allocator, FRESH_MEMORY } from './arena.js';
-import { ints, lowerBound } from './arrays.js';
+import { floats, ints, lowerBound } from './arrays.js';
 
 export const MAX_DENSE_NODES = 8192;
 
@@ -16,7 +15,6 @@ interface Traits {
   readonly dense?: boolean;
   /** Set if both directions of every link are known to be equal, which spares a comparison. */
   readonly isSymmetric?: boolean;
-  readonly allocator?: Allocator;
 }
 
 /**
@@ -40,8 +38,6 @@ export class Graph implements Arcs {
   /** Whether the two arcs of every link have the same cost; and also the same delay. */
   readonly hasSymmetricCosts: boolean;
   readonly isSymmetric: boolean;
-  /** For arrays by arc that die with this graph. */
-  readonly allocator: Allocator;
   /** Whether the graph outlives one build, so that it pays to keep what is found on it. */
   lasting = false;
   /** Whatever is kept for a lasting graph is told here of each link that has changed. */
@@ -50,12 +46,11 @@ export class Graph implements Arcs {
   #mean: Graph | undefined;
 
   constructor(ids: readonly string[], forwarders: number, arcs: Arcs, traits: Traits = {}) {
-    const { dense = false, isSymmetric = false, allocator = FRESH_MEMORY } = traits;
+    const { dense = false, isSymmetric = false } = traits;
     this.ids = ids;
     this.size = ids.length;
     this.forwarders = forwarders;
     this.dense = dense;
-    this.allocator = allocator;
     this.start = arcs.start;
     this.to = arcs.to;
     this.delay = arcs.delay;
@@ -94,13 +89,8 @@ export class Graph implements Arcs {
 
   /** The same links with other weights. */
   withWeights(delay: Float64Array, cost: Float64Array, isSymmetric = false): Graph {
-    const { ids, forwarders, start, to, dense, allocator } = this;
-    return new Graph(
-      ids,
-      forwarders,
-      { start, to, delay, cost },
-      { dense, isSymmetric, allocator },
-    );
+    const { ids, forwarders, start, to, dense } = this;
+    return new Graph(ids, forwarders, { start, to, delay, cost }, { dense, isSymmetric });
   }
 
   /**
@@ -138,7 +128,7 @@ export class Graph implements Arcs {
   /** By arc, the weight of the arc that runs the other way. */
   #opposites(weights: Float64Array): Float64Array {
     const { size, start, to } = this;
-    const opposites = this.allocator.floats(weights.length);
+    const opposites = floats(weights.length);
     if (this.dense) {
       for (let u = 0, arc = 0; u < size; u++)
         for (let back = u; back < weights.length; back += size) opposites[arc++] = weights[back];

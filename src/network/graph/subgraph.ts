@@ -1,7 +1,6 @@
 import { LRUMap } from 'mnemonist';
 import type { Adjacency } from '../model/adjacency.js';
-import type { Allocator } from './arena.js';
-import { ints, range } from './arrays.js';
+import { floats, ints, range } from './arrays.js';
 import { type Arcs, Graph, MAX_DENSE_NODES } from './graph.js';
 
 /** Whether a graph with so many arcs is best kept as a matrix. */
@@ -15,23 +14,22 @@ export function copyGraph(
   nodes: readonly number[],
   ids: readonly string[],
   forwarders: number,
-  allocator: Allocator,
 ): Graph {
   const size = nodes.length;
   let mostArcs = 0;
   for (let u = 0; u < size; u++) mostArcs += Math.min(adjacency.count[nodes[u]], size);
   const dense = isDense(size, mostArcs);
   const arcs = dense
-    ? denseArcs(adjacency, nodes, forwarders, allocator)
-    : sparseArcs(adjacency, nodes, forwarders, mostArcs, allocator);
-  return new Graph(ids, forwarders, arcs, { dense, isSymmetric: adjacency.isSymmetric, allocator });
+    ? denseArcs(adjacency, nodes, forwarders)
+    : sparseArcs(adjacency, nodes, forwarders, mostArcs);
+  return new Graph(ids, forwarders, arcs, { dense, isSymmetric: adjacency.isSymmetric });
 }
 
 /** Some nodes of a dense graph, which ascend, with the links among them. */
 export function denseSubgraph(graph: Graph, nodes: readonly number[]): Graph {
   const size = nodes.length;
   const copy = (from: Float64Array): Float64Array => {
-    const weights = graph.allocator.floats(size * size);
+    const weights = floats(size * size);
     for (let u = 0, arc = 0; u < size; u++)
       for (let v = 0, row = nodes[u] * graph.size; v < size; v++)
         weights[arc++] = from[row + nodes[v]];
@@ -62,18 +60,13 @@ function denseLayout(size: number): Pick<Arcs, 'start' | 'to'> {
   return layout;
 }
 
-function denseArcs(
-  adjacency: Adjacency,
-  nodes: readonly number[],
-  forwarders: number,
-  allocator: Allocator,
-): Arcs {
+function denseArcs(adjacency: Adjacency, nodes: readonly number[], forwarders: number): Arcs {
   const size = nodes.length;
   const { isSymmetric } = adjacency;
   const indices = ints(size);
   indices.set(nodes);
   const copy = (from: Float64Array): Float64Array => {
-    const weights = allocator.floats(size * size).fill(Infinity, forwarders * size);
+    const weights = floats(size * size).fill(Infinity, forwarders * size);
     for (let u = 0; u < size; u++) {
       const count = u >= forwarders ? forwarders : isSymmetric ? u : size;
       adjacency.copyRow(nodes[u], indices, count, from, weights, u * size);
@@ -99,16 +92,15 @@ function sparseArcs(
   nodes: readonly number[],
   forwarders: number,
   mostArcs: number,
-  allocator: Allocator,
 ): Arcs {
   const size = nodes.length;
   /** Each node's place in the graph, counted from 1. */
   const places = ints(adjacency.count.length);
   for (let u = 0; u < size; u++) places[nodes[u]] = u + 1;
   const start = ints(size + 1);
-  const to = allocator.ints(mostArcs);
-  const delay = allocator.floats(mostArcs);
-  const cost = adjacency.hasCosts ? allocator.floats(mostArcs) : delay;
+  const to = ints(mostArcs);
+  const delay = floats(mostArcs);
+  const cost = adjacency.hasCosts ? floats(mostArcs) : delay;
   let arcs = 0;
   /** Appends the arcs from `node` to the graph's nodes in [from, until). */
   const append = (node: number, from: number, until: number): void => {

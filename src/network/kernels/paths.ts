@@ -43,6 +43,33 @@ export function fewestHops(graph: Graph, source: number): Float64Array {
   return new Search(graph, hops).addSource(source).finish().distance;
 }
 
+/** The searches from one root, each made when it is first needed. */
+export class RootPaths {
+  readonly #graph: Graph;
+  readonly #root: number;
+  readonly #targets: Int32Array;
+  #fastest: Paths | undefined;
+  #fewestHops: Float64Array | undefined;
+
+  constructor(graph: Graph, root: number, targets: Int32Array) {
+    this.#graph = graph;
+    this.#root = root;
+    this.#targets = targets;
+  }
+
+  /** The fastest routes to those targets that have one. */
+  get fastest(): Paths {
+    this.#fastest ??= pathsFrom(this.#graph, this.#graph.delay, this.#root, this.#targets);
+    return this.#fastest;
+  }
+
+  /** By node, the fewest edges that can lead to it. */
+  get fewestHops(): Float64Array {
+    this.#fewestHops ??= fewestHops(this.#graph, this.#root);
+    return this.#fewestHops;
+  }
+}
+
 /** For each node, the cost from the nearest of `sources`, and its place among them or −1. */
 export function nearestSources(
   graph: Graph,

@@ -1,6 +1,9 @@
 import { lowerBound } from '../graph/arrays.js';
 import type { Link, LinkInput } from './values.js';
 
+/** Up to this many arcs are moved faster by a loop than by four calls of `copyWithin`. */
+const FEW_ARCS = 32;
+
 /**
  * The changeable links of a network, in memory proportional to their number.
  *
@@ -52,8 +55,15 @@ export class Adjacency {
 
   /** The arc from `u` to `v`, or −1. */
   find(u: number, v: number): number {
-    const arc = this.#position(u, v);
-    return arc < this.start[u] + this.count[u] && this.to[arc] === v ? arc : -1;
+    const { count } = this;
+    // A node that has a link to every other needs no search.
+    if (count[u] !== count.length - 1) return this.#search(u, v);
+    return u === v ? -1 : this.start[u] + (v < u ? v : v - 1);
+  }
+
+  /** An arc with the weights from `u` to `v`, or −1. A relay may have thousands of arcs, so the shorter run is searched if that will do. */
+  findWeights(u: number, v: number): number {
+    return this.count[v] < this.count[u] && this.isSymmetric ? this.find(v, u) : this.find(u, v);
   }
 
   /** A copy of the nodes that `u` has a link to. */
@@ -128,8 +138,30 @@ export class Adjacency {
     return true;
   }
 
-  isolate(u: number): void {
-    while (this.count[u] > 0) this.delete(u, this.to[this.start[u] + this.count[u] - 1]);
+  /** Removes all links of a node, and returns a function that puts them back. */
+  isolate(u: number): () => void {
+    const neighbours = this.neighbours(u);
+    // For each link: the delay and the given cost, or NaN, there and back.
+    const weights = new Float64Array(4 * neighbours.length);
+    for (let i = 0; i < neighbours.length; i++) {
+      const there = this.start[u] + i;
+      const back = this.find(neighbours[i], u);
+      weights[4 * i] = this.delay[there];
+      weights[4 * i + 1] = this.#isCostGiven[there] ? this.cost[there] : Number.NaN;
+      weights[4 * i + 2] = this.delay[back];
+      weights[4 * i + 3] = this.#isCostGiven[back] ? this.cost[back] : Number.NaN;
+      this.#tally(there, back, -1);
+      this.#move(back, back + 1, this.start[neighbours[i]] + this.count[neighbours[i]]--);
+    }
+    this.count[u] = 0;
+    this.arcs -= 2 * neighbours.length;
+    const linkAt = (at: number): LinkInput => ({
+      delay: weights[at],
+      cost: Number.isNaN(weights[at + 1]) ? undefined : weights[at + 1],
+    });
+    return () => {
+      for (const [i, v] of neighbours.entries()) this.set(u, v, linkAt(4 * i), linkAt(4 * i + 2));
+    };
   }
 
   #tally(there: number, back: number, step: number): void {
@@ -137,6 +169,11 @@ export class Adjacency {
     if (cost[there] !== delay[there] || cost[back] !== delay[back]) this.#priced += step;
     if (delay[there] !== delay[back]) this.#unevenDelays += step;
     if (cost[there] !== cost[back]) this.#unevenCosts += step;
+  }
+
+  #search(u: number, v: number): number {
+    const arc = this.#position(u, v);
+    return arc < this.start[u] + this.count[u] && this.to[arc] === v ? arc : -1;
   }
 
   /** Where the arc from `u` to `v` is or belongs. */
@@ -183,6 +220,17 @@ export class Adjacency {
   }
 
   #move(target: number, from: number, until: number): void {
+    if (until - from <= FEW_ARCS && target < from) {
+      const { to, delay, cost } = this;
+      const isCostGiven = this.#isCostGiven;
+      for (let arc = from, place = target; arc < until; arc++, place++) {
+        to[place] = to[arc];
+        delay[place] = delay[arc];
+        cost[place] = cost[arc];
+        isCostGiven[place] = isCostGiven[arc];
+      }
+      return;
+    }
     if (from === until) return;
     this.to.copyWithin(target, from, until);
     this.delay.copyWithin(target, from, until);

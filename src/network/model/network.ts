@@ -3,7 +3,6 @@ import type { AbstractGraph } from 'graphology-types';
 import { ArborcastError, show } from '../../errors.js';
 import { type NodeId, toId } from '../../ids.js';
 import { BOOLEAN, checkOptions, checkValue, LIST, rule } from '../../options.js';
-import { type Allocator, FRESH_MEMORY } from '../graph/arena.js';
 import type { Graph } from '../graph/graph.js';
 import { copyGraph, isDense } from '../graph/subgraph.js';
 import { pathTable } from '../path-cache/path-table.js';
@@ -290,6 +289,16 @@ export class Network {
     );
   }
 
+  /** @internal Removes all links of an index, and returns a function that puts them back. */
+  isolate(u: number): () => void {
+    const restore = this.#adjacency.isolate(u);
+    this.#whole = undefined;
+    return () => {
+      restore();
+      this.#whole = undefined;
+    };
+  }
+
   /** @internal Sorts indices, in place, into the order in which their nodes were added. */
   sortByArrival(indices: Int32Array): Int32Array {
     const arrival = this.#arrival;
@@ -315,14 +324,10 @@ export class Network {
   }
 
   /** @internal The graph of some nodes, numbered in the order of the two lists of indices. */
-  subgraph(
-    forwarders: readonly number[],
-    leaves: readonly number[],
-    allocator: Allocator = FRESH_MEMORY,
-  ): Graph {
+  subgraph(forwarders: readonly number[], leaves: readonly number[]): Graph {
     const nodes = forwarders.concat(leaves);
     const ids = nodes.map((u) => this.idOf(u));
-    return copyGraph(this.#adjacency, nodes, ids, forwarders.length, allocator);
+    return copyGraph(this.#adjacency, nodes, ids, forwarders.length);
   }
 
   #arrivalOf(index: number): number {

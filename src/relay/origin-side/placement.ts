@@ -1,5 +1,5 @@
 import { show } from '../../errors.js';
-import { DEFAULT_STRETCH } from '../../groups/options.js';
+import { DEFAULT_STRETCH } from '../../groups/stretch.js';
 import { checkValue, NOT_NEGATIVE, numeric, rule } from '../../options.js';
 import type { Fleet } from './fleet.js';
 import type { RelayFeed } from './relay-feed.js';

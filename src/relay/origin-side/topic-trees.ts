@@ -1,7 +1,6 @@
 import { type Hops, Route } from '../../fanout/route.js';
 import { GroupManager } from '../../groups/manager.js';
 import type { GroupOptions } from '../../groups/options.js';
-import { Transaction } from '../../groups/transaction.js';
 import { checkNetwork, Network } from '../../network/model/network.js';
 import type { EntityTopic } from '../../replication/entity.js';
 import type { Path } from '../../wire/messages.js';
@@ -135,17 +134,17 @@ export class TopicTrees {
   #plan(tiers: readonly number[], tier: number): Routing | undefined {
     const groups = this.#groups;
     const name = tiers.map((nearest) => Number(nearest < Infinity)).join('');
-    if (!groups.groupNamed(name) && this.#plansLeft-- <= 0) return undefined;
+    if (!groups.forest.groups.has(name) && this.#plansLeft-- <= 0) return undefined;
     const tierOf = new Map<string, number>();
     for (const [i, { feed }] of this.#members.entries())
       if (tiers[i] < Infinity) tierOf.set(feed.id, tiers[i]);
-    if (!groups.groupNamed(name)) {
-      const transaction = new Transaction();
-      for (const id of tierOf.keys()) transaction.join(name, id);
-      groups.commit(transaction);
-    }
+    if (!groups.forest.groups.has(name))
+      groups.batch(() => {
+        for (const id of tierOf.keys()) groups.join(name, id);
+      });
     const route = new Route(
-      groups.groupNamed(name),
+      groups.forest,
+      name,
       this.#tierCount,
       (id) => tierOf.get(id) as number,
       () => true,

@@ -56,6 +56,10 @@ class Forest {
       const costs = pathsFrom(graph, graph.cost, terminals[t]).distance;
       for (let v = 0; v < graph.forwarders; v++) this.#costs[v * terminals.length + t] = costs[v];
     }
+    // Two leaves may share a relay that the root cannot reach, and must not be joined there.
+    for (let v = 0; v < graph.forwarders; v++)
+      if (this.#costs[v * terminals.length] === Infinity)
+        this.#costs.fill(Infinity, v * terminals.length, (v + 1) * terminals.length);
     for (let v = 0; v < graph.forwarders; v++) this.#evaluate(v);
   }
 

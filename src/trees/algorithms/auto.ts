@@ -4,7 +4,8 @@ import { backboneTree, centreOf } from '../bounded/backbone.js';
 import { lacksRoom } from '../bounded/degree-limits.js';
 import { hasManyRelays, searchShortlist } from '../bounded/shortlist.js';
 import { withLessDelay } from '../bounded/ties.js';
-import { goalOf, type Score } from '../live/goal.js';
+import type { Score } from '../live/ranking.js';
+import { checkReached, degreeError } from '../problem/errors.js';
 import type { Parents, Problem, Solved } from '../problem/problem.js';
 import { cheapestTree, floorOf } from '../steiner/cheapest.js';
 import { dcsph } from './dcsph.js';
@@ -27,7 +28,7 @@ export function auto(problem: Problem): Parents {
 /** The lower bound is one on the cheapest tree of all, whatever bounds it would miss. */
 export function autoWithBound(problem: Problem): Solved {
   const cheap = sph(problem);
-  problem.checkReached(cheap);
+  checkReached(problem, cheap);
   if (problem.members.length === 0) return { parents: cheap, lowerBound: () => 0 };
   const { parents, floor } = problem.isBounded
     ? searchWithinBounds(problem, cheap)
@@ -37,8 +38,8 @@ export function autoWithBound(problem: Problem): Solved {
 
 /** The floor is 0 if none came up on the way. */
 function searchWithinBounds(problem: Problem, cheap: Parents): { parents: Parents; floor: number } {
-  if (problem.limitsDegree && lacksRoom(problem)) throw problem.degreeError('auto');
-  const annealer = new Annealer(goalOf(problem), problem.seed);
+  if (problem.limitsDegree && lacksRoom(problem)) throw degreeError('auto');
+  const annealer = new Annealer(problem);
   let floor = 0;
   // Bounds that SPH meets without trying are loose, and the cheapest tree of all may meet them too.
   if (meetsBounds(annealer.offer(cheap)) && problem.minimize === 'cost') {
@@ -58,14 +59,10 @@ function searchWithinBounds(problem: Problem, cheap: Parents): { parents: Parent
   const starts = startsFor(problem, annealer);
   if (starts.every((parents) => annealer.offer(parents).overload > 0)) {
     // Degrees rank above all else, so look for a tree within them before other aims get in the way.
-    const plain = problem.with({
-      maxDelay: Infinity,
-      constraints: { maxDegree: problem.constraints.maxDegree },
-    });
-    starts.push(new Annealer(goalOf(plain), problem.seed).relieve(cheap));
+    starts.push(new Annealer(problem.withOnlyDegrees()).relieve(cheap));
   }
   annealer.run(starts, effort);
-  if (annealer.best.score.overload > 0) throw problem.degreeError('auto');
+  if (annealer.best.score.overload > 0) throw degreeError('auto');
   return { parents: annealer.best.parents, floor };
 }
 
@@ -76,7 +73,7 @@ function meetsBounds({ overload, lateness }: Score): boolean {
 /** The first two meet the delay bound wherever that can be done, and the rest hold the degree limits. */
 function startsFor(problem: Problem, annealer: Annealer): Parents[] {
   const { goal } = annealer.tree;
-  const fastest = backboneTree(goal, goal.root, false);
+  const fastest = backboneTree(problem.graph, goal, goal.root, false);
   const needsRoom =
     (problem.limitsDegree || problem.maxHops < Infinity) &&
     !(fastest && meetsBounds(annealer.offer(fastest)));
@@ -84,7 +81,8 @@ function startsFor(problem: Problem, annealer: Annealer): Parents[] {
     dcsph(problem),
     spt(problem),
     fastest,
-    needsRoom && backboneTree(goal, goal.root, true),
-    goal.minimize === 'diameter' && backboneTree(goal, centreOf(goal), false),
+    needsRoom && backboneTree(problem.graph, goal, goal.root, true),
+    goal.minimize === 'diameter' &&
+      backboneTree(problem.graph, goal, centreOf(problem.graph, goal), false),
   ].filter((parents) => parents instanceof Int32Array);
 }

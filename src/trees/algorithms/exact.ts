@@ -2,6 +2,7 @@ import { ArborcastError } from '../../errors.js';
 import { range } from '../../network/graph/arrays.js';
 import { pathBack, Search } from '../../network/kernels/search.js';
 import { HEAP_STEPS } from '../budget.js';
+import { checkReached } from '../problem/errors.js';
 import type { Parents, Problem } from '../problem/problem.js';
 import { respan } from '../result/finish.js';
 import { withoutLongLinks } from '../steiner/long-links.js';
@@ -27,7 +28,7 @@ export function exact(problem: Problem): Parents {
       `exact is limited to ${MAX_MEMBERS} members, not ${count}. Use auto.`,
     );
   }
-  problem.checkReached(problem.fastest.previous);
+  checkReached(problem, problem.paths.fastest.previous);
   const instance = problem.graph.hasSymmetricCosts
     ? withoutLongLinks(problem)
     : { graph: problem.graph, terminals: problem.terminals, original: range(problem.graph.size) };

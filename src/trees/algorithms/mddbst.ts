@@ -2,6 +2,7 @@ import { ArborcastError } from '../../errors.js';
 import { floats, ints, range } from '../../network/graph/arrays.js';
 import { NodeHeap } from '../../network/kernels/heap.js';
 import { NodeSet } from '../../network/kernels/node-set.js';
+import { degreeError } from '../problem/errors.js';
 import type { Parents, Problem } from '../problem/problem.js';
 import { neededNodes } from '../result/finish.js';
 import { mst } from './mst.js';
@@ -27,7 +28,7 @@ export function mddbst(problem: Problem): Parents {
     );
   }
   const parents = (tryAll ? grow(problem, range(graph.size)) : undefined) ?? grow(problem, spanned);
-  if (!parents) throw problem.degreeError('mddbst');
+  if (!parents) throw degreeError('mddbst');
   return parents;
 }
 

@@ -2,6 +2,7 @@ import { floats, ints } from '../../network/graph/arrays.js';
 import type { Frontier } from '../../network/kernels/frontier.js';
 import { pathBack } from '../../network/kernels/search.js';
 import { lenient, TIE } from '../../network/kernels/tolerance.js';
+import { checkReached } from '../problem/errors.js';
 import type { Parents, Problem } from '../problem/problem.js';
 
 /** A tree that grows from its root one path at a time. */
@@ -48,6 +49,8 @@ export class PartialTree {
     const problem = this.#problem;
     if (this.parents[member] >= 0 && this.#delays[member] <= lenient(problem.maxDelayOf(member)))
       return;
-    this.addPath(pathBack(problem.fastest.previous, member).reverse());
+    const { previous } = problem.paths.fastest;
+    if (previous[member] < 0) checkReached(problem, previous);
+    this.addPath(pathBack(previous, member).reverse());
   }
 }

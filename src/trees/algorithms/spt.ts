@@ -1,3 +1,4 @@
+import { fastestRoutes } from '../problem/errors.js';
 import type { Parents, Problem } from '../problem/problem.js';
 
 /**
@@ -5,5 +6,5 @@ import type { Parents, Problem } from '../problem/problem.js';
  * One search.
  */
 export function spt(problem: Problem): Parents {
-  return problem.fastest.previous;
+  return fastestRoutes(problem).previous;
 }

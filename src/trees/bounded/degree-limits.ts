@@ -47,15 +47,14 @@ export function withLeastDegree(error: unknown, problem: Problem, isAuto: boolea
 export function sufficientDegree(
   problem: Problem,
 ): { limit: number; isLeast: boolean } | undefined {
-  const { constraints, graph } = problem;
-  if (typeof constraints.maxDegree !== 'number') return undefined;
-  const limitedTo = (maxDegree: number): Problem =>
-    problem.with({ maxDelay: Infinity, constraints: { maxDegree } });
+  const { maxDegree, graph } = problem;
+  if (typeof maxDegree !== 'number' || maxDegree === Infinity) return undefined;
+  const limitedTo = (limit: number): Problem => problem.withOnlyDegrees(limit);
   const fits = (limit: number): boolean =>
     !lacksRoom(limitedTo(limit)) &&
-    backboneTree(goalOf(limitedTo(limit)), problem.root, true) !== undefined;
+    backboneTree(graph, goalOf(limitedTo(limit)), problem.root, true) !== undefined;
   // Bisection, between a limit for which this finds no tree and one that limits nothing.
-  let [tooLow, enough] = [constraints.maxDegree - 1, graph.size];
+  let [tooLow, enough] = [maxDegree - 1, graph.size];
   while (enough - tooLow > 1) {
     const limit = Math.min(2 * tooLow + 1, (tooLow + enough) >> 1);
     if (fits(limit)) enough = limit;

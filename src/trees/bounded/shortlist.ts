@@ -1,7 +1,6 @@
 import { flags, ints } from '../../network/graph/arrays.js';
 import { dcsph } from '../algorithms/dcsph.js';
 import { spt } from '../algorithms/spt.js';
-import { goalOf } from '../live/goal.js';
 import type { Parents, Problem } from '../problem/problem.js';
 import { neededNodes } from '../result/finish.js';
 import { survey } from '../steiner/cheapest.js';
@@ -12,7 +11,7 @@ const SHORTLIST = { least: 12, perMember: 0.5 } as const;
 /** Degree limits add delay, so the relays that DCSPH takes under this share of the bound are shortlisted too. */
 const TIGHTER = 0.88;
 /** The tree is near its goal from the start, so the annealing is this much cooler and shorter. */
-const START = { warmth: 0.25, length: 0.85 } as const;
+const START = { temperature: 0.25, length: 0.85 } as const;
 
 function shortlistLength({ members }: Problem): number {
   return Math.ceil(SHORTLIST.least + SHORTLIST.perMember * members.length);
@@ -33,7 +32,7 @@ export function hasManyRelays(problem: Problem): boolean {
  * those of DCSPH and SPT, whose shortcuts a delay bound may need. That is quick and good where the bounds cost little. `floor` holds for all trees.
  */
 export function searchShortlist(problem: Problem): { parents: Parents; floor: number } {
-  const { graph, seed } = problem;
+  const { graph } = problem;
   const { parents: cheapest, floor, relays } = survey(problem);
   const isKept = flags(graph.size);
   for (const v of relays.slice(0, shortlistLength(problem))) isKept[v] = 1;
@@ -42,7 +41,7 @@ export function searchShortlist(problem: Problem): { parents: Parents; floor: nu
     for (const v of neededNodes(problem, tree)) isKept[v] = 1;
   const nodes = [...isKept.keys()].filter((v) => isKept[v]);
 
-  const annealer = new Annealer(goalOf(problem.on(nodes)), seed);
+  const annealer = new Annealer(problem.on(nodes));
   annealer.run([Int32Array.from(nodes, (v) => nodes.indexOf(cheapest[v]))], 1, START);
   const parents = ints(graph.size).fill(-1);
   for (const [v, u] of annealer.best.parents.entries()) if (u >= 0) parents[nodes[v]] = nodes[u];

@@ -1,7 +1,6 @@
 // Of trees that cost the same, `auto` prefers one with less delay. Prices often come in a few grades, so there are many.
 import { floats } from '../../network/graph/arrays.js';
 import { TIE } from '../../network/kernels/tolerance.js';
-import { goalOf } from '../live/goal.js';
 import type { Parents, Problem } from '../problem/problem.js';
 import { neededNodes } from '../result/finish.js';
 import { Annealer } from './annealer.js';
@@ -16,9 +15,9 @@ export function withLessDelay(problem: Problem, parents: Parents): Parents {
   const tree = problem.isBounded ? parents : takeEarlierParents(problem, parents);
   // Where cost is delay, equal trees have the same total delay, and a search would seldom repay its time.
   if (graph.cost === graph.delay || !hasEqualLinks(problem, tree)) return tree;
-  const annealer = new Annealer(goalOf(problem), problem.seed);
+  const annealer = new Annealer(problem);
   annealer.offer(tree);
-  annealer.hasten(
+  annealer.lessenDelay(
     Math.min(1, effort) * Math.min(MOST_STEPS, STEPS_PER_MEMBER * (members.length + 10)),
   );
   return annealer.best.parents;

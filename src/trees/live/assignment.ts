@@ -1,7 +1,9 @@
 import { Heap } from 'mnemonist';
-import { floats, ints } from '../../network/graph/arrays.js';
-import type { Graph } from '../../network/graph/graph.js';
+import { flags, floats, ints } from '../../network/graph/arrays.js';
 import { NodeHeap } from '../../network/kernels/heap.js';
+
+/** Visits each parent that a leaf could take, with the weight of that choice. */
+export type LeafChoices = (leaf: number, visit: (parent: number, weight: number) => void) => void;
 
 /** A leaf's way out of its parent, for `extra` more weight. */
 interface Exit {
@@ -14,35 +16,46 @@ interface Exit {
  * shortest paths: a full parent has a price, and a newcomer may push a chain of others on.
  */
 export class Assignment {
-  readonly #graph: Graph;
-  readonly #weights: Float64Array;
+  readonly #choices: LeafChoices;
+  readonly #residentsOf: (parent: number) => number[];
   readonly #room: Float64Array;
   readonly #parents: Int32Array;
   readonly #price: Float64Array;
   /** By parent: leaves that moved in since its exits were last listed. */
-  readonly #arrivals: number[][] = [];
+  readonly #arrivals = new Map<number, number[]>();
   /** By parent and by where they lead: its leaves' exits, the lightest on top. Some may have left. */
-  readonly #exits: Map<number, Heap<Exit>>[] = [];
+  readonly #exits = new Map<number, Map<number, Heap<Exit>>>();
+  /** Set for a parent from which no chain leads to room. */
+  readonly #isSaturated: Uint8Array;
   readonly #open: NodeHeap;
   readonly #distance: Float64Array;
   /** For each parent on a chain, the leaf that would move in. */
   readonly #mover: Int32Array;
 
-  /** `weights` is by arc from a leaf, and infinite for one not to be used. Writes to `room` and `parents`. */
-  constructor(graph: Graph, weights: Float64Array, room: Float64Array, parents: Int32Array) {
-    this.#graph = graph;
-    this.#weights = weights;
+  /**
+   * Writes to `room` and `parents`. `residentsOf` lists the leaves that a parent has from the start. They move only
+   * to make room, so the total is the least only if there are none.
+   */
+  constructor(
+    choices: LeafChoices,
+    room: Float64Array,
+    parents: Int32Array,
+    residentsOf: (parent: number) => number[] = () => [],
+  ) {
+    const size = room.length;
+    this.#choices = choices;
+    this.#residentsOf = residentsOf;
     this.#room = room;
     this.#parents = parents;
-    this.#price = floats(graph.size);
-    this.#open = new NodeHeap(graph.size);
-    this.#distance = floats(graph.size).fill(Infinity);
-    this.#mover = ints(graph.size);
+    this.#price = floats(size);
+    this.#isSaturated = flags(size);
+    this.#open = new NodeHeap(size);
+    this.#distance = floats(size).fill(Infinity);
+    this.#mover = ints(size);
   }
 
-  /** Returns false if the leaves so far do not fit in any way. */
+  /** Returns false, and moves nobody, if the newcomer does not fit in any way beside the leaves so far. */
   add(newcomer: number): boolean {
-    const { start, to } = this.#graph;
     const parents = this.#parents;
     const price = this.#price;
     const open = this.#open;
@@ -52,15 +65,13 @@ export class Assignment {
     const offer = (leaf: number, v: number, weight: number): void => {
       // Rounding must not reopen a parent that is settled.
       const through = Math.max(floor, weight + price[v]);
-      if (through >= distance[v]) return;
+      if (through >= distance[v] || this.#isSaturated[v]) return;
       if (distance[v] === Infinity) reached.push(v);
       distance[v] = through;
       this.#mover[v] = leaf;
       open.push(v, through);
     };
-    for (let arc = start[newcomer]; arc < start[newcomer + 1]; arc++) {
-      offer(newcomer, to[arc], this.#weights[arc]);
-    }
+    this.#choices(newcomer, (v, weight) => offer(newcomer, v, weight));
     while (open.size > 0) {
       const u = open.pop();
       floor = distance[u];
@@ -77,6 +88,7 @@ export class Assignment {
     for (const v of reached) {
       price[v] += Math.max(0, floor - distance[v]);
       distance[v] = Infinity;
+      if (parents[newcomer] < 0) this.#isSaturated[v] = 1;
     }
     open.clear();
     return parents[newcomer] >= 0;
@@ -88,24 +100,37 @@ export class Assignment {
       const leaf = this.#mover[v];
       const from = this.#parents[leaf];
       this.#parents[leaf] = v;
-      this.#arrivals[v] ??= [];
-      this.#arrivals[v].push(leaf);
+      this.#arrivalsAt(v).push(leaf);
       v = from;
     }
   }
 
+  #arrivalsAt(parent: number): number[] {
+    const leaves = this.#arrivals.get(parent) ?? [];
+    this.#arrivals.set(parent, leaves);
+    return leaves;
+  }
+
   #exitsOf(parent: number): Map<number, Heap<Exit>> {
-    const graph = this.#graph;
-    const weights = this.#weights;
-    this.#exits[parent] ??= new Map();
-    const exits = this.#exits[parent];
-    for (const leaf of this.#arrivals[parent]?.splice(0) ?? []) {
-      const present = weights[graph.arc(leaf, parent)];
-      for (let arc = graph.start[leaf]; arc < graph.start[leaf + 1]; arc++) {
-        const v = graph.to[arc];
-        if (v === parent || weights[arc] === Infinity) continue;
-        if (!exits.has(v)) exits.set(v, new Heap(byExtra));
-        exits.get(v)?.push({ leaf, extra: weights[arc] - present });
+    const known = this.#exits.get(parent);
+    const exits = known ?? new Map<number, Heap<Exit>>();
+    const arrivals = this.#arrivalsAt(parent).splice(0);
+    this.#exits.set(parent, exits);
+    const targets: number[] = [];
+    const weights: number[] = [];
+    let count = 0;
+    const note = (v: number, weight: number): void => {
+      targets[count] = v;
+      weights[count++] = weight;
+    };
+    for (const leaf of known ? arrivals : arrivals.concat(this.#residentsOf(parent))) {
+      count = 0;
+      this.#choices(leaf, note);
+      const present = weights[targets.indexOf(parent)];
+      for (let i = 0; i < count; i++) {
+        if (targets[i] === parent) continue;
+        const heap = exits.get(targets[i]) ?? new Heap(byExtra);
+        if (heap.push({ leaf, extra: weights[i] - present }) === 1) exits.set(targets[i], heap);
       }
     }
     return exits;

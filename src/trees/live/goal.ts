@@ -1,107 +1,99 @@
-import { flags, floats, ints } from '../../network/graph/arrays.js';
-import type { Graph } from '../../network/graph/graph.js';
+import { Columns, NO_FLOATS, NO_INTS } from '../../network/graph/arrays.js';
 import { lenient } from '../../network/kernels/tolerance.js';
+import { Nearby } from '../../network/views/nearby.js';
+import { GraphView, type View } from '../../network/views/view.js';
+import { fastestRoutes } from '../problem/errors.js';
 import type { Objective } from '../problem/options.js';
 import type { Problem } from '../problem/problem.js';
 
-/** What a bounded search aims for, by node. */
-export interface Goal {
-  readonly graph: Graph;
-  readonly root: number;
-  readonly members: Int32Array;
-  readonly isTerminal: Uint8Array;
-  /** The most neighbours; below 2, a node cannot forward. */
-  readonly capacity: Float64Array;
-  /** The delay past which a member is late, never below its fastest route; infinite for a relay. */
-  readonly deadline: Float64Array;
-  /** The delay of each member's fastest route. */
-  readonly fastest: Float64Array;
-  /** Set for a member whose fastest route misses the bound: it is late in every tree. */
-  readonly isHopeless: Uint8Array;
-  /** The edges from the root past which a member is late, never below the fewest it needs; undefined without a limit. */
-  readonly hopLimit: Float64Array | undefined;
-  /** The lateness that one edge too many counts for. */
-  readonly latenessPerHop: number;
-  /** What each node adds to the delay of its arcs out; undefined if none adds any. */
-  readonly hopDelay: Float64Array | undefined;
+/** The length of each node's list of nearby forwarders, in a build. */
+const NEARBY_LENGTH = 64;
+
+/** What a live tree aims for, by node of its view. A build sets it once, and a group changes it as members come and go. */
+export class Goal {
+  view: View;
+  nearby: Nearby;
   readonly minimize: Objective;
+  readonly limitsHops: boolean;
+  root = 0;
+  /** The terminals other than the root. */
+  members: number[] = [];
+  /** Set for the root and the members. */
+  isTerminal = NO_INTS;
+  /** The most neighbours; below 2, a node cannot forward. */
+  maxDegree = NO_FLOATS;
+  /** The delay past which a member is late, never below its fastest route; infinite for a relay. */
+  deadline = NO_FLOATS;
+  /** Set for a member whose fastest route misses the bound: it is late in every tree. */
+  isHopeless = NO_INTS;
+  /** The edges from the root past which a member is late, never below the fewest it needs. Kept only if `limitsHops`. */
+  hopLimit = NO_FLOATS;
+  /** The lateness that one edge too many counts for. */
+  latenessPerHop = 0;
+  /** The longest delay to the homed leaves that hang from a node outside the tree; 0 if none does. */
+  leafDelay = NO_FLOATS;
+  /** The delay of each member's fastest route. */
+  fastest = NO_FLOATS;
+  /** What each node adds to the delay of its arcs out; undefined if none adds any. */
+  hopDelay: ArrayLike<number> | undefined;
   /** The parents that nodes had before a repair; −1 for the root and for a node that was not there. */
-  readonly anchor: Int32Array;
-  /** What giving one of them another parent adds to the objective. */
-  readonly movePrice: number;
-}
+  formerParent = NO_INTS;
+  /** What giving a node another parent than its former one adds to the objective. */
+  movePrice = 0;
 
-export function goalOf(
-  problem: Problem,
-  anchor: Int32Array = ints(problem.graph.size).fill(-1),
-  movePrice = 0,
-): Goal {
-  const { graph, root, members, isTerminal, minimize } = problem;
-  const fastest = problem.fastest.delay;
-  const capacity = floats(graph.size);
-  for (let v = 0; v < graph.size; v++) capacity[v] = problem.capacity(v);
-  const deadline = floats(graph.size).fill(Infinity);
-  const isHopeless = flags(graph.size);
-  for (const v of members) {
-    isHopeless[v] = +(fastest[v] > lenient(problem.maxDelayOf(v)));
-    deadline[v] = lenient(isHopeless[v] ? fastest[v] : problem.maxDelayOf(v));
+  constructor(view: View, nearby: Nearby, minimize: Objective, limitsHops: boolean) {
+    this.view = view;
+    this.nearby = nearby;
+    this.minimize = minimize;
+    this.limitsHops = limitsHops;
   }
-  let hopLimit: Float64Array | undefined;
-  let latenessPerHop = 0;
-  if (problem.maxHops < Infinity) {
-    hopLimit = floats(graph.size).fill(Infinity);
-    for (const v of members) hopLimit[v] = Math.max(problem.maxHopsOf(v), problem.fewestHops[v]);
-    const farthest = members.reduce((most, v) => Math.max(most, fastest[v]), 0);
-    latenessPerHop = farthest / (4 * problem.maxHops) || 1;
+
+  /** Lengthens the arrays. The new nodes are relays that cannot forward. */
+  grow(length: number): void {
+    const columns = new Columns(length, this.limitsHops ? 4 : 3, 3);
+    this.maxDegree = columns.floats(this.maxDegree);
+    this.deadline = columns.floats(this.deadline, Infinity);
+    this.leafDelay = columns.floats(this.leafDelay);
+    if (this.limitsHops) this.hopLimit = columns.floats(this.hopLimit, Infinity);
+    this.isTerminal = columns.ints(this.isTerminal);
+    this.isHopeless = columns.ints(this.isHopeless);
+    this.formerParent = columns.ints(this.formerParent, -1);
   }
-  return {
-    graph,
-    root,
-    members,
-    isTerminal,
-    capacity,
-    deadline,
-    fastest,
-    isHopeless,
-    hopLimit,
-    latenessPerHop,
-    hopDelay: problem.charges?.hopDelay,
-    minimize,
-    anchor,
-    movePrice,
-  };
+
+  /** A member whose fastest route misses its limit is held to that route instead, so that it does not distort the rest. */
+  setMaxDelay(member: number, limit: number): void {
+    const fastest = this.fastest[member];
+    const isHopeless = fastest > lenient(limit);
+    this.isHopeless[member] = isHopeless ? 1 : 0;
+    this.deadline[member] = lenient(isHopeless ? fastest : limit);
+  }
+
+  /** Gives each member its limit on hops, or the fewest that it needs if those are more. */
+  setMaxHops(limitOf: (member: number) => number, fewestHops: Float64Array): void {
+    let [farthest, loosest] = [0, 1];
+    for (const v of this.members) {
+      this.hopLimit[v] = Math.max(limitOf(v), fewestHops[v]);
+      loosest = Math.max(loosest, limitOf(v));
+      if (this.fastest[v] < Infinity) farthest = Math.max(farthest, this.fastest[v]);
+    }
+    this.latenessPerHop = farthest / (4 * loosest) || 1;
+  }
 }
 
-/** How good a tree is. Earlier fields count before later ones, and less is better. */
-export interface Score {
-  /** Neighbours beyond the nodes' capacities. */
-  readonly overload: number;
-  /** The members' missed bounds on delay and hops, but for those that no tree can meet. */
-  readonly late: number;
-  /** The sum of the members' delays past their deadlines, and of what their extra hops count for. */
-  readonly lateness: number;
-  readonly objective: number;
-  readonly cost: number;
-  /** The worst from the root. */
-  readonly delay: number;
-}
-
-export function isBetter(a: Score, b: Score): boolean {
-  const order =
-    a.overload - b.overload ||
-    a.late - b.late ||
-    compare(a.lateness, b.lateness) ||
-    compare(a.objective, b.objective) ||
-    compare(a.cost, b.cost) ||
-    compare(a.delay, b.delay);
-  return order < 0;
-}
-
-export function isEqualButForDelay(a: Score, b: Score): boolean {
-  const alike = { ...b, delay: a.delay };
-  return !isBetter(a, alike) && !isBetter(alike, a);
-}
-
-function compare(a: number, b: number): number {
-  return lenient(a) < b ? -1 : lenient(b) < a ? 1 : 0;
+export function goalOf(problem: Problem): Goal {
+  const { graph, minimize, leafDelay } = problem;
+  const view = new GraphView(graph);
+  const nearby = new Nearby(view, minimize !== 'cost', NEARBY_LENGTH);
+  const goal = new Goal(view, nearby, minimize, problem.maxHops < Infinity);
+  goal.grow(graph.size);
+  goal.root = problem.root;
+  goal.members = Array.from(problem.members);
+  goal.isTerminal.set(problem.isTerminal);
+  goal.fastest = fastestRoutes(problem).delay;
+  goal.hopDelay = problem.charges?.hopDelay;
+  for (let v = 0; v < graph.size; v++) goal.maxDegree[v] = problem.capacity(v);
+  if (leafDelay) for (const v of problem.terminals) goal.leafDelay[v] = Math.max(0, leafDelay[v]);
+  for (const v of goal.members) goal.setMaxDelay(v, problem.maxDelayOf(v));
+  if (goal.limitsHops) goal.setMaxHops((v) => problem.maxHopsOf(v), problem.paths.fewestHops);
+  return goal;
 }

@@ -1,126 +1,176 @@
-import { floats, ints } from '../../network/graph/arrays.js';
+import { Columns, grownLength, ints, NO_FLOATS, NO_INTS } from '../../network/graph/arrays.js';
 import type { Parents } from '../problem/problem.js';
-import type { Goal, Score } from './goal.js';
+import type { Goal } from './goal.js';
+import type { Journal, JournalledTree } from './journal.js';
 
-const NO_LEVELS = new Float64Array(0);
+/** Taking out an edge that weighs this many times the rest leaves their sum with too few right digits. */
+const DWARFS = 1000;
 
 /**
- * A tree that can be cut into pieces and joined again, and that keeps what is needed to judge a move
- * in constant time. All of its state lies in one array, so that saving it is one copy.
+ * A tree that can be cut into pieces and joined again, and that keeps what is needed to judge a move in constant
+ * time. Every change of a parent goes into a journal.
  */
-export class LiveTree {
+export class LiveTree implements JournalledTree {
   readonly goal: Goal;
+  readonly journal: Journal;
   /** −1 for the root, for the top of a loose piece, and outside. */
-  readonly parent: Int32Array;
-  readonly firstChild: Int32Array;
-  readonly nextSibling: Int32Array;
-  readonly degree: Int32Array;
-  /** Of the edge from the parent. */
-  readonly edgeCost: Float64Array;
-  readonly edgeDelay: Float64Array;
+  parent = NO_INTS;
+  firstChild = NO_INTS;
+  nextSibling = NO_INTS;
+  degree = NO_INTS;
+  /** The weights of the edge from the parent. */
+  edgeCost = NO_FLOATS;
+  edgeDelay = NO_FLOATS;
   /** The delay from the root; infinite for a node that does not hang from it. */
-  readonly depth: Float64Array;
+  depth = NO_FLOATS;
   /** The longest delay from a node down to a leaf. */
-  readonly height: Float64Array;
+  height = NO_FLOATS;
   /** The greatest depth at which a node has no late member below it. */
-  readonly due: Float64Array;
-  /** The same two in edges, kept only under a limit on hops. `level` holds only where `depth` is finite. */
-  readonly level: Float64Array;
-  readonly dueLevel: Float64Array;
+  due = NO_FLOATS;
+  /** `depth` and `due` in edges, kept only under a limit on hops. `level` holds only where `depth` is finite. */
+  level = NO_FLOATS;
+  dueLevel = NO_FLOATS;
+  /** The sums of the edges' costs and delays. */
+  cost = 0;
+  totalDelay = 0;
+  /** Neighbours beyond the nodes' degree limits. */
+  overload = 0;
+  /** The nodes that have another parent than their former one. */
+  moved = 0;
+  /** Whether weights have been read again since the last `refresh`. */
+  isStale = true;
   /** Nodes and links looked at, for a budget. */
   steps = 0;
-  readonly #state: Float64Array;
-  readonly #saved: Float64Array;
-  readonly #stack: Int32Array;
-  /** The last cells of the state: the cost of all edges, the overload, and the nodes that moved. */
-  readonly #sums: Float64Array;
+  #previousSibling = NO_INTS;
+  #stack = NO_INTS;
 
-  constructor(goal: Goal) {
-    const { size } = goal.graph;
-    const rows = goal.hopLimit ? 9 : 7;
-    const state = floats(rows * size + 3);
-    const { buffer, byteOffset } = state;
-    const floatsAt = (i: number) => new Float64Array(buffer, byteOffset + 8 * size * i, size);
-    const intsAt = (i: number) => new Int32Array(buffer, byteOffset + 4 * size * (10 + i), size);
+  constructor(goal: Goal, journal: Journal) {
     this.goal = goal;
-    this.edgeCost = floatsAt(0);
-    this.edgeDelay = floatsAt(1);
-    this.depth = floatsAt(2);
-    this.height = floatsAt(3);
-    this.due = floatsAt(4);
-    this.parent = intsAt(0);
-    this.firstChild = intsAt(1);
-    this.nextSibling = intsAt(2);
-    this.degree = intsAt(3);
-    this.level = goal.hopLimit ? floatsAt(7) : NO_LEVELS;
-    this.dueLevel = goal.hopLimit ? floatsAt(8) : NO_LEVELS;
-    this.#sums = state.subarray(rows * size);
-    this.#state = state;
-    this.#saved = floats(state.length);
-    this.#stack = ints(size);
+    this.journal = journal;
+    this.fitView();
   }
 
-  get cost(): number {
-    return this.#sums[0];
-  }
-
-  /** Neighbours beyond the nodes' capacities. */
-  get overload(): number {
-    return this.#sums[1];
+  /** Lengthens the arrays, and those of the goal, if the view has outgrown them. */
+  fitView(): void {
+    const { goal } = this;
+    if (goal.view.size <= this.parent.length) return;
+    const length = grownLength(this.parent.length, goal.view.size);
+    if (goal.deadline.length < length) goal.grow(length);
+    const columns = new Columns(length, goal.limitsHops ? 7 : 5, 6);
+    this.edgeCost = columns.floats(this.edgeCost);
+    this.edgeDelay = columns.floats(this.edgeDelay);
+    this.depth = columns.floats(this.depth, Infinity);
+    this.height = columns.floats(this.height);
+    this.due = columns.floats(this.due, Infinity);
+    if (goal.limitsHops) {
+      this.level = columns.floats(this.level);
+      this.dueLevel = columns.floats(this.dueLevel, Infinity);
+    }
+    this.parent = columns.ints(this.parent, -1);
+    this.firstChild = columns.ints(this.firstChild, -1);
+    this.nextSibling = columns.ints(this.nextSibling);
+    this.#previousSibling = columns.ints(this.#previousSibling);
+    this.degree = columns.ints(this.degree);
+    this.#stack = columns.ints(NO_INTS);
   }
 
   /** Becomes the part of `parents` that leads to members. What does not hang from the root is left loose. */
   load(parents: Parents): this {
-    const { root, members, deadline, hopLimit, graph } = this.goal;
-    this.#state.fill(0);
-    this.parent.fill(-1);
-    this.firstChild.fill(-1);
-    this.depth.fill(Infinity);
-    this.due.set(deadline);
-    if (hopLimit) this.dueLevel.set(hopLimit);
-    for (const member of members) {
-      for (let v = member; v !== root && parents[v] >= 0 && this.parent[v] < 0; v = parents[v]) {
-        this.#join(v, parents[v], graph.arc(parents[v], v));
+    const { root, members, view } = this.goal;
+    const { parent, journal } = this;
+    const wanted = ints(view.size).fill(-1);
+    for (const member of members)
+      for (let v = member; v !== root && parents[v] >= 0 && wanted[v] < 0; v = parents[v])
+        wanted[v] = parents[v];
+    for (let v = 0; v < view.size; v++) {
+      if (parent[v] < 0 || parent[v] === wanted[v]) continue;
+      journal.recordEdge(this, v, parent[v]);
+      this.#split(v);
+    }
+    for (let v = 0; v < view.size; v++) {
+      if (parent[v] === wanted[v]) continue;
+      journal.recordEdge(this, v, -1);
+      this.#join(v, wanted[v]);
+    }
+    this.refresh();
+    return this;
+  }
+
+  toParents(): Parents {
+    const parents = ints(this.goal.view.size);
+    parents.set(this.parent.subarray(0, parents.length));
+    parents[this.goal.root] = this.goal.root;
+    return parents;
+  }
+
+  /** Reads the weights of a node's edge again, after its link has changed. `refresh` must follow. */
+  reweigh(node: number): void {
+    this.#readWeights(node);
+    this.isStale = true;
+  }
+
+  #readWeights(node: number): void {
+    const { view } = this.goal;
+    // A link may be missing only while a change to the network is being undone, or a saved tree is being repaired.
+    const exists = view.read(this.parent[node], node);
+    this.edgeCost[node] = exists ? view.cost : 0;
+    this.edgeDelay[node] = exists ? view.delay : 0;
+  }
+
+  /** Works out all that follows from the edges and the goal. */
+  refresh(): void {
+    const { root, view, maxDegree, deadline, leafDelay, formerParent, limitsHops } = this.goal;
+    const { parent, degree, edgeDelay, depth, height, due } = this;
+    const stack = this.#stack;
+    const { size } = view;
+    let overload = 0;
+    let moved = 0;
+    for (let v = 0; v < size; v++) {
+      height[v] = leafDelay[v];
+      due[v] = deadline[v];
+      if (degree[v] > maxDegree[v]) overload += degree[v] - maxDegree[v];
+      if (parent[v] >= 0 && formerParent[v] >= 0 && formerParent[v] !== parent[v]) moved++;
+    }
+    for (let top = 0; top < size; top++) {
+      if (parent[top] >= 0) continue;
+      depth[top] = top === root ? 0 : Infinity;
+      if (degree[top] === 0 && !limitsHops) continue;
+      for (let i = this.#setDepths(top, depth[top]) - 1; i >= 0; i--) {
+        const v = stack[i];
+        const u = parent[v];
+        if (limitsHops) this.#summariseLevels(v);
+        if (u < 0) break;
+        if (height[v] + edgeDelay[v] > height[u]) height[u] = height[v] + edgeDelay[v];
+        if (due[v] - edgeDelay[v] < due[u]) due[u] = due[v] - edgeDelay[v];
       }
     }
-    for (const top of [root, ...this.looseTops()]) {
-      const count = this.#setDepths(top, top === root ? 0 : Infinity);
-      for (let i = count - 1; i >= 0; i--) this.#refresh(this.#stack[i]);
-    }
-    this.steps += graph.size;
-    return this;
+    this.#sumWeights();
+    this.isStale = false;
+    this.overload = overload;
+    this.moved = moved;
+  }
+
+  /** Gives a node another degree limit. */
+  setMaxDegree(node: number, limit: number): void {
+    const { maxDegree } = this.goal;
+    this.overload +=
+      Math.max(0, this.degree[node] - limit) - Math.max(0, this.degree[node] - maxDegree[node]);
+    maxDegree[node] = limit;
   }
 
   /** The top of each piece that does not hang from the root. */
   looseTops(): number[] {
+    const { root, view } = this.goal;
     const tops: number[] = [];
-    for (let v = 0; v < this.parent.length; v++) {
-      if (this.parent[v] < 0 && v !== this.goal.root && !this.isIdle(v)) tops.push(v);
-    }
+    for (let v = 0; v < view.size; v++)
+      if (this.parent[v] < 0 && v !== root && !this.isIdle(v)) tops.push(v);
     return tops;
   }
 
   /** Whether hanging from `above` would take `node` from the parent that it had before a repair. */
   wouldMove(node: number, above: number): boolean {
-    const was = this.goal.anchor[node];
-    return was >= 0 && was !== above;
-  }
-
-  toParents(): Parents {
-    const parents = ints(this.parent.length);
-    parents.set(this.parent);
-    parents[this.goal.root] = this.goal.root;
-    return parents;
-  }
-
-  save(): void {
-    this.#saved.set(this.#state);
-    this.steps += 8 + (this.parent.length >> 1);
-  }
-
-  restore(): void {
-    this.#state.set(this.#saved);
-    this.steps += 8 + (this.parent.length >> 1);
+    const former = this.goal.formerParent[node];
+    return former >= 0 && former !== above;
   }
 
   /** Whether a node is a relay that is not in use. */
@@ -128,45 +178,57 @@ export class LiveTree {
     return this.degree[node] === 0 && !this.goal.isTerminal[node];
   }
 
-  /** Makes `node` the top of a loose piece. */
-  cut(node: number): void {
-    const above = this.parent[node];
-    this.#split(node);
-    if (this.depth[node] < Infinity) this.#setDepths(node, Infinity);
-    this.#refreshUp(above);
+  /** Whether a member at or below a node that hangs from the root is late, by delay or by hops. */
+  hasLateMember(node: number): boolean {
+    return (
+      this.depth[node] > this.due[node] ||
+      (this.goal.limitsHops && this.level[node] > this.dueLevel[node])
+    );
   }
 
-  /** Cuts all children from `node`, and appends them to `pieces`. */
-  dissolve(node: number, pieces: number[]): void {
-    while (this.firstChild[node] >= 0) {
-      pieces.push(this.firstChild[node]);
-      this.cut(this.firstChild[node]);
-    }
+  /** Makes `node` the top of a loose piece. */
+  cut(node: number): void {
+    this.journal.recordEdge(this, node, this.parent[node]);
+    this.#detach(node);
+    if (this.depth[node] < Infinity) this.#setDepths(node, Infinity);
   }
 
   /** Hangs the loose piece with the top `node` from `above`. */
   link(node: number, above: number): void {
-    const { height, due } = this;
-    const arc = this.goal.graph.arc(above, node);
-    this.#join(node, above, arc);
+    this.journal.recordEdge(this, node, -1);
+    this.#attach(node, above);
     if (this.depth[above] < Infinity)
       this.#setDepths(node, this.depth[above] + this.edgeDelay[node]);
-    for (let v = node, u = above; u >= 0; v = u, u = this.parent[u]) {
-      const longer = height[v] + this.edgeDelay[v];
-      const sooner = due[v] - this.edgeDelay[v];
-      if (longer <= height[u] && sooner >= due[u]) break;
-      if (longer > height[u]) height[u] = longer;
-      if (sooner < due[u]) due[u] = sooner;
-      this.steps += 2;
-    }
-    if (!this.goal.hopLimit) return;
-    const { dueLevel } = this;
-    for (
-      let v = node, u = above;
-      u >= 0 && dueLevel[v] - 1 < dueLevel[u];
-      v = u, u = this.parent[u]
+  }
+
+  restoreEdge(node: number, parent: number): void {
+    if (parent < 0) this.#detach(node);
+    else this.#attach(node, parent);
+  }
+
+  restoreDepth(node: number): void {
+    const { depth, level, goal } = this;
+    const above = this.parent[node];
+    const right =
+      above >= 0 ? depth[above] + this.edgeDelay[node] : node === goal.root ? 0 : Infinity;
+    if (
+      depth[node] !== right ||
+      (goal.limitsHops && above >= 0 && level[node] !== level[above] + 1)
     )
-      dueLevel[u] = dueLevel[v] - 1;
+      this.#setDepths(node, right);
+  }
+
+  /** Cuts all children from `node`, and appends them to `pieces`. */
+  dissolve(node: number, pieces: number[]): void {
+    const { firstChild, depth } = this;
+    if (firstChild[node] < 0) return;
+    for (let v = firstChild[node]; v >= 0; v = firstChild[node]) {
+      pieces.push(v);
+      this.journal.recordEdge(this, v, node);
+      this.#split(v);
+      if (depth[v] < Infinity) this.#setDepths(v, Infinity);
+    }
+    this.summariseUp(node);
   }
 
   /** Drops `node` and those above it while they are relays without children, and returns the first kept. */
@@ -195,99 +257,86 @@ export class LiveTree {
     return this.#stack.subarray(0, this.#setDepths(top, this.depth[top]));
   }
 
-  /** Every member must hang from the root. */
-  score(): Score {
-    const { root, members, deadline, isHopeless, hopLimit, latenessPerHop, minimize } = this.goal;
-    let late = 0;
-    let lateness = 0;
-    if (this.due[root] < 0) {
-      for (let i = 0; i < members.length; i++) {
-        const excess = this.depth[members[i]] - deadline[members[i]];
-        if (excess <= 0) continue;
-        late += 1 - isHopeless[members[i]];
-        lateness += excess;
-      }
-      this.steps += members.length;
+  /** Adds an edge, and updates the nodes above it. */
+  #attach(node: number, above: number): void {
+    const { height, due, parent, edgeDelay } = this;
+    this.#join(node, above);
+    for (let v = node, u = above; u >= 0; v = u, u = parent[u]) {
+      const longer = height[v] + edgeDelay[v];
+      const sooner = due[v] - edgeDelay[v];
+      if (longer <= height[u] && sooner >= due[u]) break;
+      if (longer > height[u]) height[u] = longer;
+      if (sooner < due[u]) due[u] = sooner;
+      this.steps += 2;
     }
-    if (hopLimit && this.dueLevel[root] < 0) {
-      for (let i = 0; i < members.length; i++) {
-        const excess = this.level[members[i]] - hopLimit[members[i]];
-        if (excess <= 0) continue;
-        late++;
-        lateness += excess * latenessPerHop;
-      }
-      this.steps += members.length;
-    }
-    const { cost } = this;
-    const measure =
-      minimize === 'cost' ? cost : minimize === 'delay' ? this.height[root] : this.#diameter();
-    return {
-      overload: this.overload,
-      late,
-      lateness,
-      objective: measure + this.goal.movePrice * this.#sums[2],
-      cost,
-      delay: this.height[root],
-    };
+    if (!this.goal.limitsHops) return;
+    const { dueLevel } = this;
+    for (let v = node, u = above; u >= 0 && dueLevel[v] - 1 < dueLevel[u]; v = u, u = parent[u])
+      dueLevel[u] = dueLevel[v] - 1;
   }
 
-  /** Whether a member at or below a node that hangs from the root is late, by delay or by hops. */
-  hasLateMember(node: number): boolean {
-    return (
-      this.depth[node] > this.due[node] ||
-      (this.level.length > 0 && this.level[node] > this.dueLevel[node])
-    );
+  /** Removes an edge, and updates the nodes above it if it decided their figures. */
+  #detach(node: number): void {
+    const { height, due } = this;
+    const above = this.parent[node];
+    const delay = this.edgeDelay[node];
+    this.#split(node);
+    const wasDecisive =
+      height[node] + delay >= height[above] ||
+      (due[node] < Infinity && due[node] - delay <= due[above]) ||
+      (this.goal.limitsHops && this.dueLevel[node] - 1 <= this.dueLevel[above]);
+    if (wasDecisive) this.summariseUp(above);
   }
 
-  /** The diameter passes through a node on the longest way down, since one of its ends is a deepest leaf. */
-  #diameter(): number {
-    let diameter = 0;
-    for (let u = this.goal.root; u >= 0; ) {
-      let deepest = -1;
-      let second = 0;
-      for (let v = this.firstChild[u]; v >= 0; v = this.nextSibling[v]) {
-        const reach = this.height[v] + this.edgeDelay[v];
-        if (deepest < 0 && reach >= this.height[u]) deepest = v;
-        else second = Math.max(second, reach);
-        this.steps++;
-      }
-      // The ways down on both sides include the node's hop delay, which a path through it takes once.
-      diameter = Math.max(diameter, this.height[u] + second - (this.goal.hopDelay?.[u] ?? 0));
-      u = deepest;
-    }
-    return diameter;
-  }
-
-  #join(node: number, above: number, arc: number): void {
-    const { graph, capacity } = this.goal;
+  #join(node: number, above: number): void {
+    const { firstChild, degree } = this;
+    const { maxDegree } = this.goal;
+    const next = firstChild[above];
     this.parent[node] = above;
-    this.nextSibling[node] = this.firstChild[above];
-    this.firstChild[above] = node;
-    this.edgeCost[node] = graph.cost[arc];
-    this.edgeDelay[node] = graph.delay[arc];
-    this.#sums[0] += graph.cost[arc];
-    if (this.wouldMove(node, above)) this.#sums[2]++;
-    if (++this.degree[node] > capacity[node]) this.#sums[1]++;
-    if (++this.degree[above] > capacity[above]) this.#sums[1]++;
+    this.nextSibling[node] = next;
+    this.#previousSibling[node] = -1;
+    if (next >= 0) this.#previousSibling[next] = node;
+    firstChild[above] = node;
+    this.#readWeights(node);
+    this.cost += this.edgeCost[node];
+    this.totalDelay += this.edgeDelay[node];
+    if (this.wouldMove(node, above)) this.moved++;
+    if (++degree[node] > maxDegree[node]) this.overload++;
+    if (++degree[above] > maxDegree[above]) this.overload++;
     this.steps += 6;
   }
 
   #split(node: number): void {
-    const { firstChild, nextSibling, degree } = this;
-    const { capacity } = this.goal;
+    const { nextSibling, degree } = this;
+    const { maxDegree } = this.goal;
     const above = this.parent[node];
-    if (firstChild[above] === node) firstChild[above] = nextSibling[node];
-    else {
-      let before = firstChild[above];
-      while (nextSibling[before] !== node) before = nextSibling[before];
-      nextSibling[before] = nextSibling[node];
-    }
+    const previous = this.#previousSibling[node];
+    const next = nextSibling[node];
+    if (previous >= 0) nextSibling[previous] = next;
+    else this.firstChild[above] = next;
+    if (next >= 0) this.#previousSibling[next] = previous;
     this.parent[node] = -1;
-    this.#sums[0] -= this.edgeCost[node];
-    if (this.wouldMove(node, above)) this.#sums[2]--;
-    if (degree[node]-- > capacity[node]) this.#sums[1]--;
-    if (degree[above]-- > capacity[above]) this.#sums[1]--;
-    this.steps += 6 + (degree[above] >> 1);
+    this.cost -= this.edgeCost[node];
+    this.totalDelay -= this.edgeDelay[node];
+    if (this.edgeCost[node] > DWARFS * this.cost || this.edgeDelay[node] > DWARFS * this.totalDelay)
+      this.#sumWeights();
+    if (this.wouldMove(node, above)) this.moved--;
+    if (degree[node]-- > maxDegree[node]) this.overload--;
+    if (degree[above]-- > maxDegree[above]) this.overload--;
+    this.steps += 6;
+  }
+
+  #sumWeights(): void {
+    const { parent, edgeCost, edgeDelay } = this;
+    let cost = 0;
+    let totalDelay = 0;
+    for (let v = 0; v < parent.length; v++) {
+      if (parent[v] < 0) continue;
+      cost += edgeCost[v];
+      totalDelay += edgeDelay[v];
+    }
+    this.cost = cost;
+    this.totalDelay = totalDelay;
   }
 
   /** Leaves the subtree in the stack, parents first, and returns its size. */
@@ -304,7 +353,7 @@ export class LiveTree {
         stack[count++] = v;
       }
     }
-    if (this.goal.hopLimit && topDepth < Infinity) {
+    if (this.goal.limitsHops) {
       const { level, parent } = this;
       for (let i = 0; i < count; i++)
         level[stack[i]] = parent[stack[i]] < 0 ? 0 : level[parent[stack[i]]] + 1;
@@ -313,32 +362,32 @@ export class LiveTree {
     return count;
   }
 
-  #refreshUp(node: number): void {
-    for (let u = node; u >= 0 && this.#refresh(u); u = this.parent[u]);
+  /** Works out the figures of a node and of those above it, after its children or its goal have changed. */
+  summariseUp(node: number): void {
+    for (let u = node; u >= 0 && this.#summarise(u); u = this.parent[u]);
   }
 
   /** Works out a node's height and due depth from its children's, and says whether either changed. */
-  #refresh(node: number): boolean {
-    const { height, due, edgeDelay, nextSibling } = this;
-    let longest = 0;
-    let soonest = this.goal.deadline[node];
+  #summarise(node: number): boolean {
+    const { height, due, edgeDelay, nextSibling, goal } = this;
+    let longest = goal.leafDelay[node];
+    let soonest = goal.deadline[node];
     for (let v = this.firstChild[node]; v >= 0; v = nextSibling[v]) {
-      longest = Math.max(longest, height[v] + edgeDelay[v]);
-      soonest = Math.min(soonest, due[v] - edgeDelay[v]);
+      if (height[v] + edgeDelay[v] > longest) longest = height[v] + edgeDelay[v];
+      if (due[v] - edgeDelay[v] < soonest) soonest = due[v] - edgeDelay[v];
     }
     this.steps += 2 + this.degree[node];
-    const hasOtherLevel =
-      this.goal.hopLimit !== undefined && this.#refreshDueLevel(node, this.goal.hopLimit[node]);
+    const hasOtherLevel = goal.limitsHops && this.#summariseLevels(node);
     if (longest === height[node] && soonest === due[node]) return hasOtherLevel;
     height[node] = longest;
     due[node] = soonest;
     return true;
   }
 
-  #refreshDueLevel(node: number, ownLimit: number): boolean {
+  #summariseLevels(node: number): boolean {
     const { dueLevel } = this;
     const before = dueLevel[node];
-    dueLevel[node] = ownLimit;
+    dueLevel[node] = this.goal.hopLimit[node];
     for (let v = this.firstChild[node]; v >= 0; v = this.nextSibling[v])
       dueLevel[node] = Math.min(dueLevel[node], dueLevel[v] - 1);
     return dueLevel[node] !== before;

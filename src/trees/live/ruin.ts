@@ -1,11 +1,17 @@
-import type { Nearby } from '../../network/views/nearby.js';
+import { ENTRY } from '../../network/views/nearby.js';
 import type { Random } from '../../random.js';
 import type { LiveTree } from './live-tree.js';
 
-/** The most nodes that one ruin cuts loose, their children aside. */
-const MOST_CUTS = 4;
 /** A node with more neighbours is a hub, which is seldom worth taking apart. */
 const HUB_DEGREE = 6;
+
+/** How much one ruin takes apart. */
+export interface Extent {
+  /** The most nodes that it cuts loose, their children aside. */
+  readonly mostCuts: number;
+  /** The chance that an idle relay nearby is given a try. */
+  readonly relayChance: number;
+}
 
 /** The chance of each turn that a ruin may take. */
 const CHANCE = {
@@ -15,50 +21,71 @@ const CHANCE = {
   dissolve: 0.7,
   dropPassingRelay: 0.7,
   turnPiece: 0.1,
-  tryIdleRelay: 0.4,
   climb: 0.4,
   aimAtTrouble: 0.55,
+  aimAtWorstPath: 0.8,
   climbFromTrouble: 0.75,
 } as const;
 
 /** Cuts a few neighbouring pieces from a tree, so that they can find better places. */
 export class Ruin {
-  readonly #tree: LiveTree;
-  readonly #nearby: Nearby;
   readonly #random: Random;
+  #tree!: LiveTree;
 
-  constructor(tree: LiveTree, nearby: Nearby, random: Random) {
-    this.#tree = tree;
-    this.#nearby = nearby;
+  constructor(random: Random) {
     this.#random = random;
   }
 
-  /** A node of the tree, more likely one on the way to a late member or with too many neighbours. */
+  /** Works on this tree from now on. */
+  use(tree: LiveTree): void {
+    this.#tree = tree;
+  }
+
+  /** A node of the tree, more likely one with too many neighbours, or on the way to a late member or to the end of the worst path. */
   pickCentre(): number {
     const tree = this.#tree;
     const { members } = tree.goal;
-    const trouble = this.#by(CHANCE.aimAtTrouble) ? this.#findTrouble() : -1;
+    let trouble = this.#by(CHANCE.aimAtTrouble) ? this.#findTrouble() : -1;
+    if (trouble < 0 && tree.goal.minimize !== 'cost' && this.#by(CHANCE.aimAtWorstPath))
+      trouble = this.#findFarthest();
     let v = trouble < 0 ? members[this.#random.below(members.length)] : trouble;
     const climb = trouble < 0 ? CHANCE.climb : tree.overload > 0 ? 0 : CHANCE.climbFromTrouble;
     while (tree.parent[v] >= 0 && this.#by(climb)) v = tree.parent[v];
     return v;
   }
 
+  /** Of a few nodes that are drawn at random, the one with the dearest edge. Most savings are found at such edges. */
+  pickDearEdge(draws: number): number {
+    const { parent, edgeCost, goal } = this.#tree;
+    const { members } = goal;
+    let best = members[0];
+    let most = -1;
+    for (let i = 0; i < draws; i++) {
+      const member = members[this.#random.below(members.length)];
+      const above = parent[member];
+      const v = above >= 0 && !goal.isTerminal[above] && this.#by(0.5) ? above : member;
+      if (parent[v] < 0 || edgeCost[v] <= most) continue;
+      best = v;
+      most = edgeCost[v];
+    }
+    return best;
+  }
+
   /** Returns the tops of the pieces. One may be an idle relay, which is to be given a try. */
-  around(centre: number): number[] {
+  around(centre: number, { mostCuts, relayChance }: Extent): number[] {
     const tree = this.#tree;
-    const { graph, root, capacity } = tree.goal;
+    const { nearby, root, maxDegree } = tree.goal;
     const pieces: number[] = [];
-    const first = graph.start[centre];
-    const end = this.#nearby.end(centre);
-    let cuts = 1 + this.#random.below(MOST_CUTS);
+    const first = nearby.list(centre);
+    const { entries, end } = nearby;
+    let cuts = 1 + this.#random.below(mostCuts);
     let idle = -1;
-    for (let i = first - 1; i < end && cuts > 0; i++) {
-      let v = i < first ? centre : graph.to[this.#nearby.arcs[i]];
+    for (let at = first - ENTRY; at < end && cuts > 0; at += ENTRY) {
+      let v = at < first ? centre : entries[at] | 0;
       tree.steps += 4;
       if (v !== centre && this.#by(CHANCE.skipNeighbour)) continue;
       if (tree.isIdle(v)) {
-        if (idle < 0 && capacity[v] > 2 && this.#by(CHANCE.tryIdleRelay)) idle = v;
+        if (idle < 0 && maxDegree[v] > 2 && this.#by(relayChance)) idle = v;
         continue;
       }
       const takeChild = tree.degree[v] > HUB_DEGREE ? CHANCE.takeChildOfHub : CHANCE.takeChild;
@@ -84,11 +111,11 @@ export class Ruin {
 
   #findTrouble(): number {
     const tree = this.#tree;
-    const { root, capacity } = tree.goal;
+    const { root, maxDegree } = tree.goal;
     if (tree.overload > 0) {
-      const { length } = capacity;
+      const { length } = maxDegree;
       let v = this.#random.below(length);
-      for (; tree.degree[v] <= capacity[v]; tree.steps++) v = v + 1 < length ? v + 1 : 0;
+      for (; tree.degree[v] <= maxDegree[v]; tree.steps++) v = v + 1 < length ? v + 1 : 0;
       return v;
     }
     let late = -1;
@@ -97,6 +124,30 @@ export class Ruin {
       v = late === v ? tree.firstChild[v] : tree.nextSibling[v];
     }
     return late;
+  }
+
+  /** A node at the end of the worst path: the deepest, or for the diameter perhaps the farthest from that. */
+  #findFarthest(): number {
+    const tree = this.#tree;
+    const { height, edgeDelay, firstChild, nextSibling, goal } = tree;
+    const fork = { node: -1, length: 0 };
+    const descend = (from: number, notesForks: boolean): number => {
+      for (let u = from; ; ) {
+        let deepest = -1;
+        for (let v = firstChild[u]; v >= 0; v = nextSibling[v], tree.steps++) {
+          const reach = height[v] + edgeDelay[v];
+          if (deepest < 0 && reach >= height[u]) deepest = v;
+          else if (notesForks && height[u] + reach > fork.length) {
+            fork.node = v;
+            fork.length = height[u] + reach;
+          }
+        }
+        if (deepest < 0) return u;
+        u = deepest;
+      }
+    };
+    const deepest = descend(goal.root, goal.minimize === 'diameter');
+    return fork.node >= 0 && this.#by(0.5) ? descend(fork.node, false) : deepest;
   }
 
   #anyChild(node: number): number {
@@ -129,7 +180,7 @@ export class Ruin {
     for (let v = top; tree.firstChild[v] >= 0; ) {
       v = this.#anyChild(v);
       way.push(v);
-      if (tree.degree[v] >= tree.goal.capacity[v]) continue;
+      if (tree.degree[v] >= tree.goal.maxDegree[v]) continue;
       end = way.length - 1;
       if (this.#by(0.5)) break;
     }

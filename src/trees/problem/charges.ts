@@ -1,6 +1,5 @@
 import { floats } from '../../network/graph/arrays.js';
 import type { Graph } from '../../network/graph/graph.js';
-import { type Constraints, optionFor } from './options.js';
 
 /** What nodes add to the links that a tree uses. */
 export interface Charges {
@@ -11,19 +10,25 @@ export interface Charges {
   readonly hopDelay: Float64Array;
 }
 
+/** Each node's rent and hop delay; undefined where no node has any. */
+interface Rates {
+  readonly rent: ((node: number) => number) | undefined;
+  readonly hopDelay: ((node: number) => number) | undefined;
+}
+
 /** Undefined if no node has any. */
 export function chargesOf(
   links: Graph,
   root: number,
   isTerminal: Uint8Array,
-  constraints: Constraints,
+  rates: Rates,
 ): Charges | undefined {
-  if (!constraints.rent && !constraints.hopDelay) return undefined;
+  if (!rates.rent && !rates.hopDelay) return undefined;
   const rent = floats(links.size);
   const hopDelay = floats(links.size);
   for (let v = 0; v < links.forwarders; v++) {
-    if (!isTerminal[v]) rent[v] = optionFor(constraints, 'rent', links.ids[v]);
-    if (v !== root) hopDelay[v] = optionFor(constraints, 'hopDelay', links.ids[v]);
+    if (rates.rent && !isTerminal[v]) rent[v] = rates.rent(v);
+    if (rates.hopDelay && v !== root) hopDelay[v] = rates.hopDelay(v);
   }
   return rent.some(Boolean) || hopDelay.some(Boolean) ? { links, rent, hopDelay } : undefined;
 }
@@ -33,9 +38,9 @@ export function chargesOf(
  * node that it leaves. A tree enters each node once, so an algorithm that goes by direction needs to know no more.
  */
 export function chargedGraph({ links, rent, hopDelay }: Charges): Graph {
-  const { size, start, to, allocator } = links;
-  const delay = allocator.floats(to.length);
-  const cost = allocator.floats(to.length);
+  const { size, start, to } = links;
+  const delay = floats(to.length);
+  const cost = floats(to.length);
   for (let u = 0; u < size; u++) {
     for (let arc = start[u], end = start[u + 1]; arc < end; arc++) {
       delay[arc] = hopDelay[u] + links.delay[arc];

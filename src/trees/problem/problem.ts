@@ -1,11 +1,9 @@
-import { ArborcastError, show, showAll } from '../../errors.js';
 import { floats, ints } from '../../network/graph/arrays.js';
 import type { Graph } from '../../network/graph/graph.js';
 import { denseSubgraph } from '../../network/graph/subgraph.js';
-import { fewestHops, pathsFrom } from '../../network/kernels/paths.js';
-import type { Paths } from '../../network/kernels/search.js';
+import { RootPaths } from '../../network/kernels/paths.js';
 import type { Charges } from './charges.js';
-import { type Constraints, type Objective, optionFor } from './options.js';
+import type { Constraints, Objective } from './options.js';
 
 /** A tree in the making: each node's parent. The root's is itself; −1 means outside the tree. */
 export type Parents = Int32Array;
@@ -16,7 +14,20 @@ export interface Solved {
   readonly lowerBound?: () => number;
 }
 
-interface Terms {
+interface SearchTerms {
+  readonly maxHops: number;
+  readonly minimize: Objective;
+  readonly effort: number;
+  readonly seed: number;
+}
+
+/** The options that are one number or name for the whole tree, with their defaults. */
+export function searchTermsOf(constraints: Constraints): SearchTerms {
+  const { maxHops = Infinity, minimize = 'cost', effort = 1, seed = 1 } = constraints;
+  return { maxHops, minimize, effort, seed };
+}
+
+interface Terms extends SearchTerms {
   /** Its weights include the charges. */
   readonly graph: Graph;
   readonly charges?: Charges | undefined;
@@ -27,12 +38,12 @@ interface Terms {
   /** The delay bound, with the stretch worked in; the loosest, where members have their own. */
   readonly maxDelay: number;
   readonly ownMaxDelays?: Float64Array | undefined;
-  /** Set for a member that must leave one of `maxHops` to leaves that hang from it outside the problem. */
-  readonly savesHop?: Uint8Array | undefined;
-  readonly constraints: Pick<Constraints, 'maxDegree' | 'maxHops' | 'minimize' | 'effort' | 'seed'>;
+  readonly maxDegree: number | ((node: number) => number);
+  /** By node: the longest delay to the homed leaves that hang from it outside the problem, or −1 if none does. */
+  readonly leafDelay?: Float64Array | undefined;
 }
 
-/** One request for a tree, checked and put in numbers. Its graph has only permitted nodes. */
+/** One request for a tree, checked and put in numbers. It never changes, and its graph has only permitted nodes. */
 export class Problem implements Terms {
   readonly graph: Graph;
   readonly charges: Charges | undefined;
@@ -41,17 +52,20 @@ export class Problem implements Terms {
   readonly isTerminal: Uint8Array;
   readonly maxDelay: number;
   readonly ownMaxDelays: Float64Array | undefined;
-  readonly savesHop: Uint8Array | undefined;
-  readonly constraints: Terms['constraints'];
+  readonly maxDegree: Terms['maxDegree'];
+  readonly leafDelay: Float64Array | undefined;
+  readonly maxHops: number;
+  readonly minimize: Objective;
+  readonly effort: number;
+  readonly seed: number;
   /** The root, then the other members. They ascend, so the order in which they were listed is lost. */
   readonly terminals: Int32Array;
   /** The members other than the root. */
   readonly members: Int32Array;
-  #routes: Paths | undefined;
-  #fewestHops: Float64Array | undefined;
-  #isReachable = false;
+  /** The searches from the root, which all problems on one graph share. */
+  readonly paths: RootPaths;
 
-  constructor(terms: Terms) {
+  constructor(terms: Terms, paths?: RootPaths) {
     const { graph, root, isTerminal } = terms;
     this.graph = graph;
     this.charges = terms.charges;
@@ -60,8 +74,12 @@ export class Problem implements Terms {
     this.isTerminal = isTerminal;
     this.maxDelay = terms.maxDelay;
     this.ownMaxDelays = terms.ownMaxDelays;
-    this.savesHop = terms.savesHop;
-    this.constraints = terms.constraints;
+    this.maxDegree = terms.maxDegree;
+    this.leafDelay = terms.leafDelay;
+    this.maxHops = terms.maxHops;
+    this.minimize = terms.minimize;
+    this.effort = terms.effort;
+    this.seed = terms.seed;
     const terminals = ints(graph.size);
     terminals[0] = root;
     let count = 1;
@@ -69,23 +87,19 @@ export class Problem implements Terms {
       if (isTerminal[v] && v !== root) terminals[count++] = v;
     this.terminals = terminals.subarray(0, count);
     this.members = terminals.subarray(1, count);
+    this.paths = paths ?? new RootPaths(graph, root, this.members);
   }
 
   /** This problem with other terms. A new graph must number its nodes alike, and members may only go. */
   with(changes: Partial<Omit<Terms, 'root' | 'charges'>>): Problem {
-    const problem = new Problem({
-      graph: changes.graph ?? this.graph,
-      charges: this.charges,
-      root: this.root,
-      server: changes.server ?? this.server,
-      isTerminal: changes.isTerminal ?? this.isTerminal,
-      maxDelay: changes.maxDelay ?? this.maxDelay,
-      ownMaxDelays: changes.maxDelay === undefined ? this.ownMaxDelays : changes.ownMaxDelays,
-      savesHop: changes.savesHop ?? this.savesHop,
-      constraints: changes.constraints ?? this.constraints,
-    });
-    if (problem.graph === this.graph) problem.#routes = this.#routes;
-    return problem;
+    const ownMaxDelays = changes.maxDelay === undefined ? this.ownMaxDelays : undefined;
+    const terms = { ...(this as Terms), ownMaxDelays, ...changes };
+    return new Problem(terms, terms.graph === this.graph ? this.paths : undefined);
+  }
+
+  /** This problem with its limits on degree, or with `maxDegree`, and no other bound or aim than cost. */
+  withOnlyDegrees(maxDegree = this.maxDegree): Problem {
+    return this.with({ maxDegree, maxDelay: Infinity, maxHops: Infinity, minimize: 'cost' });
   }
 
   /** This problem without some of its members. */
@@ -98,17 +112,18 @@ export class Problem implements Terms {
 
   /** This problem on some nodes of its dense graph, which ascend and include the terminals. They are numbered anew. */
   on(nodes: readonly number[]): Problem {
-    const { ownMaxDelays, savesHop } = this;
+    const { ownMaxDelays, maxDegree, leafDelay } = this;
     const root = nodes.indexOf(this.root);
     return new Problem({
+      ...(this as Terms),
       graph: denseSubgraph(this.graph, nodes),
+      charges: undefined,
       root,
       server: root,
       isTerminal: Uint8Array.from(nodes, (v) => this.isTerminal[v]),
-      maxDelay: this.maxDelay,
       ownMaxDelays: ownMaxDelays && Float64Array.from(nodes, (v) => ownMaxDelays[v]),
-      savesHop: savesHop && Uint8Array.from(nodes, (v) => savesHop[v]),
-      constraints: this.constraints,
+      maxDegree: typeof maxDegree === 'number' ? maxDegree : (v) => maxDegree(nodes[v]),
+      leafDelay: leafDelay && Float64Array.from(nodes, (v) => leafDelay[v]),
     });
   }
 
@@ -123,39 +138,8 @@ export class Problem implements Terms {
     return limitsDelay || this.limitsDegree || this.maxHops < Infinity || this.minimize !== 'cost';
   }
 
-  get maxHops(): number {
-    return this.constraints.maxHops ?? Infinity;
-  }
-
-  get minimize(): Objective {
-    return this.constraints.minimize ?? 'cost';
-  }
-
-  get effort(): number {
-    return this.constraints.effort ?? 1;
-  }
-
-  get seed(): number {
-    return this.constraints.seed ?? 1;
-  }
-
-  /** The fastest routes from the root to those members that have one. */
-  get routes(): Paths {
-    this.#routes ??= pathsFrom(this.graph, this.graph.delay, this.root, this.members);
-    return this.#routes;
-  }
-
-  /** The same, but throws if a member has none. */
-  get fastest(): Paths {
-    if (!this.#isReachable) this.checkReached(this.routes.previous);
-    this.#isReachable = true;
-    return this.routes;
-  }
-
-  /** By node, the fewest edges that can lead to it from the root. */
-  get fewestHops(): Float64Array {
-    this.#fewestHops ??= fewestHops(this.graph, this.root);
-    return this.#fewestHops;
+  get limitsDegree(): boolean {
+    return this.maxDegree !== Infinity;
   }
 
   /** This problem with a delay limit for each member. */
@@ -175,44 +159,24 @@ export class Problem implements Terms {
     return this.ownMaxDelays ? this.ownMaxDelays[member] : this.maxDelay;
   }
 
+  /** A home leaves one hop for its leaves. */
   maxHopsOf(member: number): number {
-    return this.maxHops - (this.savesHop?.[member] ?? 0);
-  }
-
-  get limitsDegree(): boolean {
-    return this.constraints.maxDegree !== undefined && this.constraints.maxDegree !== Infinity;
+    return this.leafDelay && this.leafDelay[member] >= 0 ? this.maxHops - 1 : this.maxHops;
   }
 
   /** The degree limit that the caller set for a node. */
-  maxDegree(node: number): number {
-    return optionFor(this.constraints, 'maxDegree', this.graph.ids[node]);
+  maxDegreeOf(node: number): number {
+    return typeof this.maxDegree === 'number' ? this.maxDegree : this.maxDegree(node);
   }
 
   /** The most neighbours that a node can have: its degree limit, or 1 for a leaf. */
   capacity(node: number): number {
-    return node < this.graph.forwarders ? this.maxDegree(node) : 1;
+    return node < this.graph.forwarders ? this.maxDegreeOf(node) : 1;
   }
 
   reachesAll(parents: Parents): boolean {
     const { members } = this;
     for (let i = 0; i < members.length; i++) if (parents[members[i]] < 0) return false;
     return true;
-  }
-
-  checkReached(parents: Parents): void {
-    if (this.reachesAll(parents)) return;
-    const { ids } = this.graph;
-    const missed = [...this.members].filter((v) => parents[v] < 0).map((v) => ids[v]);
-    throw new ArborcastError(
-      'UNREACHABLE',
-      `No route leads from the root ${show(ids[this.root])} to the ${missed.length > 1 ? 'members' : 'member'} ${showAll(missed)}. Add a link, or let more nodes forward (see relays and leaves).`,
-    );
-  }
-
-  degreeError(algorithm: string): ArborcastError {
-    return new ArborcastError(
-      'DEGREE_INFEASIBLE',
-      `${algorithm} found no tree within the degree limits. Raise \`maxDegree\`, or let more nodes forward.`,
-    );
   }
 }

@@ -1,36 +1,36 @@
 // From a caller's ids and options to a problem in numbers.
 import { ArborcastError, show } from '../../errors.js';
 import type { NodeId } from '../../ids.js';
-import type { Allocator } from '../../network/graph/arena.js';
 import { flags, ints } from '../../network/graph/arrays.js';
 import type { Graph } from '../../network/graph/graph.js';
 import type { Network } from '../../network/model/network.js';
 import type { NetworkOptions } from '../../network/model/values.js';
 import { chargedGraph, chargesOf } from './charges.js';
+import { fastestRoutes } from './errors.js';
 import { type Constraints, type Group, optionFor } from './options.js';
-import { Problem } from './problem.js';
+import { Problem, searchTermsOf } from './problem.js';
 
 const RELAY = 1;
 const SERVER = 2;
 const TERMINAL = 4;
 const LEAF = 8;
 
-/** The problem that the options pose, their stretch aside. `allocator` is for the graph of some of the nodes. */
+/** The problem that the options pose, their stretch aside. */
 export function problemOf(
   network: Network,
   options: Group & Constraints & NetworkOptions,
-  allocator?: Allocator,
 ): Problem {
-  const { server = options.root, maxDelay = Infinity } = options;
+  const { server = options.root, maxDelay = Infinity, maxDegree = Infinity } = options;
   const { graph, isTerminal, places } =
-    options.relays || options.leaves
-      ? permittedPart(network, options, allocator)
-      : whole(network, options);
+    options.relays || options.leaves ? permittedPart(network, options) : whole(network, options);
   const place = (id: NodeId, role: string): number =>
     places ? places[network.indexOf(id, role)] : network.placeOf(id, role);
   const root = place(options.root, 'root');
   const links = options.symmetric ? graph.mean : graph;
-  const charges = chargesOf(links, root, isTerminal, options);
+  const charges = chargesOf(links, root, isTerminal, {
+    rent: options.rent ? (v) => optionFor(options, 'rent', graph.ids[v]) : undefined,
+    hopDelay: options.hopDelay ? (v) => optionFor(options, 'hopDelay', graph.ids[v]) : undefined,
+  });
   const problem = new Problem({
     graph: charges ? chargedGraph(charges) : links,
     charges,
@@ -38,7 +38,11 @@ export function problemOf(
     server: place(server, 'server'),
     isTerminal,
     maxDelay: typeof maxDelay === 'number' ? maxDelay : Infinity,
-    constraints: options,
+    maxDegree:
+      typeof maxDegree === 'number'
+        ? maxDegree
+        : (v) => optionFor(options, 'maxDegree', graph.ids[v]),
+    ...searchTermsOf(options),
   });
   return typeof maxDelay === 'number'
     ? problem
@@ -48,7 +52,7 @@ export function problemOf(
 /** Tightens the bounds to a multiple of the farthest member's fastest route. */
 export function withStretch(problem: Problem, maxStretch = Infinity): Problem {
   if (maxStretch === Infinity) return problem;
-  const { delay } = problem.fastest;
+  const { delay } = fastestRoutes(problem);
   const limit = maxStretch * problem.members.reduce((most, v) => Math.max(most, delay[v]), 0);
   return problem.ownMaxDelays
     ? problem.withMaxDelays((v) => Math.min(problem.maxDelayOf(v), limit))
@@ -70,11 +74,7 @@ function whole(network: Network, { root, members }: Group): Part {
   return { graph, isTerminal };
 }
 
-function permittedPart(
-  network: Network,
-  options: Group & Constraints,
-  allocator?: Allocator,
-): Part {
+function permittedPart(network: Network, options: Group & Constraints): Part {
   const { root, members, relays = network.nodes(), leaves, server = root } = options;
   const roles = ints(network.indexCount);
   const offered: number[] = [];
@@ -110,7 +110,7 @@ function permittedPart(
     isTerminal[place] = roles[index] & TERMINAL ? 1 : 0;
     roles[index] = place;
   });
-  return { graph: network.subgraph(forwarders, leafMembers, allocator), isTerminal, places: roles };
+  return { graph: network.subgraph(forwarders, leafMembers), isTerminal, places: roles };
 }
 
 export function leafServerError(server: NodeId): ArborcastError {

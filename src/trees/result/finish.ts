@@ -3,14 +3,14 @@ import type { Graph } from '../../network/graph/graph.js';
 import { arborescence } from '../../network/kernels/arborescence.js';
 import { pathBack } from '../../network/kernels/search.js';
 import { spanningTree } from '../../network/kernels/spanning.js';
-import { lenient } from '../../network/kernels/tolerance.js';
+import { checkReached } from '../problem/errors.js';
 import type { Parents, Problem } from '../problem/problem.js';
-import type { Limits, TreeNode, Unattainable } from './measure.js';
+import { type Limits, type TreeNode, type Unattainable, unattainableFor } from './measure.js';
 import { Tree } from './tree.js';
 
 /** The nodes on the ways from the root to the members, parents first. Throws if a member is missing. */
 export function neededNodes(problem: Problem, parents: Parents): Int32Array {
-  problem.checkReached(parents);
+  checkReached(problem, parents);
   const { graph, root, members } = problem;
   const nodes = ints(graph.size);
   const listed = flags(graph.size);
@@ -88,7 +88,7 @@ export function toTree(problem: Problem, parents: Parents, lowerBound?: number):
   }
   const limits: Limits = {
     maxDelay: (place) => problem.maxDelayOf(needed[place]),
-    maxDegree: (place) => problem.maxDegree(needed[place]),
+    maxDegree: (place) => problem.maxDegreeOf(needed[place]),
     maxHops: (place) => problem.maxHopsOf(needed[place]),
   };
   return new Tree(nodes, problem.isBounded ? limits : undefined, lowerBound, () =>
@@ -98,14 +98,11 @@ export function toTree(problem: Problem, parents: Parents, lowerBound?: number):
 
 /** The members whose best route misses a bound. */
 export function unattainableBounds(problem: Problem): Unattainable[] {
-  const { graph, members, maxHops } = problem;
-  const bounds: Unattainable[] = [];
-  for (const v of members) {
-    const [node, limit] = [graph.ids[v], problem.maxDelayOf(v)];
-    if (limit < Infinity && problem.fastest.delay[v] > lenient(limit))
-      bounds.push({ node, bound: 'delay', limit, least: problem.fastest.delay[v] });
-    if (maxHops < Infinity && problem.fewestHops[v] > maxHops)
-      bounds.push({ node, bound: 'hops', limit: maxHops, least: problem.fewestHops[v] });
-  }
-  return bounds;
+  const { graph, members, maxHops, paths } = problem;
+  return Array.from(members).flatMap((v) => {
+    const maxDelay = problem.maxDelayOf(v);
+    const fastest = maxDelay < Infinity ? paths.fastest.delay[v] : 0;
+    const fewestHops = maxHops < Infinity ? paths.fewestHops[v] : 0;
+    return unattainableFor(graph.ids[v], { maxDelay, maxHops }, { fastest, fewestHops });
+  });
 }

@@ -114,3 +114,16 @@ export function measure(
   }
   return { metrics: { cost, totalDelay, delay, diameter, degree, relays, rent, hops }, violations };
 }
+
+/** The limits that a member misses even by its best route. */
+export function unattainableFor(
+  node: string,
+  { maxDelay, maxHops }: { maxDelay: number; maxHops: number },
+  { fastest, fewestHops }: { fastest: number; fewestHops: number },
+): Unattainable[] {
+  const bounds: Unattainable[] = [];
+  if (fastest > lenient(maxDelay))
+    bounds.push({ node, bound: 'delay', limit: maxDelay, least: fastest });
+  if (fewestHops > maxHops) bounds.push({ node, bound: 'hops', limit: maxHops, least: fewestHops });
+  return bounds;
+}

@@ -1,6 +1,5 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { Network } from '../../../src/index.js';
 import { Assignment } from '../../../src/trees/live/assignment.js';
 
 it('finds the lightest assignment that fits, as trying all of them does', () => {
@@ -19,15 +18,12 @@ it('finds the lightest assignment that fits, as trying all of them does', () => 
               ),
             );
 
-      const network = new Network();
-      for (let v = 0; v < 3 + leaves.length; v++) network.addNode(v);
-      for (const [i, row] of leaves.entries()) {
-        for (const [v, delay] of row.entries())
-          if (delay !== null) network.setLink(3 + i, v, { delay });
-      }
-      const graph = network.wholeGraph();
-      const parents = new Int32Array(graph.size).fill(-1);
-      const assignment = new Assignment(graph, graph.delay, Float64Array.from(room), parents);
+      const choices = (leaf, visit) => {
+        for (const [v, weight] of leaves[leaf - 3].entries()) if (weight !== null) visit(v, weight);
+      };
+      const parents = new Int32Array(3 + leaves.length).fill(-1);
+      const spare = Float64Array.from(parents, (_, v) => room[v] ?? 0);
+      const assignment = new Assignment(choices, spare, parents);
       const fits = leaves.every((_, i) => assignment.add(3 + i));
       const total = fits ? leaves.reduce((sum, row, i) => sum + row[parents[3 + i]], 0) : Infinity;
       expect(total).toBe(lightest(0, room));

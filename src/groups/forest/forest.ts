@@ -1,0 +1,83 @@
+import type { Network } from '../../network/model/network.js';
+import { Journal } from '../../trees/live/journal.js';
+import type { Density, Homes } from '../homes/homes.js';
+import type { Settings } from '../options.js';
+import { Planner } from '../planning/planner.js';
+import type { Context } from './context.js';
+import { DriftMeter } from './drift.js';
+import { Group } from './group.js';
+import { GroupTree } from './group-tree.js';
+import { Ledger } from './ledger.js';
+import { NO_NODE, Scope } from './scope.js';
+
+const NO_GROUPS: ReadonlySet<Group> = new Set();
+
+/** All that a manager keeps between calls: a live tree for each group, and what they share. A `Revision` changes it. */
+export class Forest implements Context {
+  readonly network: Network;
+  readonly settings: Settings;
+  readonly journal = new Journal();
+  readonly servers = new Set<number>();
+  /** The groups that have members, by name. */
+  readonly groups = new Map<string, Group>();
+  /** The groups that are owed some search, the longest waiting first. */
+  readonly backlog = new Set<Group>();
+  /** The scope of the groups whose members are all servers or homed leaves. */
+  readonly serverScope: Scope;
+  readonly ledger = new Ledger();
+  readonly drift = new DriftMeter();
+  readonly planner: Planner;
+  /** Undefined until there is a homed leaf. */
+  homes: Homes | undefined;
+  density: Density = { leaves: 0, groups: 0, subscriptions: 0 };
+  /** Whether the tiles have members that are not homed, for which the root then keeps a neighbour. */
+  hasPeers = false;
+  /** The version of the last change. */
+  version = 0;
+  /** By node: the groups in which it is the root or a member, but not a homed leaf. */
+  readonly #groupsAt = new Map<number, Set<Group>>();
+
+  constructor(network: Network, settings: Settings) {
+    this.network = network;
+    this.settings = settings;
+    this.planner = new Planner(this);
+    for (const id of [settings.root, settings.server, ...settings.pool])
+      if (typeof id === 'string' && network.hasNode(id)) this.servers.add(network.indexOf(id));
+    this.serverScope = new Scope(this);
+    this.serverScope.isShared = true;
+    this.serverScope.setRoot(this.fixedRoot);
+    for (const node of this.servers) this.serverScope.add(node);
+    this.journal.clear();
+  }
+
+  /** The index of the root of all groups, or `NO_NODE` if that is down or each group has its own. */
+  get fixedRoot(): number {
+    const { root } = this.settings;
+    const node =
+      typeof root === 'string' && this.network.hasNode(root) ? this.network.indexOf(root) : NO_NODE;
+    return this.servers.has(node) ? node : NO_NODE;
+  }
+
+  /** Whether every group may use a node while it is up. */
+  isServer(id: string): boolean {
+    const { root, server, pool } = this.settings;
+    return id === root || id === server || pool.has(id);
+  }
+
+  newGroup(name: string): Group {
+    return new Group(name, new GroupTree(this, this.serverScope, this.settings.minimize));
+  }
+
+  /** The groups in which a node is the root or a member, but not a homed leaf. */
+  groupsAt(node: number): ReadonlySet<Group> {
+    return this.#groupsAt.get(node) ?? NO_GROUPS;
+  }
+
+  setGroupAt(node: number, group: Group, isIn: boolean): void {
+    const groups = this.#groupsAt.get(node);
+    if (!isIn) {
+      if (groups?.delete(group) && groups.size === 0) this.#groupsAt.delete(node);
+    } else if (groups) groups.add(group);
+    else this.#groupsAt.set(node, new Set([group]));
+  }
+}

@@ -1,0 +1,50 @@
+import type { Tree } from '../../trees/result/tree.js';
+import type { GroupTree } from './group-tree.js';
+import type { HomedLeaf } from './leaf-set.js';
+import { NO_NODE } from './scope.js';
+
+const NOBODY: readonly string[] = Object.freeze([]);
+
+/** One group: who is in it, its tree, and what the last change said of it. Nodes are indices in the network. */
+export class Group {
+  readonly name: string;
+  readonly tree: GroupTree;
+  /** The members that are not homed leaves, the longest-standing first. */
+  members: readonly number[] = [];
+  /** As of the last change: the root or `NO_NODE`, the detached members, and the change's version. */
+  root = NO_NODE;
+  detached = NOBODY;
+  revision = 0;
+  /** The homed leaves that the last change left without a parent. */
+  readonly detachedLeaves = new Set<HomedLeaf>();
+  /** Whether the last change left a home outside the tree. */
+  lacksHome = false;
+  /** The tree as a value, once it has been asked for. */
+  snapshot: Tree | undefined;
+
+  constructor(name: string, tree: GroupTree) {
+    this.name = name;
+    this.tree = tree;
+  }
+
+  get isEmpty(): boolean {
+    return this.members.length === 0 && !this.tree.leaves?.size;
+  }
+
+  /** All members, with the homed leaves last. */
+  allMembers(): number[] {
+    const nodes = [...this.members];
+    for (const { node } of this.tree.leaves?.present() ?? []) nodes.push(node);
+    return nodes;
+  }
+
+  /** Visits the edges, parents first. */
+  forEachEdge(visit: (parent: number, child: number) => void): void {
+    const { live, scope, leaves } = this.tree;
+    const { nodes } = scope.view;
+    if (this.root === NO_NODE) return;
+    for (const v of live.subtree(scope.root).slice(1)) visit(nodes[live.parent[v]], nodes[v]);
+    for (const [leaf, parent] of leaves?.parents ?? [])
+      if (parent !== NO_NODE) visit(parent, leaf.node);
+  }
+}

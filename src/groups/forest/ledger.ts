@@ -1,0 +1,43 @@
+/** Two nodes that are neighbours in some tree. Both ends hold the same record. */
+interface Connection {
+  edges: number;
+}
+
+/** What all trees together ask of each node. Nodes are indices in the network. */
+export class Ledger {
+  /** By node, and by its neighbour. */
+  readonly #connections: (Map<number, Connection> | undefined)[] = [];
+
+  /** The distinct neighbours of a node over all trees. */
+  neighbours(node: number): Iterable<number> {
+    return this.#connections[node]?.keys() ?? [];
+  }
+
+  /** Counts one more edge, and says whether it is the first between its ends. */
+  add(parent: number, child: number): boolean {
+    const known = this.#of(child).get(parent);
+    if (known) {
+      known.edges++;
+      return false;
+    }
+    const connection = { edges: 1 };
+    this.#of(child).set(parent, connection);
+    this.#of(parent).set(child, connection);
+    return true;
+  }
+
+  /** Counts one edge less, and says whether it was the last between its ends. */
+  remove(parent: number, child: number): boolean {
+    if (--(this.#of(child).get(parent) as Connection).edges > 0) return false;
+    this.#of(child).delete(parent);
+    this.#of(parent).delete(child);
+    return true;
+  }
+
+  #of(node: number): Map<number, Connection> {
+    const connections = this.#connections;
+    while (connections.length <= node) connections.push(undefined);
+    connections[node] ??= new Map();
+    return connections[node];
+  }
+}

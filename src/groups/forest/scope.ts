@@ -1,0 +1,195 @@
+import { LivePaths } from '../../network/views/live-paths.js';
+import { Nearby } from '../../network/views/nearby.js';
+import { NetworkView, type Role } from '../../network/views/network-view.js';
+import { optionFor } from '../../trees/problem/options.js';
+import type { Context } from './context.js';
+
+/** The length of each node's list of nearby forwarders, in a tree that lives long. */
+const NEARBY_LENGTH = 12;
+
+/** Stands for the root in the tree of homes, if each group has a root of its own. It is no node of the network. */
+export const VIRTUAL_ROOT = -2;
+export const NO_NODE = -1;
+
+const VIRTUAL_ROLE: Role = { canForward: true, rent: 0, hopDelay: 0 };
+const LEAF_ROLE: Role = { canForward: false, rent: 0, hopDelay: 0 };
+
+/**
+ * The nodes that a tree may use, with their nearest neighbours and their fastest routes from the root. Groups that
+ * use only the servers share one scope. Every change goes into the journal; after it is undone, call `recover`.
+ */
+export class Scope {
+  readonly view: NetworkView;
+  readonly nearby: Nearby;
+  readonly fastest: LivePaths;
+  /** Kept only under a limit on hops. */
+  readonly fewestHops: LivePaths | undefined;
+  /** Whether this is the scope of the servers alone, which any number of groups may use. */
+  isShared = false;
+  /** The root's slot, or −1 if there is no root. */
+  root = -1;
+  /** By slot: the degree limit that the user has set, or 1 for a leaf. */
+  readonly maxDegree: number[] = [];
+  /** The slots whose nodes have been removed since the last commit. Their trees must let go of them. */
+  removed: number[] = [];
+  readonly #context: Context;
+  readonly #paths: LivePaths[];
+  /** Whether only servers forward, as in the tree of homes. */
+  readonly #hasOnlyLeaves: boolean;
+
+  constructor(context: Context, homes?: { view: NetworkView; isByDelay: boolean }) {
+    const { network, settings } = context;
+    const view = homes?.view ?? new NetworkView(network);
+    this.view = view;
+    this.nearby = new Nearby(view, homes?.isByDelay ?? settings.minimize !== 'cost', NEARBY_LENGTH);
+    this.fastest = new LivePaths(view, 'delay');
+    this.fewestHops = settings.maxHops < Infinity ? new LivePaths(view, 'hops') : undefined;
+    this.#context = context;
+    this.#paths = this.fewestHops ? [this.fastest, this.fewestHops] : [this.fastest];
+    this.#hasOnlyLeaves = homes !== undefined;
+  }
+
+  get rootNode(): number {
+    return this.root < 0 ? NO_NODE : this.view.nodes[this.root];
+  }
+
+  /** A node's slot if it is in the scope, and else −1. */
+  slotOf(node: number): number {
+    const slot = this.view.slotOf(node);
+    return slot >= 0 && this.view.roles[slot] ? slot : -1;
+  }
+
+  /** A scope with the same nodes in the same slots, which can then change by itself. */
+  fork(): Scope {
+    const scope = new Scope(this.#context);
+    scope.view.copy(this.view);
+    scope.root = this.root;
+    scope.removed = [...this.removed];
+    for (const limit of this.maxDegree) scope.maxDegree.push(limit);
+    scope.restart();
+    return scope;
+  }
+
+  /** Returns the node's slot. A node that is in the scope stays as it is. */
+  add(node: number): number {
+    const { view } = this;
+    let slot = view.slotOf(node);
+    if (slot >= 0 && view.roles[slot]) return slot;
+    if (slot < 0) {
+      const reserved = view.reserve(node);
+      this.#context.journal.record(() => view.release(reserved));
+      this.maxDegree[reserved] = 0;
+      slot = reserved;
+    }
+    this.#cast(slot);
+    this.nearby.forget(slot);
+    if (view.roles[slot]?.canForward) this.nearby.addSource(slot, view.arcsFrom(slot));
+    for (const paths of this.#paths) paths.onNodeAdded(slot);
+    return slot;
+  }
+
+  /** Adds a node that has become a server. One that is in the scope already may now be a relay, and so have a rent. */
+  addServer(node: number): number {
+    const slot = this.slotOf(node);
+    if (slot < 0) return this.add(node);
+    this.#cast(slot);
+    this.nearby.forget(slot);
+    return slot;
+  }
+
+  remove(slot: number): void {
+    const { view } = this;
+    if (slot === this.root) this.setRoot(NO_NODE);
+    for (const paths of this.#paths) paths.onPathLost(slot);
+    // Most of the many lists of homed leaves are never read again.
+    if (view.roles[slot]?.canForward && this.#hasOnlyLeaves) this.nearby.forgetAll();
+    else if (view.roles[slot]?.canForward) this.nearby.removeSource(slot);
+    this.#setRole(slot, undefined, 0);
+    this.removed.push(slot);
+  }
+
+  /** The node joins the scope if it must. A root forwards even if it is a leaf, and has no hop delay. */
+  setRoot(node: number): void {
+    const former = this.root;
+    const slot = node === NO_NODE ? -1 : this.add(node);
+    if (slot === former) return;
+    this.#context.journal.record(() => {
+      this.root = former;
+    });
+    this.root = slot;
+    for (const changed of [former, slot]) if (changed >= 0) this.#cast(changed);
+    this.restart();
+  }
+
+  /** Takes in a changed link between two slots, and says whether it may change a route from the root. */
+  onLinkChanged(u: number, v: number): boolean {
+    const { roles } = this.view;
+    if (roles[v]?.canForward) this.nearby.forget(u);
+    if (roles[u]?.canForward) this.nearby.forget(v);
+    let changesRoute = false;
+    for (const paths of this.#paths) {
+      if (paths.onArcChanged(u, v)) changesRoute = true;
+      if (paths.onArcChanged(v, u)) changesRoute = true;
+    }
+    return changesRoute;
+  }
+
+  /** Brings the routes up to date with the changes so far. */
+  update(): void {
+    for (const paths of this.#paths) paths.update();
+  }
+
+  /** Forgets all that was worked out from the links. */
+  restart(): void {
+    this.nearby.forgetAll();
+    for (const paths of this.#paths) paths.restart(this.root);
+  }
+
+  /** After a failed call has been undone. */
+  recover(): void {
+    this.removed = [];
+    this.restart();
+    this.update();
+  }
+
+  /** Frees the slots of the removed nodes. */
+  commit(): void {
+    if (this.removed.length === 0) return;
+    for (const slot of new Set(this.removed)) if (!this.view.roles[slot]) this.view.release(slot);
+    this.removed = [];
+  }
+
+  /** Gives a node the role that the options and the present root mean for it. */
+  #cast(slot: number): void {
+    const { settings, servers } = this.#context;
+    const node = this.view.nodes[slot];
+    if (node === VIRTUAL_ROOT) {
+      this.#setRole(slot, VIRTUAL_ROLE, Infinity);
+      return;
+    }
+    const id = this.view.idAt(slot);
+    const isRoot = slot === this.root;
+    const isServer = servers.has(node);
+    if (!isRoot && ((this.#hasOnlyLeaves && !isServer) || settings.leaves(id))) {
+      this.#setRole(slot, LEAF_ROLE, 1);
+      return;
+    }
+    const role = {
+      canForward: true,
+      rent: isServer && !isRoot && id !== settings.root ? optionFor(settings, 'rent', id) : 0,
+      hopDelay: isRoot || id === settings.root ? 0 : optionFor(settings, 'hopDelay', id),
+    };
+    this.#setRole(slot, role, optionFor(settings, 'maxDegree', id));
+  }
+
+  #setRole(slot: number, role: Role | undefined, maxDegree: number): void {
+    const { view } = this;
+    const [formerRole, formerLimit] = [view.roles[slot], this.maxDegree[slot]];
+    this.#context.journal.record(() => {
+      view.setRole(slot, formerRole);
+      this.maxDegree[slot] = formerLimit;
+    });
+    view.setRole(slot, role);
+    this.maxDegree[slot] = maxDegree;
+  }
+}

@@ -1,0 +1,157 @@
+import { LRUMap } from 'mnemonist';
+import { ArborcastError } from '../../errors.js';
+import { ints } from '../../network/graph/arrays.js';
+import { pathsFrom } from '../../network/kernels/paths.js';
+import { reduce, takeRelays } from '../../reducers/reduce.js';
+import { type AlgorithmName, REGISTRY } from '../../trees/algorithms/registry.js';
+import { chargedGraph, chargesOf } from '../../trees/problem/charges.js';
+import { type Parents, Problem, searchTermsOf } from '../../trees/problem/problem.js';
+import type { Context } from '../forest/context.js';
+import type { GroupTree } from '../forest/group-tree.js';
+import { VIRTUAL_ROOT } from '../forest/scope.js';
+
+const SHARED_BUILDS = 1024;
+
+export interface BuildRequest {
+  readonly algorithm: AlgorithmName;
+  /** A multiple of the manager's own. */
+  readonly effort: number;
+  /** The members to leave out, by slot. */
+  readonly without?: readonly number[];
+  /** Whether the manager's reducer applies. */
+  readonly isReduced?: boolean;
+}
+
+/** Runs an algorithm on a copy of a tree's scope, as `buildTree` would. Trees come back as parents by slot. */
+export class Builder {
+  /** How many pool nodes the reducer has offered. */
+  turn = 0;
+  /** The trees that were built on the servers' scope, by their terminals. Tiles with the same homes can share one. */
+  readonly shared = new LRUMap<string, Parents>(SHARED_BUILDS);
+  readonly #context: Context;
+
+  constructor(context: Context) {
+    this.#context = context;
+  }
+
+  /** Undefined if the algorithm finds no tree within the degree limits. */
+  build(tree: GroupTree, request: BuildRequest): Parents | undefined {
+    const { problem, slots, places } = this.#pose(tree, request);
+    const previous = Int32Array.from(slots, (slot) => places[tree.live.parent[slot]] ?? -1);
+    const reduced = request.isReduced ? this.#reduce(problem, previous) : problem;
+    for (const offered of new Set([reduced, problem])) {
+      const served = reachesServer(offered) ? offered : offered.with({ server: offered.root });
+      const built = tryBuild(request.algorithm, served);
+      if (!built) continue;
+      const parents = ints(places.length).fill(-1);
+      for (let v = 0; v < built.length; v++) if (built[v] >= 0) parents[slots[v]] = slots[built[v]];
+      return parents;
+    }
+    return undefined;
+  }
+
+  /** The relays that the reducer does not offer to a repair. */
+  withheldFrom({ live, scope }: GroupTree): number[] {
+    const { settings } = this.#context;
+    if (settings.reducer === 'none') return [];
+    const { goal } = live;
+    const pool = [...scope.view.roles.keys()].filter(
+      (v) => scope.view.roles[v]?.canForward && !goal.isTerminal[v],
+    );
+    const history = { turn: this.turn, previous: live.parent };
+    const { relays, turn } = takeRelays(
+      settings.reducer,
+      settings,
+      pool,
+      goal.members.length,
+      history,
+    );
+    this.turn = turn;
+    const offered = new Set(relays);
+    return pool.filter((v) => !offered.has(v));
+  }
+
+  /** The problem of reaching the members that have a route. `slots` has the slot of each of its nodes, and `places` the reverse. */
+  #pose(tree: GroupTree, { effort, without = [] }: BuildRequest) {
+    const { network, settings } = this.#context;
+    const { view, root } = tree.scope;
+    const { goal } = tree.live;
+    const left = new Set(without);
+    const isWanted = (v: number): boolean =>
+      goal.isTerminal[v] === 1 && goal.fastest[v] < Infinity && !left.has(v);
+    const isVirtual = view.nodes[root] === VIRTUAL_ROOT;
+    const nodes = view.nodes.filter((node, v) => view.roles[v] && node !== VIRTUAL_ROOT);
+    const ordered = Array.from(network.sortByArrival(Int32Array.from(nodes)), (node) =>
+      view.slotOf(node),
+    );
+    const forwarders = (isVirtual ? [root, ...ordered] : ordered).filter(
+      (v) => view.roles[v]?.canForward && !left.has(v),
+    );
+    const leaves = ordered.filter((v) => !view.roles[v]?.canForward && isWanted(v));
+    const slots = forwarders.concat(leaves);
+    const places = ints(view.size).fill(-1);
+    for (let v = 0; v < slots.length; v++) places[slots[v]] = v;
+
+    const links = view.toGraph(forwarders, leaves);
+    const isTerminal = Uint8Array.from(slots, (v) => Number(isWanted(v)));
+    const charges = chargesOf(links, places[root], isTerminal, {
+      rent: settings.rent ? (v) => view.rentAt(slots[v]) : undefined,
+      hopDelay: settings.hopDelay ? (v) => view.hopDelay[slots[v]] : undefined,
+    });
+    const hub = settings.server === undefined ? -1 : links.ids.indexOf(settings.server);
+    const terms = searchTermsOf(settings);
+    const problem = new Problem({
+      ...terms,
+      graph: charges ? chargedGraph(charges) : links,
+      charges,
+      root: places[root],
+      server: hub < 0 ? places[root] : hub,
+      isTerminal,
+      maxDelay: Infinity,
+      maxDegree:
+        (settings.maxDegree ?? Infinity) === Infinity ? Infinity : (v) => goal.maxDegree[slots[v]],
+      leafDelay:
+        tree.leaves && Float64Array.from(slots, (v) => (tree.isHome(v) ? goal.leafDelay[v] : -1)),
+      minimize: goal.minimize,
+      effort: effort * terms.effort,
+    });
+    // A member may have lost its route with those that are left out.
+    const cutOff =
+      left.size > 0
+        ? [...problem.members].filter((v) => problem.paths.fastest.previous[v] < 0)
+        : [];
+    return {
+      problem: problem.without(cutOff).withMaxDelays((v) => Math.max(0, tree.limits[slots[v]])),
+      slots,
+      places,
+    };
+  }
+
+  #reduce(problem: Problem, previous: Parents): Problem {
+    const { settings } = this.#context;
+    if (settings.reducer === 'none') return problem;
+    const { reduced, turn } = reduce(problem, settings.reducer, settings, {
+      turn: this.turn,
+      previous,
+    });
+    this.turn = turn;
+    return reduced;
+  }
+}
+
+function tryBuild(algorithm: AlgorithmName, problem: Problem): Parents | undefined {
+  try {
+    return REGISTRY[algorithm].build(problem);
+  } catch (error) {
+    if (error instanceof ArborcastError && error.code === 'DEGREE_INFEASIBLE') return undefined;
+    throw error;
+  }
+}
+
+function reachesServer({ graph, root, server }: Problem): boolean {
+  return (
+    root === server ||
+    graph.arc(root, server) >= 0 ||
+    pathsFrom(graph, graph.delay, root, [server]).previous[server] >= 0
+  );
+}

@@ -1,0 +1,154 @@
+import { type NodeId, toId } from '../../ids.js';
+import { optionFor } from '../../trees/problem/options.js';
+import type { Context } from '../forest/context.js';
+import type { Group } from '../forest/group.js';
+import { NOT_A_MEMBER } from '../forest/group-tree.js';
+import { type HomedLeaf, LeafSet } from '../forest/leaf-set.js';
+import { NO_NODE, type Scope } from '../forest/scope.js';
+import { Cause, Job } from '../planning/job.js';
+
+/** What one transaction does to one group. Nodes are indices in the network, unless they are called slots. */
+export class GroupEdit {
+  readonly group: Group;
+  /** The last request for each node. */
+  readonly requests = new Map<number, 'join' | 'join as leaf' | 'leave'>();
+  /** Whether the net effect is that somebody has joined or left. */
+  hasOtherMembers = false;
+  /** Whether one of those is not a homed leaf. */
+  hasOtherPeers = false;
+  /** The homed leaves that have joined, and those whose homes have changed. */
+  readonly joinedLeaves: HomedLeaf[] = [];
+  readonly movedLeaves: HomedLeaf[] = [];
+  /** The slots whose parents may have changed, from the journal. */
+  readonly touchedSlots: number[] = [];
+  #job: Job | undefined;
+  readonly #context: Context;
+
+  constructor(context: Context, group: Group) {
+    this.group = group;
+    this.#context = context;
+  }
+
+  /** What is still to be planned. Asking for it is what makes the group be planned. */
+  get job(): Job {
+    this.#job ??= new Job();
+    return this.#job;
+  }
+
+  get hasJob(): boolean {
+    return this.#job !== undefined;
+  }
+
+  /** Hands the job over for planning. Whatever happens next begins another. */
+  takeJob(): Job {
+    const { job } = this;
+    this.#job = undefined;
+    return job;
+  }
+
+  isMember(node: number): boolean {
+    const { tree } = this.group;
+    return tree.isMember(tree.scope.view.slotOf(node));
+  }
+
+  /** Adds and removes members that are not homed leaves. A member that leaves stays in the scope if it is a server or the root. */
+  changeMembers(joining: readonly number[], leaving: readonly number[]): void {
+    const { group } = this;
+    const { network, settings, journal, servers } = this.#context;
+    const { tree, members: former } = group;
+    journal.record(() => {
+      group.members = former;
+    });
+    group.members = without(former, leaving).concat(joining);
+    this.hasOtherMembers = this.hasOtherPeers = true;
+    for (const node of leaving) {
+      const slot = tree.scope.view.slotOf(node);
+      tree.setMember(slot, NOT_A_MEMBER);
+      this.job.onTerminalChanged(slot);
+      if (!servers.has(node) && slot !== tree.scope.root && tree.scope.slotOf(node) >= 0)
+        tree.scope.remove(slot);
+    }
+    for (const node of joining) {
+      const maxDelay = optionFor(settings, 'maxDelay', network.idOf(node));
+      const slot = (servers.has(node) ? tree.scope : this.ownScope()).add(node);
+      tree.setMember(slot, maxDelay);
+      this.job.onTerminalChanged(slot);
+    }
+  }
+
+  addLeaf(leaf: HomedLeaf): void {
+    const { tree } = this.group;
+    tree.leaves ??= new LeafSet(this.#context.settings.stretch, tree);
+    tree.leaves.parents.set(leaf, NO_NODE);
+    tree.leaves.count(leaf);
+    leaf.groups.push(this.group.name);
+    this.joinedLeaves.push(leaf);
+    this.#onLeavesChanged();
+  }
+
+  removeLeaf(leaf: HomedLeaf): void {
+    const leaves = this.group.tree.leaves as LeafSet;
+    leaves.leaving.add(leaf);
+    leaves.discount(leaf);
+    leaf.groups.splice(leaf.groups.indexOf(this.group.name), 1);
+    this.#onLeavesChanged();
+  }
+
+  /** Asks the user's function for the root, which may be any node. Returns `NO_NODE` if that is not in the network. */
+  askForRoot(choose: (group: string, members: readonly string[]) => NodeId): number {
+    const { network } = this.#context;
+    const { name, members, tree } = this.group;
+    const { view } = tree.scope;
+    const homes = view.nodes
+      .filter((_, slot) => tree.isHome(slot))
+      .map((home) => network.idOf(home))
+      .sort();
+    const ids = members.map((node) => network.idOf(node));
+    const spanned = homes.length > 0 ? [...new Set([...ids, ...homes])] : ids;
+    const id = spanned.length > 0 ? toId(choose(name, spanned)) : undefined;
+    return id !== undefined && network.hasNode(id) ? network.indexOf(id) : NO_NODE;
+  }
+
+  /** The former root stays in the scope if it is a server or a member. */
+  setRoot(root: number): void {
+    const former = this.group.tree.scope.rootNode;
+    if (root === former) return;
+    const scope = this.ownScope();
+    scope.setRoot(root);
+    if (former !== NO_NODE && !this.#context.servers.has(former) && !this.isMember(former))
+      scope.remove(scope.slotOf(former));
+    this.job.raise(Cause.MEMBERS);
+  }
+
+  /** The group's scope, which it first gets to itself if it has shared that of the servers. */
+  ownScope(): Scope {
+    const { tree } = this.group;
+    if (tree.scope.isShared) tree.setScope(tree.scope.fork());
+    return tree.scope;
+  }
+
+  /** Puts the homed leaves back as they were. */
+  undoLeaves(): void {
+    const { name, tree } = this.group;
+    if (!tree.leaves) return;
+    for (const leaf of tree.leaves.leaving) leaf.groups.push(name);
+    tree.leaves.leaving.clear();
+    for (const leaf of this.joinedLeaves) {
+      leaf.groups.splice(leaf.groups.indexOf(name), 1);
+      tree.leaves.parents.delete(leaf);
+    }
+    tree.leaves.distrust();
+  }
+
+  #onLeavesChanged(): void {
+    this.hasOtherMembers = true;
+    this.job.raise(Cause.LEAVES);
+  }
+}
+
+function without(nodes: readonly number[], leaving: readonly number[]): readonly number[] {
+  if (leaving.length < 2)
+    return leaving.length === 0 ? nodes : nodes.toSpliced(nodes.indexOf(leaving[0]), 1);
+  const left = new Set(leaving);
+  return nodes.filter((node) => !left.has(node));
+}

@@ -1,0 +1,34 @@
+import type { LinkPair } from '../../network/model/values.js';
+
+/** What one call asks of a group or of the network. Nodes are indices in the network. */
+export type Request =
+  | {
+      readonly kind: 'join' | 'join as leaf' | 'leave';
+      readonly group: string;
+      readonly node: number;
+    }
+  /** The link between two nodes, the lower first, has been changed. It was `before`. */
+  | {
+      readonly kind: 'link';
+      readonly low: number;
+      readonly high: number;
+      readonly before: LinkPair | undefined;
+    }
+  /** A node has been added, or has joined the pool. */
+  | { readonly kind: 'add'; readonly node: number }
+  /** A node has failed, and has lost its links to these neighbours. */
+  | { readonly kind: 'fail'; readonly node: number; readonly neighbours: Int32Array }
+  /** An `AoiManager` commits. */
+  | { readonly kind: 'commit' };
+
+/**
+ * All that one call or one batch asks of a manager. The network changes at once, and the journal can undo that; the
+ * groups follow at the end, all together. A node that fails keeps its index until then.
+ */
+export class Transaction {
+  readonly requests: Request[] = [];
+  /** The nodes that have failed and have not been added again. */
+  readonly down = new Set<number>();
+  /** What is to be done once it has all been carried out. */
+  readonly afterwards: (() => void)[] = [];
+}

@@ -1,0 +1,96 @@
+import type { Change } from '../change.js';
+import type { Forest } from '../forest/forest.js';
+import { NO_NODE } from '../forest/scope.js';
+import { Cause } from '../planning/job.js';
+import { commit } from '../revision/commit.js';
+import type { GroupEdit } from '../revision/group-edit.js';
+import { Revision } from '../revision/revision.js';
+import { Transaction } from '../revision/transaction.js';
+import type { SavedGroup, SavedGroups } from './format.js';
+
+/**
+ * Fills an empty forest, and returns the changes that make the saved trees fit the network and the options.
+ *
+ * It takes two revisions. The first sets up the trees exactly as they were, with stand-ins for the nodes that the network
+ * lacks. In the second the stand-ins fail, and what is broken is repaired like any other damage.
+ */
+export function restore(forest: Forest, saved: SavedGroups): Change[] {
+  const { network, settings } = forest;
+  const named = saved.groups.flatMap(({ root, members, leaves }) =>
+    [...members, ...leaves, root ?? []].flat(),
+  );
+  const missing = [...new Set([...saved.servers, ...named])].filter((id) => !network.hasNode(id));
+  for (const id of saved.addedToPool) settings.pool.add(id);
+  try {
+    for (const id of missing) network.addNode(id);
+    plant(forest, saved);
+    forest.version = saved.changes;
+    return mend(
+      forest,
+      missing.map((id) => network.indexOf(id)),
+    );
+  } finally {
+    for (const id of missing) network.removeNode(id);
+  }
+}
+
+/** Sets up groups with the given trees, whether or not those fit. The saved servers count as servers for now. */
+export function plant(
+  forest: Forest,
+  saved: Pick<SavedGroups, 'servers' | 'groups' | 'homes' | 'references'>,
+): void {
+  const { network, servers, serverScope, settings } = forest;
+  const indexOf = (id: string): number => network.indexOf(id);
+  for (const id of [...saved.servers, ...settings.pool]) {
+    servers.add(indexOf(id));
+    serverScope.add(indexOf(id));
+  }
+  const transaction = new Transaction();
+  for (const { name: group, members, leaves } of saved.groups) {
+    for (const id of members) transaction.requests.push({ kind: 'join', group, node: indexOf(id) });
+    for (const id of leaves)
+      transaction.requests.push({
+        kind: forest.isServer(id) ? 'join' : 'join as leaf',
+        group,
+        node: indexOf(id),
+      });
+  }
+  const revision = new Revision(forest, transaction);
+  revision.apply();
+  if (forest.homes) {
+    const edges = saved.homes.map(([parent, child]) => [indexOf(parent), indexOf(child)] as const);
+    const references = saved.references
+      .filter(([id]) => network.hasNode(id))
+      .map(([id, delay]) => [indexOf(id), delay] as const);
+    forest.homes.plant(edges, references, revision.density, (leaf, standing) =>
+      revision.moveLeaf(leaf, standing, Cause.JITTER),
+    );
+  }
+  for (const group of saved.groups) plantGroup(forest, revision.editOf(group.name), group);
+  commit(forest, revision);
+}
+
+function plantGroup({ network }: Forest, edit: GroupEdit, { root, edges }: SavedGroup): void {
+  const { tree } = edit.group;
+  const rootNode = root === null ? NO_NODE : network.indexOf(root);
+  if (rootNode !== tree.scope.rootNode) edit.ownScope().setRoot(rootNode);
+  tree.leaves?.takeChangedHomes();
+  tree.aim();
+  tree.plant(edges.map(([parent, child]) => [network.indexOf(parent), network.indexOf(child)]));
+}
+
+/** Lets some nodes fail, and repairs the trees in which an edge, a root or a server does not fit. */
+export function mend(forest: Forest, failing: readonly number[]): Change[] {
+  const transaction = new Transaction();
+  const neighbours = new Int32Array(0);
+  for (const node of failing) {
+    transaction.down.add(node);
+    transaction.requests.push({ kind: 'fail', node, neighbours });
+  }
+  for (const node of forest.servers) transaction.requests.push({ kind: 'add', node });
+  const revision = new Revision(forest, transaction);
+  revision.apply();
+  revision.recheck();
+  revision.plan(false);
+  return commit(forest, revision);
+}

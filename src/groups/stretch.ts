@@ -1,0 +1,62 @@
+/** With no delay bound given, a member's limit is this multiple of a fastest route. */
+export const DEFAULT_STRETCH = 1.3;
+const DEFAULT_PERCENTILE = 0.9;
+
+/**
+ * The limit on delay that rests on the members' fastest routes. It is a multiple of a member's own route or of the
+ * group's **reference** route, whichever is longer. Under `maxStretch` the reference is the farthest member's. By
+ * default it is the 90th percentile, so that one slow member loosens nobody else's limit.
+ */
+export class Stretch {
+  readonly #factor: number;
+  readonly #percentile: number;
+
+  /** Undefined is the default bound. */
+  constructor(maxStretch: number | undefined) {
+    this.#factor = maxStretch ?? DEFAULT_STRETCH;
+    this.#percentile = maxStretch === undefined ? DEFAULT_PERCENTILE : 1;
+  }
+
+  /** How many of `count` routes are at least as long as the reference. */
+  countFromReference(count: number): number {
+    return count - Math.ceil(this.#percentile * count) + 1;
+  }
+
+  /** It may reorder the routes. */
+  referenceOf(routes: number[]): number {
+    if (this.#factor === Infinity || routes.length === 0) return 0;
+    const rank = routes.length - this.countFromReference(routes.length);
+    return rank === routes.length - 1 ? longestOf(routes) : select(routes, rank);
+  }
+
+  limit(route: number, reference: number): number {
+    return this.#factor === Infinity ? Infinity : this.#factor * Math.max(route, reference);
+  }
+}
+
+/** The value that would stand at `rank` if they were sorted (Hoare's selection). */
+function select(values: number[], rank: number): number {
+  let [low, high] = [0, values.length - 1];
+  while (low < high) {
+    const pivot = values[(low + high) >> 1];
+    let [i, j] = [low, high];
+    while (i <= j) {
+      while (values[i] < pivot) i++;
+      while (values[j] > pivot) j--;
+      if (i > j) break;
+      const value = values[i];
+      values[i++] = values[j];
+      values[j--] = value;
+    }
+    if (rank <= j) high = j;
+    else if (rank >= i) low = i;
+    else break;
+  }
+  return values[rank];
+}
+
+function longestOf(routes: readonly number[]): number {
+  let longest = 0;
+  for (let i = 0; i < routes.length; i++) if (routes[i] > longest) longest = routes[i];
+  return longest;
+}

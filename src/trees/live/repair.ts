@@ -1,0 +1,264 @@
+import { floats } from '../../network/graph/arrays.js';
+import { ENTRY } from '../../network/views/nearby.js';
+import { Assignment } from './assignment.js';
+import { leafChoices } from './leaf-choices.js';
+import type { LiveTree } from './live-tree.js';
+import type { LocalSearch } from './local-search.js';
+import { isBetter, type Score } from './ranking.js';
+import type { Extent } from './ruin.js';
+import { scoreOf } from './score.js';
+
+/** From this many loose leaves on, they are shared out together, and not placed one by one. */
+const MANY_LEAVES = 24;
+const STEPS_PER_ASSIGNMENT = 200;
+/** The most late leaves that one reassignment takes from their parents. */
+const MOST_LATE_LEAVES = 64;
+/** A relay that is opened for leaves pays this much for its delay, in units of the tree's cost for delay. */
+const OPENING_DELAY_WEIGHT = 4;
+
+/** A descent makes at least this many moves around the change, and then each at the dearest of this many edges. */
+const NEAR_MOVES = 2;
+const DRAWS = 6;
+/** For each step, small ruins save about twice as much as wide ones. */
+const SMALL_RUIN: Extent = { mostCuts: 2, relayChance: 0.1 };
+
+/** Mends a live tree where it stands, with as few new parents as pay. It never passes a degree limit. */
+export class Repair {
+  readonly #tree: LiveTree;
+  readonly #search: LocalSearch;
+
+  constructor(tree: LiveTree, search: LocalSearch) {
+    this.#tree = tree;
+    this.#search = search;
+  }
+
+  /** How the tree ranks. A member without any route does not count as detached, since no tree could have it. */
+  score(): Score {
+    const { depth, goal } = this.#tree;
+    const { members, fastest } = goal;
+    let detached = 0;
+    for (let i = 0; i < members.length; i++)
+      if (depth[members[i]] === Infinity && fastest[members[i]] < Infinity) detached++;
+    return scoreOf(this.#tree, detached);
+  }
+
+  /** Makes it one tree within the degree limits, and without idle branches. Members that find no place stay outside. */
+  attachLoose(): void {
+    const tree = this.#tree;
+    const search = this.#search;
+    this.#shedExcess();
+    search.use(tree);
+    search.setGreedyPrices(tree.goal.minimize === 'cost' ? Infinity : scoreOf(tree).objective);
+    const leaves = this.#attachForwarders();
+    if (leaves.length >= MANY_LEAVES) this.#assign(leaves);
+    else for (const leaf of leaves) search.placer.place(leaf);
+  }
+
+  /** Finds room for the leaves that are outside or late, by moving other leaves and opening relays. Keeps that if it ranks better. */
+  reassignLeaves(): void {
+    const tree = this.#tree;
+    const { members, fastest } = tree.goal;
+    const leaves = members.filter((v) => this.#isLeaf(v) && fastest[v] < Infinity);
+    const outside = leaves.filter((v) => tree.depth[v] === Infinity);
+    const late = leaves.filter((v) => tree.depth[v] < Infinity && tree.hasLateMember(v));
+    if (outside.length + late.length === 0) return;
+    this.attempt(() => {
+      const retried = this.#search.random.sample(late, MOST_LATE_LEAVES);
+      for (const leaf of retried) tree.cut(leaf);
+      this.#search.use(tree);
+      // Those that had a place go first, so that they keep one.
+      this.#assign([...retried, ...outside]);
+    });
+  }
+
+  /** Makes a change, and undoes it unless the tree then ranks better. Says whether it was kept. */
+  attempt(change: () => void): boolean {
+    const { journal } = this.#tree;
+    const [before, mark] = [this.score(), journal.length];
+    change();
+    if (isBetter(this.score(), before)) return true;
+    journal.rollBack(mark);
+    return false;
+  }
+
+  /** Takes each of some nodes, with all below it, to its best place, if the tree then ranks better. */
+  relocate(nodes: Iterable<number>): void {
+    const tree = this.#tree;
+    const search = this.#search;
+    const { nearby, movePrice, minimize } = tree.goal;
+    let best = scoreOf(tree);
+    search.use(tree);
+    search.setGreedyPrices(best.objective);
+    for (const v of nodes) {
+      if (tree.parent[v] < 0) continue;
+      if (minimize === 'cost' && this.#isLeaf(v) && !tree.hasLateMember(v)) {
+        const lightest = nearby.list(v) + 1;
+        if (nearby.entries[lightest] + movePrice >= tree.edgeCost[v]) continue;
+      }
+      const score = search.relocate(v);
+      if (score && isBetter(score, best)) best = score;
+      else search.undo();
+    }
+  }
+
+  /** Makes small moves for `steps`, first around `centres` and then at dear edges, and keeps those that save. */
+  descend(centres: readonly number[], steps: number): void {
+    const tree = this.#tree;
+    const search = this.#search;
+    const { ruin, random } = search;
+    const nearMoves = centres.length > 0 ? Math.max(NEAR_MOVES, centres.length >> 1) : 0;
+    search.use(tree);
+    let best = scoreOf(tree);
+    for (let move = 0, end = tree.steps + steps; tree.steps < end; move++) {
+      search.drawQuickPrices();
+      const centre =
+        move < nearMoves ? centres[random.below(centres.length)] : ruin.pickDearEdge(DRAWS);
+      const score = search.move(centre, best.objective, SMALL_RUIN);
+      if (score && isBetter(score, best)) best = score;
+      else search.undo();
+    }
+  }
+
+  /**
+   * Anneals for `steps`, first around `centres`, through worse trees and some that break a bound, and ends on the best
+   * tree that it saw. With `untilOnTime` it stops as soon as nobody is late.
+   */
+  anneal(
+    centres: readonly number[],
+    steps: number,
+    temperature: number,
+    untilOnTime = false,
+  ): void {
+    const tree = this.#tree;
+    const search = this.#search;
+    search.use(tree);
+    let current = scoreOf(tree);
+    let best = { score: current, mark: tree.journal.length };
+    for (let move = 0, end = tree.steps + steps; tree.steps < end; move++) {
+      if (untilOnTime && best.score.late === 0) break;
+      search.drawPrices(current.overload > 0 || current.lateness > 0, best.score.objective);
+      const ceiling = search.ceiling(current, (temperature * (end - tree.steps)) / steps);
+      const score = search.move(
+        move < centres.length ? centres[move] : search.ruin.pickCentre(),
+        ceiling,
+      );
+      if (score && isBetter(score, best.score)) {
+        current = score;
+        best = { score, mark: tree.journal.length };
+      } else if (score && search.energy(score) <= ceiling) current = score;
+      else search.undo();
+    }
+    tree.journal.rollBack(best.mark);
+  }
+
+  #isLeaf(node: number): boolean {
+    return this.#tree.goal.maxDegree[node] < 2 && this.#tree.firstChild[node] < 0;
+  }
+
+  /** Cuts the edges beyond the degree limits, and drops the relays that serve nobody. */
+  #shedExcess(): void {
+    const tree = this.#tree;
+    const { degree, firstChild, parent } = tree;
+    const { view, maxDegree } = tree.goal;
+    for (let v = 0, size = view.size; v < size; v++) {
+      while (degree[v] > Math.max(0, maxDegree[v])) {
+        const above = parent[v];
+        tree.cut(firstChild[v] >= 0 ? firstChild[v] : v);
+        if (degree[v] === 0 && above >= 0) tree.trimBottom(above);
+      }
+      if (firstChild[v] < 0 && parent[v] >= 0) tree.trimBottom(v);
+    }
+  }
+
+  /** Places the loose pieces, and takes apart those that have no place as a whole. Returns the loose leaves that have a route. */
+  #attachForwarders(): number[] {
+    const tree = this.#tree;
+    const { fastest, maxDegree } = tree.goal;
+    const leaves: number[] = [];
+    for (let pieces = tree.looseTops(); pieces.length > 0; ) {
+      const tops: number[] = [];
+      for (const piece of pieces) {
+        const top = tree.trimTop(piece);
+        if (top < 0 || (fastest[top] === Infinity && tree.firstChild[top] < 0)) continue;
+        (this.#isLeaf(top) ? leaves : tops).push(top);
+      }
+      tops.sort((a, b) => fastest[a] - fastest[b] || 0);
+      pieces = tops.filter(
+        (top) => tree.degree[top] >= maxDegree[top] || !this.#search.placer.place(top),
+      );
+      if (pieces.length < tops.length) continue;
+      const whole = pieces.filter((top) => tree.firstChild[top] >= 0);
+      if (whole.length === 0) break;
+      for (const top of whole) tree.dissolve(top, pieces);
+    }
+    return leaves;
+  }
+
+  /** Shares loose leaves out among the forwarders, and among the idle relays that are near them. */
+  #assign(leaves: number[]): void {
+    const tree = this.#tree;
+    const { goal, depth, level, degree, parent, firstChild, nextSibling } = tree;
+    const { size } = goal.view;
+    this.#openRelays(leaves);
+    const room = floats(size);
+    for (let v = 0; v < size; v++) if (depth[v] < Infinity) room[v] = goal.maxDegree[v] - degree[v];
+    if (room.some((places) => places > 0)) {
+      const parents = parent.slice(0, size);
+      const residentsOf = (u: number): number[] => {
+        const residents: number[] = [];
+        for (let v = firstChild[u]; v >= 0; v = nextSibling[v])
+          if (this.#isLeaf(v)) residents.push(v);
+        return residents;
+      };
+      const choices = leafChoices(goal, { depth, level }, leaves);
+      const assignment = new Assignment(choices, room, parents, residentsOf);
+      for (const leaf of leaves) assignment.add(leaf);
+      tree.steps += STEPS_PER_ASSIGNMENT * leaves.length;
+      for (let v = 0; v < size; v++) {
+        if (parents[v] === parent[v]) continue;
+        if (parent[v] >= 0) tree.cut(v);
+        tree.link(v, parents[v]);
+      }
+    }
+    this.#shedExcess();
+    // A relay that nobody took may have held the only place of a leaf.
+    this.#search.setGreedyPrices(Infinity);
+    for (const leaf of leaves) if (parent[leaf] < 0) this.#search.placer.place(leaf);
+  }
+
+  /** Hangs from the tree, by a fast way, the idle relays that loose leaves could use. A leaf that has to make way joins `leaves`. */
+  #openRelays(leaves: number[]): void {
+    const tree = this.#tree;
+    const search = this.#search;
+    const { view, nearby, maxDegree, fastest } = tree.goal;
+    const idle = new Set<number>();
+    for (let v = 0; v < view.size; v++)
+      if (tree.isIdle(v) && maxDegree[v] > 1 && fastest[v] < Infinity) idle.add(v);
+    const relays: number[] = [];
+    for (let i = 0; i < leaves.length && idle.size > 0; i++)
+      for (let at = nearby.list(leaves[i]); at < nearby.end; at += ENTRY)
+        if (idle.delete(nearby.entries[at])) relays.push(nearby.entries[at]);
+
+    search.setGreedyPrices(Infinity);
+    search.placer.prices.delayWeight = OPENING_DELAY_WEIGHT * search.rate;
+    for (const relay of relays.sort((a, b) => fastest[a] - fastest[b]))
+      if (tree.isIdle(relay) && !search.placer.place(relay)) this.#displaceLeaf(relay, leaves);
+  }
+
+  /** Gives a relay the place of a leaf at one of its neighbours, and appends that leaf to `leaves`. */
+  #displaceLeaf(relay: number, leaves: number[]): void {
+    const tree = this.#tree;
+    const { nearby } = tree.goal;
+    for (let at = nearby.list(relay); at < nearby.end; at += ENTRY) {
+      const above = nearby.entries[at];
+      let leaf = tree.depth[above] < Infinity ? tree.firstChild[above] : -1;
+      while (leaf >= 0 && !(this.#isLeaf(leaf) && tree.goal.isTerminal[leaf]))
+        leaf = tree.nextSibling[leaf];
+      if (leaf < 0) continue;
+      tree.cut(leaf);
+      tree.link(relay, above);
+      leaves.unshift(leaf);
+      return;
+    }
+  }
+}
