@@ -5,7 +5,7 @@ import { backend } from './instances.js';
 import { mean, median, onceMs, report, usedBytes } from './measure.js';
 import { released } from './released.js';
 
-const CROWDS = 5;
+const CROWDS = 7;
 
 /** Trees for tiles whose players are homed leaves, beside the released version. */
 export async function tiles(): Promise<void> {

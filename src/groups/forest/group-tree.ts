@@ -1,3 +1,4 @@
+import { FLOAT_ZERO } from '../../network/graph/arrays.js';
 import { Goal } from '../../trees/live/goal.js';
 import { LiveTree } from '../../trees/live/live-tree.js';
 import type { Objective } from '../../trees/problem/options.js';
@@ -25,7 +26,7 @@ export class GroupTree {
   /** By slot: the limit on the delay to a member or a home, as of the last `aim`. */
   readonly limits: number[] = [];
   /** The reference route of the stretch limits, as of the last `aim`. */
-  reference = 0;
+  reference = FLOAT_ZERO;
   /** Whether this is the tree of homes, which is repaired by `auto` whatever the manager's options. */
   isForHomes = false;
   /** Whether one of the root's neighbours is kept for nodes that this tree does not know of. */
@@ -158,8 +159,8 @@ export class GroupTree {
    * home's deadline is stricter than its leaves need.
    */
   aim(leeway = 1, isExact = false): void {
-    const { live, scope, limits, leaves } = this;
-    const { stretch, maxHops } = this.#context.settings;
+    const { live, scope, limits } = this;
+    const { maxHops } = this.#context.settings;
     const { goal } = live;
     const { view, root } = scope;
     live.fitView();
@@ -170,41 +171,10 @@ export class GroupTree {
     goal.root = root;
     goal.fastest = fastest;
     goal.hopDelay = view.hopDelay;
-    const reference = this.#findReference(leeway, isExact);
-    this.reference = reference;
-
-    const { maxDegree, isTerminal, deadline, leafDelay } = goal;
-    const { maxDelays, maxReferences } = this;
-    const members: number[] = [];
+    this.reference = this.#findReference(leeway, isExact);
     const changed: number[] = [];
-    for (let v = 0; v < view.size; v++) {
-      const isMember = maxDelays[v] >= 0 && v !== root;
-      const leafCount = leaves && view.roles[v] ? leaves.countAt(v) : 0;
-      let limit = Infinity;
-      if (isMember) {
-        const stretched = stretch.limit(fastest[v], Math.min(reference, maxReferences[v]));
-        limit = Math.min(maxDelays[v], leeway * stretched);
-      }
-      let room = scope.maxDegree[v];
-      let longest = 0;
-      // A home is a terminal that leaves room and time for its leaves.
-      if (leaves && leafCount > 0) {
-        limit = Math.min(limit, leaves.deadlineAt(v));
-        room -= leafCount;
-        longest = leaves.longestAt(v);
-      }
-      if (v === root && this.keepsPlaceAtRoot && room > 1) room--;
-      if (room !== maxDegree[v]) live.setMaxDegree(v, room);
-      if (v !== root && (isMember || leafCount > 0)) members.push(v);
-      isTerminal[v] = isMember || leafCount > 0 || v === root ? 1 : 0;
-      limits[v] = limit;
-      const formerDeadline = deadline[v];
-      goal.setMaxDelay(v, v === root ? Infinity : limit);
-      if (deadline[v] === formerDeadline && leafDelay[v] === longest) continue;
-      leafDelay[v] = longest;
-      changed.push(v);
-    }
-    goal.members = members;
+    goal.members = [];
+    this.#aimAtNodes(leeway, goal.members, changed);
     if (scope.fewestHops) {
       goal.hopLimit.fill(Infinity);
       goal.setMaxHops((v) => (this.isHome(v) ? maxHops - 1 : maxHops), scope.fewestHops.distance);
@@ -265,6 +235,44 @@ export class GroupTree {
 
   isHome(slot: number): boolean {
     return this.leaves !== undefined && this.leaves.countAt(slot) > 0;
+  }
+
+  /** Sets each node's part of the goal. Lists the terminals but the root in `members`, and those with other deadlines in `changed`. */
+  #aimAtNodes(leeway: number, members: number[], changed: number[]): void {
+    const { live, scope, limits, leaves, reference } = this;
+    const { stretch } = this.#context.settings;
+    const { goal } = live;
+    const { view, root } = scope;
+    const { fastest } = goal;
+    const { maxDegree, isTerminal, deadline, leafDelay } = goal;
+    const { maxDelays, maxReferences } = this;
+    for (let v = 0; v < view.size; v++) {
+      const isMember = maxDelays[v] >= 0 && v !== root;
+      const leafCount = leaves && view.roles[v] ? leaves.countAt(v) : 0;
+      let limit = Infinity;
+      if (isMember) {
+        const stretched = stretch.limit(fastest[v], Math.min(reference, maxReferences[v]));
+        limit = Math.min(maxDelays[v], leeway * stretched);
+      }
+      let room = scope.maxDegree[v];
+      let longest = 0;
+      // A home is a terminal that leaves room and time for its leaves.
+      if (leaves && leafCount > 0) {
+        limit = Math.min(limit, leaves.deadlineAt(v));
+        room -= leafCount;
+        longest = leaves.longestAt(v);
+      }
+      if (v === root && this.keepsPlaceAtRoot && room > 1) room--;
+      if (room !== maxDegree[v]) live.setMaxDegree(v, room);
+      if (v !== root && (isMember || leafCount > 0)) members.push(v);
+      isTerminal[v] = isMember || leafCount > 0 || v === root ? 1 : 0;
+      limits[v] = limit;
+      const formerDeadline = deadline[v];
+      goal.setMaxDelay(v, v === root ? Infinity : limit);
+      if (deadline[v] === formerDeadline && leafDelay[v] === longest) continue;
+      leafDelay[v] = longest;
+      changed.push(v);
+    }
   }
 
   /** The reference route of the stretch limits. The homed leaves' demands are recounted if they must be. */

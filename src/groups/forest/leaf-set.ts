@@ -1,3 +1,4 @@
+import { FLOAT_ZERO } from '../../network/graph/arrays.js';
 import { lenient } from '../../network/kernels/tolerance.js';
 import type { Stretch } from '../stretch.js';
 import { NO_NODE } from './scope.js';
@@ -10,6 +11,8 @@ export interface Standing {
   delay: number;
   /** The delay of its fastest route through any home; infinite if it has none. */
   fastest: number;
+  /** If even the fastest route through its home is late, the delay of that route; else 0. No group can do better for it. */
+  excused: number;
 }
 
 /** A leaf that holds one connection, to its home, for all its groups. */
@@ -49,7 +52,7 @@ export class LeafSet {
   readonly parents = new Map<HomedLeaf, number>();
   readonly leaving = new Set<HomedLeaf>();
   /** The reference route that the deadlines rest on. */
-  reference = 0;
+  reference = FLOAT_ZERO;
   /** The demands, by slot. */
   #demands = new Float64Array(0);
   /** The changes since the last recount; infinite if the deadlines cannot be trusted. */
@@ -178,7 +181,8 @@ export class LeafSet {
     const demands = this.#demands;
     const limit = lenient(this.limitOf(leaf, route, leeway));
     // A leaf that no route brings in time is held to its fastest.
-    const deadline = (route > limit ? lenient(leeway * route) : limit) - leaf.delay;
+    const least = Math.max(route, leaf.excused);
+    const deadline = (least > limit ? lenient(leeway * least) : limit) - leaf.delay;
     const isFirst = demands[at + COUNT]++ === 0;
     if (isFirst || deadline < demands[at + DEADLINE]) demands[at + DEADLINE] = deadline;
     if (isFirst || leaf.delay > demands[at + LONGEST]) demands[at + LONGEST] = leaf.delay;

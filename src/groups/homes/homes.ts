@@ -1,4 +1,4 @@
-import { ints } from '../../network/graph/arrays.js';
+import { FLOAT_ZERO, ints } from '../../network/graph/arrays.js';
 import { lenient } from '../../network/kernels/tolerance.js';
 import { optionFor } from '../../trees/problem/options.js';
 import type { Parents } from '../../trees/problem/problem.js';
@@ -85,8 +85,9 @@ export class Homes {
       maxDelay,
       groups: [],
       home: NO_NODE,
-      delay: 0,
+      delay: FLOAT_ZERO,
       fastest: Infinity,
+      excused: FLOAT_ZERO,
     };
     const slot = this.tree.scope.add(node);
     this.#setLeaf(slot, leaf);
@@ -210,8 +211,15 @@ export class Homes {
       const home = parent[slot] < 0 ? NO_NODE : nodes[parent[slot]];
       const delay = parent[slot] < 0 ? 0 : edgeDelay[slot];
       const fastest = goal.fastest[slot];
-      if (home !== leaf.home || delay !== leaf.delay || fastest !== leaf.fastest)
-        onChange(leaf, { home, delay, fastest });
+      const least = parent[slot] < 0 ? 0 : goal.fastest[parent[slot]] + delay;
+      const excused = least > goal.deadline[slot] ? least : 0;
+      if (
+        home !== leaf.home ||
+        delay !== leaf.delay ||
+        fastest !== leaf.fastest ||
+        excused !== leaf.excused
+      )
+        onChange(leaf, { home, delay, fastest, excused });
     }
   }
 

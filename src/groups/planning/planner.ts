@@ -17,7 +17,7 @@ import { repairTree } from './repair-strategy.js';
  */
 const MOVE_PRICE = { cost: 0.05, minMax: 0.1, home: 0.15 } as const;
 /** What looking at a tree counts for against a call's budget, in steps. */
-const STEPS_PER_TREE = 400;
+const STEPS_PER_TREE = 250;
 
 /** Decides whether a tree is to change, and by which strategy. It owns the search's scratch memory. */
 export class Planner implements Tools {

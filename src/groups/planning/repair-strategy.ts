@@ -4,12 +4,21 @@ import { hasFaults } from '../../trees/live/ranking.js';
 import { Cause } from './job.js';
 import type { Planning } from './planning.js';
 
-/** The steps of search that one join, leave or drift earns: so many, and so many more for each member up to a limit. */
+/** Steps of search: `least`, and `perMember` more for each of a tree's members up to `mostMembers`. */
+interface Rate {
+  readonly least: number;
+  readonly perMember: number;
+  readonly mostMembers: number;
+}
+
+/** What one join, leave or drift earns. */
 const STEPS_PER_CHANGE = { least: 560, perMember: 10, mostMembers: 400 } as const;
-/** The steps that a crowd earns for each arrival. No tree is owed more than this for each member. */
-const STEPS_PER_ARRIVAL = 4000;
-/** The most steps that one tree gets in one call, and that the tree of homes is ever owed. */
-const MOST_STEPS = { perCall: 100_000, forHomes: 400_000 } as const;
+/** What each arrival in a crowd earns. No tree is owed more than if all had just arrived. */
+const STEPS_PER_ARRIVAL = { least: 1000, perMember: 150, mostMembers: 20 } as const;
+/** The most steps that a group's tree gets in one call. */
+const MOST_STEPS_PER_CALL = 100_000;
+/** The assignment leaves little to gain in a large tree of homes, which gets at most this many steps in one call, and in all. */
+const HOME_STEPS = { perCall: 20_000, owed: 200_000 } as const;
 /** The worst delay and the diameter are harder to improve than the cost, and get this many times the steps. */
 const MIN_MAX_FACTOR = 8;
 /** A search for savings anneals if it has this many steps for each member, and else only descends. */
@@ -54,17 +63,21 @@ function lookForSavings({ tree, job, repair, tools }: Planning, isCrowd: boolean
   const { goal } = tree.live;
   const memberCount = goal.members.length;
   const scale = tools.settings.effort * (goal.minimize === 'cost' ? 1 : MIN_MAX_FACTOR);
-  const { least, perMember, mostMembers } = STEPS_PER_CHANGE;
-  const each = isCrowd ? STEPS_PER_ARRIVAL : least + perMember * Math.min(memberCount, mostMembers);
-  const earned = job.cause === Cause.BACKLOG ? 0 : each * Math.max(1, job.changes);
+  const stepsBy = ({ least, perMember, mostMembers }: Rate): number =>
+    least + perMember * Math.min(memberCount, mostMembers);
+  const earned =
+    job.cause === Cause.BACKLOG
+      ? 0
+      : stepsBy(isCrowd ? STEPS_PER_ARRIVAL : STEPS_PER_CHANGE) * Math.max(1, job.changes);
   const mostOwed = Math.min(
-    STEPS_PER_ARRIVAL * memberCount,
-    tree.isForHomes ? MOST_STEPS.forHomes : Infinity,
+    stepsBy(STEPS_PER_ARRIVAL) * memberCount,
+    tree.isForHomes ? HOME_STEPS.owed : Infinity,
   );
   tree.owedSteps = Math.ceil(Math.min(tree.owedSteps + scale * earned, scale * mostOwed));
   if (tree.owedSteps === 0 || !tools.budget.savings.isLeft) return;
 
-  const steps = Math.min(tree.owedSteps, Math.max(1, tools.settings.effort) * MOST_STEPS.perCall);
+  const most = tree.isForHomes ? HOME_STEPS.perCall : MOST_STEPS_PER_CALL;
+  const steps = Math.min(tree.owedSteps, Math.max(1, tools.settings.effort) * most);
   tree.owedSteps -= steps;
   const centres = job.centres.filter((v) => goal.maxDegree[v] > 0);
   if (goal.minimize === 'cost' && steps < ANNEALING.stepsPerMember * memberCount)
@@ -81,6 +94,7 @@ function rescue(planning: Planning): boolean {
   const isSmall = memberCount <= SMALL_GROUP;
   const means = [
     () => {
+      if (!tree.leaves && tools.settings.reducer === 'none') return;
       tree.withhold([]);
       tree.aim(1, true);
       repair.attachLoose();
@@ -88,33 +102,24 @@ function rescue(planning: Planning): boolean {
     () => planning.consider(job.fallback?.()),
     () => repair.reassignLeaves(),
     () => {
-      if (!budget.isLeft) return;
-      repair.anneal(
-        [],
-        isRetry || isSmall ? RESCUE.retrySteps : RESCUE.steps,
-        RESCUE.temperature,
-        true,
-      );
-      repair.attachLoose();
+      const steps = isRetry || isSmall ? RESCUE.retrySteps : RESCUE.steps;
+      if (budget.isLeft) repair.anneal([], steps, RESCUE.temperature, true);
     },
     () => {
-      const isEager = isSmall && job.cause > Cause.LEAVES;
-      const isDue = memberCount <= MAX_BUILT.any && (isEager || tree.repairsUntilBuild-- <= 0);
+      const isDue = (isSmall && job.cause > Cause.LEAVES) || tree.repairsUntilBuild-- <= 0;
       tree.isOwedBuild = isDue && !budget.isLeft;
-      if (tree.isOwedBuild) return;
-      if (isDue) {
-        build(
-          planning,
-          budget,
-          isRetry ? RETRY_EFFORT : Math.min(1, MAX_BUILT.fullEffort / memberCount),
-        );
-        planning.makeRoom(tree.isForHomes || tools.settings.algorithm === 'auto');
-        tree.repairsUntilBuild = Math.min(
-          MOST_REPAIRS_BETWEEN_BUILDS,
-          2 ** (tree.failedBuilds + 1),
-        );
+      if (!isDue || tree.isOwedBuild) return;
+      tree.repairsUntilBuild = Math.min(MOST_REPAIRS_BETWEEN_BUILDS, 2 ** ++tree.failedBuilds);
+      if (memberCount > MAX_BUILT.any) {
+        repair.reassignLeaves(true);
+        return;
       }
-      if (isDue || !isRetry) tree.failedBuilds++;
+      build(
+        planning,
+        budget,
+        isRetry ? RETRY_EFFORT : Math.min(1, MAX_BUILT.fullEffort / memberCount),
+      );
+      planning.makeRoom(tree.isForHomes || tools.settings.algorithm === 'auto');
     },
   ];
   return means.some((mend) => {

@@ -224,6 +224,7 @@ export class Revision {
     leaf.home = standing.home;
     leaf.delay = standing.delay;
     leaf.fastest = standing.fastest;
+    leaf.excused = standing.excused;
     for (const edit of edits) {
       edit.group.tree.leaves?.count(leaf);
       edit.job.raise(hasOtherHome ? Cause.LEAVES : cause);

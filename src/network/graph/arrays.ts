@@ -100,3 +100,9 @@ export const NO_INTS: Int32Array = new Int32Array(0);
 export function grownLength(length: number, needed: number): number {
   return Math.max(needed, length + (length >> 1));
 }
+
+/**
+ * The first value of a field that will hold fractions. With a plain 0, V8 lays the field out for integers, and throws
+ * away the compiled code that uses its object when the first fraction comes.
+ */
+export const FLOAT_ZERO = -0;

@@ -22,9 +22,9 @@ const LEAF_DISCOUNT = 0.35;
 /** Small groups have few good trees that lie far apart, so they get up to this factor more. */
 const SMALL = { members: 28, factor: 4 } as const;
 /** Small groups with prices get this factor more again: a cheap link is then often a slow one, and good trees are rarer still. */
-const PRICED_FACTOR = 2.2;
+const PRICED_FACTOR = 2;
 /** Each relay on offer adds steps, the more the more links nodes have. */
-const RELAY_STEPS = { each: 500, perLink: 20, most: 5500 } as const;
+const RELAY_STEPS = { each: 500, perLink: 20, most: 4400 } as const;
 /** While a bound that might be met is not, the search goes on up to this many times as long. */
 const OVERTIME = 4;
 

@@ -1,4 +1,4 @@
-import { Columns, NO_FLOATS, NO_INTS } from '../../network/graph/arrays.js';
+import { Columns, FLOAT_ZERO, NO_FLOATS, NO_INTS } from '../../network/graph/arrays.js';
 import { lenient } from '../../network/kernels/tolerance.js';
 import { Nearby } from '../../network/views/nearby.js';
 import { GraphView, type View } from '../../network/views/view.js';
@@ -29,7 +29,7 @@ export class Goal {
   /** The edges from the root past which a member is late, never below the fewest it needs. Kept only if `limitsHops`. */
   hopLimit = NO_FLOATS;
   /** The lateness that one edge too many counts for. */
-  latenessPerHop = 0;
+  latenessPerHop = FLOAT_ZERO;
   /** The longest delay to the homed leaves that hang from a node outside the tree; 0 if none does. */
   leafDelay = NO_FLOATS;
   /** The delay of each member's fastest route. */
@@ -39,7 +39,7 @@ export class Goal {
   /** The parents that nodes had before a repair; −1 for the root and for a node that was not there. */
   formerParent = NO_INTS;
   /** What giving a node another parent than its former one adds to the objective. */
-  movePrice = 0;
+  movePrice = FLOAT_ZERO;
 
   constructor(view: View, nearby: Nearby, minimize: Objective, limitsHops: boolean) {
     this.view = view;

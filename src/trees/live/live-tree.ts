@@ -1,4 +1,11 @@
-import { Columns, grownLength, ints, NO_FLOATS, NO_INTS } from '../../network/graph/arrays.js';
+import {
+  Columns,
+  FLOAT_ZERO,
+  grownLength,
+  ints,
+  NO_FLOATS,
+  NO_INTS,
+} from '../../network/graph/arrays.js';
 import type { Parents } from '../problem/problem.js';
 import type { Goal } from './goal.js';
 import type { Journal, JournalledTree } from './journal.js';
@@ -31,8 +38,8 @@ export class LiveTree implements JournalledTree {
   level = NO_FLOATS;
   dueLevel = NO_FLOATS;
   /** The sums of the edges' costs and delays. */
-  cost = 0;
-  totalDelay = 0;
+  cost = FLOAT_ZERO;
+  totalDelay = FLOAT_ZERO;
   /** Neighbours beyond the nodes' degree limits. */
   overload = 0;
   /** The nodes that have another parent than their former one. */

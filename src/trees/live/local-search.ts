@@ -1,3 +1,4 @@
+import { FLOAT_ZERO } from '../../network/graph/arrays.js';
 import type { Random } from '../../random.js';
 import type { LiveTree } from './live-tree.js';
 import { Placer } from './placer.js';
@@ -36,14 +37,14 @@ export class LocalSearch {
   readonly ruin: Ruin;
   readonly random: Random;
   /** One member's share of the tree's weight, and the weight of a unit of delay. */
-  unit = 1;
-  rate = 1;
-  pressure = 1;
+  unit = FLOAT_ZERO;
+  rate = FLOAT_ZERO;
+  pressure = FLOAT_ZERO;
   #tree!: LiveTree;
-  #costWeight = 0;
+  #costWeight = FLOAT_ZERO;
   /** The journal's length and the tree's cost before the last move. */
   #mark = 0;
-  #costBefore = 0;
+  #costBefore = FLOAT_ZERO;
 
   constructor(random: Random) {
     this.random = random;

@@ -1,4 +1,10 @@
-import { Columns, grownLength, NO_FLOATS, NO_INTS } from '../../network/graph/arrays.js';
+import {
+  Columns,
+  FLOAT_ZERO,
+  grownLength,
+  NO_FLOATS,
+  NO_INTS,
+} from '../../network/graph/arrays.js';
 import { NodeHeap } from '../../network/kernels/heap.js';
 import { ENTRY } from '../../network/views/nearby.js';
 import type { Random } from '../../random.js';
@@ -37,13 +43,13 @@ export interface Prices {
  */
 export class Placer {
   readonly prices: Prices = {
-    delayWeight: 0,
-    lateness: 0,
-    late: 0,
-    overload: 0,
-    overshoot: 0,
+    delayWeight: FLOAT_ZERO,
+    lateness: FLOAT_ZERO,
+    late: FLOAT_ZERO,
+    overload: FLOAT_ZERO,
+    overshoot: FLOAT_ZERO,
     target: Infinity,
-    skipChance: 0,
+    skipChance: FLOAT_ZERO,
     looksFar: true,
     maxRelays: Infinity,
   };

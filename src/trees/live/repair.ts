@@ -10,9 +10,12 @@ import { scoreOf } from './score.js';
 
 /** From this many loose leaves on, they are shared out together, and not placed one by one. */
 const MANY_LEAVES = 24;
+/** What assigning one leaf counts for against a budget. */
 const STEPS_PER_ASSIGNMENT = 200;
+/** About this many of a tree's leaves are looked at to make room for others. */
+const MOVABLE_LEAVES = 600;
 /** The most late leaves that one reassignment takes from their parents. */
-const MOST_LATE_LEAVES = 64;
+const MOST_LATE_LEAVES = 32;
 /** A relay that is opened for leaves pays this much for its delay, in units of the tree's cost for delay. */
 const OPENING_DELAY_WEIGHT = 4;
 
@@ -54,20 +57,27 @@ export class Repair {
     else for (const leaf of leaves) search.placer.place(leaf);
   }
 
-  /** Finds room for the leaves that are outside or late, by moving other leaves and opening relays. Keeps that if it ranks better. */
-  reassignLeaves(): void {
+  /**
+   * Finds room for the leaves that are outside or late, by moving other leaves and opening relays, and keeps that if it
+   * ranks better. In a large tree it looks at a sample of the others, unless it `isThorough`.
+   */
+  reassignLeaves(isThorough = false): void {
     const tree = this.#tree;
-    const { members, fastest } = tree.goal;
-    const leaves = members.filter((v) => this.#isLeaf(v) && fastest[v] < Infinity);
-    const outside = leaves.filter((v) => tree.depth[v] === Infinity);
-    const late = leaves.filter((v) => tree.depth[v] < Infinity && tree.hasLateMember(v));
+    const { depth, goal } = tree;
+    const outside: number[] = [];
+    const late: number[] = [];
+    for (const v of goal.members) {
+      if (!this.#isLeaf(v) || goal.fastest[v] === Infinity) continue;
+      if (depth[v] === Infinity) outside.push(v);
+      else if (tree.hasLateMember(v)) late.push(v);
+    }
     if (outside.length + late.length === 0) return;
     this.attempt(() => {
       const retried = this.#search.random.sample(late, MOST_LATE_LEAVES);
       for (const leaf of retried) tree.cut(leaf);
       this.#search.use(tree);
       // Those that had a place go first, so that they keep one.
-      this.#assign([...retried, ...outside]);
+      this.#assign([...retried, ...outside], isThorough);
     });
   }
 
@@ -195,39 +205,50 @@ export class Repair {
   }
 
   /** Shares loose leaves out among the forwarders, and among the idle relays that are near them. */
-  #assign(leaves: number[]): void {
+  #assign(leaves: number[], isThorough = false): void {
     const tree = this.#tree;
-    const { goal, depth, level, degree, parent, firstChild, nextSibling } = tree;
+    const { goal, depth, level, degree, parent } = tree;
     const { size } = goal.view;
-    this.#openRelays(leaves);
+    const hasOpened = this.#openRelays(leaves);
     const room = floats(size);
-    for (let v = 0; v < size; v++) if (depth[v] < Infinity) room[v] = goal.maxDegree[v] - degree[v];
-    if (room.some((places) => places > 0)) {
-      const parents = parent.slice(0, size);
-      const residentsOf = (u: number): number[] => {
-        const residents: number[] = [];
-        for (let v = firstChild[u]; v >= 0; v = nextSibling[v])
-          if (this.#isLeaf(v)) residents.push(v);
-        return residents;
-      };
-      const choices = leafChoices(goal, { depth, level }, leaves);
-      const assignment = new Assignment(choices, room, parents, residentsOf);
-      for (const leaf of leaves) assignment.add(leaf);
-      tree.steps += STEPS_PER_ASSIGNMENT * leaves.length;
-      for (let v = 0; v < size; v++) {
-        if (parents[v] === parent[v]) continue;
-        if (parent[v] >= 0) tree.cut(v);
-        tree.link(v, parents[v]);
-      }
+    let freePlaces = 0;
+    for (let v = 0; v < size; v++) {
+      if (depth[v] === Infinity) continue;
+      room[v] = goal.maxDegree[v] - degree[v];
+      freePlaces += room[v];
+    }
+    const parents = parent.slice(0, size);
+    const share = isThorough ? 1 : MOVABLE_LEAVES / goal.members.length;
+    const choices = leafChoices(goal, { depth, level }, leaves);
+    const assignment = new Assignment(choices, room, parents, (u) => this.#leavesAt(u, share));
+    for (let i = 0; i < leaves.length && freePlaces > 0; i++) {
+      if (assignment.add(leaves[i])) freePlaces--;
+      tree.steps += STEPS_PER_ASSIGNMENT;
+    }
+    for (let v = 0; v < size; v++) {
+      if (parents[v] === parent[v]) continue;
+      if (parent[v] >= 0) tree.cut(v);
+      tree.link(v, parents[v]);
     }
     this.#shedExcess();
+    if (!hasOpened) return;
     // A relay that nobody took may have held the only place of a leaf.
     this.#search.setGreedyPrices(Infinity);
     for (const leaf of leaves) if (parent[leaf] < 0) this.#search.placer.place(leaf);
   }
 
-  /** Hangs from the tree, by a fast way, the idle relays that loose leaves could use. A leaf that has to make way joins `leaves`. */
-  #openRelays(leaves: number[]): void {
+  /** A share of the leaves that hang from a node, drawn at random. */
+  #leavesAt(node: number, share: number): number[] {
+    const { firstChild, nextSibling } = this.#tree;
+    const leaves: number[] = [];
+    for (let v = firstChild[node]; v >= 0; v = nextSibling[v]) if (this.#isLeaf(v)) leaves.push(v);
+    return share >= 1
+      ? leaves
+      : this.#search.random.sample(leaves, Math.ceil(share * leaves.length));
+  }
+
+  /** Hangs from the tree, by a fast way, the idle relays that loose leaves could use. A leaf that has to make way joins `leaves`. Says whether there was any. */
+  #openRelays(leaves: number[]): boolean {
     const tree = this.#tree;
     const search = this.#search;
     const { view, nearby, maxDegree, fastest } = tree.goal;
@@ -243,6 +264,7 @@ export class Repair {
     search.placer.prices.delayWeight = OPENING_DELAY_WEIGHT * search.rate;
     for (const relay of relays.sort((a, b) => fastest[a] - fastest[b]))
       if (tree.isIdle(relay) && !search.placer.place(relay)) this.#displaceLeaf(relay, leaves);
+    return relays.length > 0;
   }
 
   /** Gives a relay the place of a leaf at one of its neighbours, and appends that leaf to `leaves`. */
