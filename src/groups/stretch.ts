@@ -1,3 +1,5 @@
+import { floats } from '../network/graph/arrays.js';
+
 /** With no delay bound given, a member's limit is this multiple of a fastest route. */
 export const DEFAULT_STRETCH = 1.3;
 const DEFAULT_PERCENTILE = 0.9;
@@ -22,8 +24,7 @@ export class Stretch {
     return count - Math.ceil(this.#percentile * count) + 1;
   }
 
-  /** It may reorder the routes. */
-  referenceOf(routes: number[]): number {
+  referenceOf(routes: readonly number[]): number {
     if (this.#factor === Infinity || routes.length === 0) return 0;
     const rank = routes.length - this.countFromReference(routes.length);
     return rank === routes.length - 1 ? longestOf(routes) : select(routes, rank);
@@ -35,11 +36,15 @@ export class Stretch {
 }
 
 /** The value that would stand at `rank` if they were sorted (Hoare's selection). */
-function select(values: number[], rank: number): number {
-  let [low, high] = [0, values.length - 1];
+function select(routes: readonly number[], rank: number): number {
+  const values = floats(routes.length);
+  values.set(routes);
+  let low = 0;
+  let high = values.length - 1;
   while (low < high) {
     const pivot = values[(low + high) >> 1];
-    let [i, j] = [low, high];
+    let i = low;
+    let j = high;
     while (i <= j) {
       while (values[i] < pivot) i++;
       while (values[j] > pivot) j--;

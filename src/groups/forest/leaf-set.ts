@@ -144,7 +144,7 @@ export class LeafSet {
     return Math.min(leaf.maxDelay, leeway * this.#stretch.limit(route, this.reference));
   }
 
-  /** Works out the demands from all leaves. `routes` has those of the group's other members, and is used up. */
+  /** Works out the demands from all leaves. `routes` has those of the group's other members, and gets those of the leaves. */
   recount(routes: number[], leeway: number): void {
     const owner = this.#owner;
     const leaves = [...this.present()];

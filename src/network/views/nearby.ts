@@ -39,6 +39,11 @@ export class Nearby {
     return this.#starts[node];
   }
 
+  /** The number of arcs in the list of a node, which must have been made. */
+  lengthOf(node: number): number {
+    return (this.#ends[node] - this.#starts[node]) / ENTRY;
+  }
+
   /** Whether the list of a node, which must have been made, leaves out some arcs. */
   hasMore(node: number): boolean {
     return !this.#isComplete[node];

@@ -9,16 +9,16 @@ import { scoreOf } from '../live/score.js';
 import type { Parents, Problem } from '../problem/problem.js';
 
 /** In units of one member's share of the tree. */
-const FIRST_TEMPERATURE = 0.2;
+const FIRST_TEMPERATURE = 0.25;
 const LAST_TEMPERATURE = 0.02;
 /** Among trees of equal cost, a move typically may add this share of the delay at first. */
 const TIE_TEMPERATURE = 0.03;
 
 /** One cooling takes this many steps for each member; past the cap, it is shorter and starts cooler. */
-const STEPS_PER_MEMBER = 14_000;
-const CAP = { steps: 3_000_000, perMember: 200 } as const;
+const STEPS_PER_MEMBER = 13_000;
+const CAP = { steps: 2_800_000, perMember: 200 } as const;
 /** The cap is lower by this share if all nodes are leaves, since an exact assignment has placed those already. */
-const LEAF_DISCOUNT = 0.35;
+const LEAF_DISCOUNT = 0.55;
 /** Small groups have few good trees that lie far apart, so they get up to this factor more. */
 const SMALL = { members: 28, factor: 4 } as const;
 /** Small groups with prices get this factor more again: a cheap link is then often a slow one, and good trees are rarer still. */
@@ -138,7 +138,7 @@ export class Annealer {
       const temperature = FIRST_TEMPERATURE * Math.exp(fall * (coolings - Math.floor(coolings)));
       search.drawPrices(current.overload > 0 || current.lateness > 0, this.best.score.objective);
       const ceiling = search.ceiling(current, temperatureShare * temperature);
-      const score = search.move(search.ruin.pickCentre(), ceiling);
+      const score = search.move(search.pickCentre(current), ceiling);
       if (score) this.#note(score);
       if (score && search.energy(score) <= ceiling) {
         current = score;

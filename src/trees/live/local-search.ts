@@ -16,17 +16,24 @@ const STRICT_LATE_PRICE = 100;
 /** Penalties are scaled by a pressure that rises while a bound is broken, and falls while none is. */
 const PRESSURE = { least: 0.12, most: 50, change: 1.06 } as const;
 /** Some moves also pay for delay, which makes room below the bound for later ones. */
-const DELAY_WEIGHT = { chance: 0.3, perPressure: 0.4, most: 2 } as const;
+const DELAY_WEIGHT = { chance: 0.2, perPressure: 0.4, most: 2 } as const;
 /** In this share of the moves, this share of the places is overlooked. */
-const SKIP = { moves: 0.15, places: 0.35 } as const;
+const SKIP = { moves: 0.07, places: 0.35 } as const;
+/** While the bounds hold, this share of the moves is made at the dearest of a few edges. */
+const DEAR_EDGE = { chance: 0.7, draws: 3 } as const;
 /** When the worst delay or the diameter is minimised, this much of the cost counts as well. */
 const COST_SHARE = 0.02;
 
 /** What every move counts for, beside the nodes and the links that it looks at. */
 const STEPS_PER_MOVE = 10;
-const WIDE_RUIN: Extent = { mostCuts: 4, relayChance: 0.4 };
-/** The idle relays that a placement tries once it knows some place: in a quick move, and in a greedy one. */
-const MAX_RELAYS = { quick: 1, greedy: 3 } as const;
+/** The good trees of a small group lie far apart, so it takes wider ruins to get from one to another. */
+const RUIN = {
+  small: { mostCuts: 4, relayChance: 0.2 },
+  large: { mostCuts: 3, relayChance: 0.2 },
+} as const;
+const SMALL_GROUP = 16;
+/** The idle relays that a placement tries once it knows some place: in a quick move, and in any other that has no bound to mend. */
+const MAX_RELAYS = { quick: 1, other: 3 } as const;
 
 /**
  * Ruin and recreate: a move cuts a few pieces loose, and gives each its best place. Builds and repairs differ only in
@@ -99,7 +106,7 @@ export class LocalSearch {
     prices.delayWeight = most * share * share;
     prices.skipChance = random.float() < SKIP.moves ? SKIP.places : 0;
     prices.looksFar = true;
-    prices.maxRelays = Infinity;
+    prices.maxRelays = isBroken ? Infinity : MAX_RELAYS.other;
     if (this.#tree.goal.minimize === 'cost') return;
     prices.overshoot = PRICE.overshoot * this.#powerOfTwo(-1.5, 4.5);
     prices.target = target * (1 - 0.03 * random.float());
@@ -120,7 +127,7 @@ export class LocalSearch {
     prices.delayWeight = prices.skipChance = 0;
     prices.overshoot = PRICE.overshoot;
     prices.looksFar = true;
-    prices.maxRelays = MAX_RELAYS.greedy;
+    prices.maxRelays = MAX_RELAYS.other;
     prices.target = target;
   }
 
@@ -134,10 +141,19 @@ export class LocalSearch {
     prices.maxRelays = MAX_RELAYS.quick;
   }
 
+  /** A node for the next move of an annealing that stands at `current`. */
+  pickCentre({ overload, lateness }: Score): number {
+    const seeksSavings = overload + lateness === 0 && this.#tree.goal.minimize === 'cost';
+    return seeksSavings && this.random.float() < DEAR_EDGE.chance
+      ? this.ruin.pickDearEdge(DEAR_EDGE.draws)
+      : this.ruin.pickCentre();
+  }
+
   /** Ruins the tree around a node and recreates it. Gives up, and leaves it in pieces, once its cost is past `ceiling`. */
-  move(centre: number, ceiling: number, extent = WIDE_RUIN): Score | undefined {
+  move(centre: number, ceiling: number, extent?: Extent): Score | undefined {
     this.#begin();
-    const pieces = this.ruin.around(centre, extent);
+    const usual = this.#tree.goal.members.length <= SMALL_GROUP ? RUIN.small : RUIN.large;
+    const pieces = this.ruin.around(centre, extent ?? usual);
     this.#shuffle(pieces);
     return this.#recreate(pieces, ceiling);
   }

@@ -12,10 +12,12 @@ import { HEAP_STEPS } from '../budget.js';
 import type { LiveTree } from './live-tree.js';
 
 /** A piece is tried in the edges of its nearest few tree nodes, and of the first few children of each. */
-const SPLICE_LINKS = 3;
+const SPLICE_LINKS = 2;
 const SPLICE_CHILDREN = 4;
 /** Once some place is known, the search goes on for this many steps, and thrice those it took so far. */
 const PATIENCE = 300;
+/** Among nodes with this many links, a way through several relays is seldom the best. */
+const MANY_LINKS = 8;
 
 /** The prices by which a place for a piece is judged. An arc's weight, as `Nearby` has it, has the price 1. */
 export interface Prices {
@@ -33,7 +35,7 @@ export interface Prices {
   skipChance: number;
   /** Whether parents beyond a node's list of nearby ones are looked at, even if some place is known. */
   looksFar: boolean;
-  /** Once some place is known, the search ends after this many idle relays. */
+  /** Once some place is known, the search ends after this many idle relays that have many links. */
   maxRelays: number;
 }
 
@@ -108,13 +110,14 @@ export class Placer {
     this.#touchedCount = 1;
     const startSteps = tree.steps;
     let maxSteps = Infinity;
-    for (let via = top, relays = 0; ; via = open.pop(), relays++) {
+    for (let via = top, relays = 0; ; via = open.pop()) {
       this.#key[via] = -Infinity;
       this.#lookAround(via, top);
       if (this.#via >= 0 && maxSteps === Infinity)
         maxSteps = tree.steps + PATIENCE + 3 * (tree.steps - startSteps);
       if (open.size === 0 || open.least >= this.#best || tree.steps > maxSteps) break;
-      if (relays >= this.prices.maxRelays && this.#best < Infinity) break;
+      const isWellLinked = tree.goal.nearby.lengthOf(via) >= MANY_LINKS;
+      if (isWellLinked && relays++ >= this.prices.maxRelays && this.#best < Infinity) break;
       tree.steps += HEAP_STEPS;
     }
     open.clear();

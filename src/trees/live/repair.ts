@@ -149,7 +149,7 @@ export class Repair {
       search.drawPrices(current.overload > 0 || current.lateness > 0, best.score.objective);
       const ceiling = search.ceiling(current, (temperature * (end - tree.steps)) / steps);
       const score = search.move(
-        move < centres.length ? centres[move] : search.ruin.pickCentre(),
+        move < centres.length ? centres[move] : search.pickCentre(current),
         ceiling,
       );
       if (score && isBetter(score, best.score)) {

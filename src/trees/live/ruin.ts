@@ -20,7 +20,7 @@ const CHANCE = {
   takeChildOfHub: 0.97,
   dissolve: 0.7,
   dropPassingRelay: 0.7,
-  turnPiece: 0.1,
+  turnPiece: 0.05,
   climb: 0.4,
   aimAtTrouble: 0.55,
   aimAtWorstPath: 0.8,
