@@ -65,9 +65,16 @@ export function simulateFailure(
     strategy: 'repair',
   });
   const forest = new Forest(network, settings);
-  const group = { name: '', root: tree.root, members: given, leaves: [], edges: tree.edges };
+  const group = {
+    name: '',
+    root: tree.root,
+    members: given,
+    leaves: [],
+    edges: tree.edges,
+    faults: 0,
+  };
   plant(forest, { servers: [], groups: [group], homes: [], references: [] });
-  mend(forest, [network.indexOf(failing)]);
+  mend(forest, [network.indexOf(failing)], () => 0);
   const mended = forest.groups.get('');
   const repaired = mended
     ? snapshotOf(forest, mended)

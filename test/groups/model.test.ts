@@ -158,6 +158,7 @@ class Rig {
     if (lostNode) network.removeNode(lostNode);
     this.manager = new GroupManager(network, { ...this.options, saved });
     if (this.aoi) this.aoi = new AoiManager(this.manager, this.aoiOptions);
+    if (!lostNode && !lostLink) expect(this.manager.repairs).toEqual([]);
     this.replica.apply(this.manager.repairs);
     return lostNode ? [['fail', lostNode]] : [];
   }

@@ -1,6 +1,8 @@
 import { FLOAT_ZERO } from '../../network/graph/arrays.js';
 import { Goal } from '../../trees/live/goal.js';
 import { LiveTree } from '../../trees/live/live-tree.js';
+import { countFaults } from '../../trees/live/ranking.js';
+import { scoreWithDetached } from '../../trees/live/score.js';
 import type { Objective } from '../../trees/problem/options.js';
 import type { Context } from './context.js';
 import type { HomedLeaf, LeafSet } from './leaf-set.js';
@@ -190,6 +192,12 @@ export class GroupTree {
       if (live.isIdle(v)) live.setMaxDegree(v, this.scope.maxDegree[v]);
     for (const v of relays) if (live.isIdle(v)) live.setMaxDegree(v, 0);
     this.#withheld = relays;
+  }
+
+  /** The limits that the tree passes, and the members and homes that it leaves out or reaches late. */
+  countFaults(): number {
+    this.aim(1, true);
+    return this.scope.root < 0 ? 0 : countFaults(scoreWithDetached(this.live));
   }
 
   /** Whether the tree has a root, and all its members and homes hang from it. */

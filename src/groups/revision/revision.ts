@@ -3,7 +3,7 @@ import type { GroupTree } from '../forest/group-tree.js';
 import type { HomedLeaf, LeafSet, Standing } from '../forest/leaf-set.js';
 import { NO_NODE, type Scope } from '../forest/scope.js';
 import { type Density, Homes } from '../homes/homes.js';
-import { Cause, type Job, LEEWAY } from '../planning/job.js';
+import { Cause, LEEWAY } from '../planning/job.js';
 import { GroupEdit } from './group-edit.js';
 import { followLink, type NetLinkChange, netLinkChanges } from './link-changes.js';
 import type { Transaction } from './transaction.js';
@@ -66,21 +66,22 @@ export class Revision {
     if (homes?.hasJob) this.#planEdits();
   }
 
-  /** Has every tree checked against the network and the options, as after they were restored. */
-  recheck(): void {
-    const { groups, homes, fixedRoot } = this.#forest;
-    const check = (tree: GroupTree, job: Job): void => {
-      const hasLostEdges = tree.cutUnfitEdges();
-      if (hasLostEdges || !tree.isWhole) job.raise(Cause.NETWORK);
-    };
-    if (homes && typeof this.#forest.settings.root === 'string')
-      homes.tree.scope.setRoot(fixedRoot);
-    if (homes) check(homes.tree, homes.job);
+  /** After a restore, has the trees repaired that no longer fit, or that have more faults than when they were saved. */
+  recheck(savedFaults: (tree: GroupTree) => number): void {
+    const { groups, homes, fixedRoot, settings } = this.#forest;
+    const isBroken = (tree: GroupTree): boolean =>
+      [tree.followScope([]), tree.cutUnfitEdges(), tree.countFaults() > savedFaults(tree)].includes(
+        true,
+      );
+    if (homes && typeof settings.root === 'string') homes.tree.scope.setRoot(fixedRoot);
+    if (homes && isBroken(homes.tree)) homes.job.raise(Cause.NETWORK);
     for (const { name, tree } of groups.values()) {
       const edit = this.editOf(name);
-      if (tree.scope.root < 0 || !tree.leaves || typeof this.#forest.settings.root === 'string')
+      // A function that is given the homes chooses again when those change.
+      if (tree.scope.root < 0 || !tree.leaves || typeof settings.root === 'string')
         this.#chooseRoot(edit);
-      check(tree, edit.job);
+      if (isBroken(tree)) edit.job.raise(Cause.NETWORK);
+      tree.builtFaults = savedFaults(tree);
     }
   }
 

@@ -26,6 +26,8 @@ export interface SavedGroups {
   readonly groups: readonly SavedGroup[];
   /** The tree of homes, parents first. Where each group has its own root, it has only the edges to the leaves. */
   readonly homes: readonly SavedEdge[];
+  /** That tree's faults, counted as a group's are. */
+  readonly homeFaults: number;
   /** For each homed leaf that a tile holds to a tighter stretch limit than the rest: the route that this rests on. */
   readonly references: readonly (readonly [leaf: string, delay: number])[];
   readonly players: SavedPlayers | null;
@@ -39,6 +41,8 @@ export interface SavedGroup {
   readonly leaves: readonly string[];
   /** Parents first. */
   readonly edges: readonly SavedEdge[];
+  /** The limits that its tree passed, and the members and homes that it left out or reached late. Only more than that is repaired. */
+  readonly faults: number;
 }
 
 /** An `AoiManager`'s part. */
@@ -82,9 +86,19 @@ const SHAPE: Shape = {
     servers: IDS,
     addedToPool: IDS,
     groups: {
-      each: { fields: { name: TEXT, root: orNull(TEXT), members: IDS, leaves: IDS, edges: EDGES } },
+      each: {
+        fields: {
+          name: TEXT,
+          root: orNull(TEXT),
+          members: IDS,
+          leaves: IDS,
+          edges: EDGES,
+          faults: COUNT,
+        },
+      },
     },
     homes: EDGES,
+    homeFaults: COUNT,
     references: { each: { items: [TEXT, NOT_NEGATIVE] } },
     players: {
       orNull: true,

@@ -1,5 +1,6 @@
 import type { Change } from '../change.js';
 import type { Forest } from '../forest/forest.js';
+import type { GroupTree } from '../forest/group-tree.js';
 import { NO_NODE } from '../forest/scope.js';
 import { Cause } from '../planning/job.js';
 import { commit } from '../revision/commit.js';
@@ -16,18 +17,24 @@ import type { SavedGroup, SavedGroups } from './format.js';
  */
 export function restore(forest: Forest, saved: SavedGroups): Change[] {
   const { network, settings } = forest;
-  const named = saved.groups.flatMap(({ root, members, leaves }) =>
-    [...members, ...leaves, root ?? []].flat(),
+  const named = saved.groups.flatMap(({ root, members, leaves, edges }) =>
+    [root ?? [], members, leaves, ...edges].flat(),
   );
-  const missing = [...new Set([...saved.servers, ...named])].filter((id) => !network.hasNode(id));
+  const missing = [...new Set([...named, ...saved.homes.flat()])].filter(
+    (id) => !network.hasNode(id),
+  );
   for (const id of saved.addedToPool) settings.pool.add(id);
   try {
     for (const id of missing) network.addNode(id);
     plant(forest, saved);
     forest.version = saved.changes;
+    const faults = new Map(
+      saved.groups.map(({ name, faults }) => [forest.groups.get(name)?.tree, faults]),
+    );
     return mend(
       forest,
       missing.map((id) => network.indexOf(id)),
+      (tree) => faults.get(tree) ?? saved.homeFaults,
     );
   } finally {
     for (const id of missing) network.removeNode(id);
@@ -42,6 +49,7 @@ export function plant(
   const { network, servers, serverScope, settings } = forest;
   const indexOf = (id: string): number => network.indexOf(id);
   for (const id of [...saved.servers, ...settings.pool]) {
+    if (!network.hasNode(id)) continue;
     servers.add(indexOf(id));
     serverScope.add(indexOf(id));
   }
@@ -80,7 +88,11 @@ function plantGroup({ network }: Forest, edit: GroupEdit, { root, edges }: Saved
 }
 
 /** Lets some nodes fail, and repairs the trees in which an edge, a root or a server does not fit. */
-export function mend(forest: Forest, failing: readonly number[]): Change[] {
+export function mend(
+  forest: Forest,
+  failing: readonly number[],
+  savedFaults: (tree: GroupTree) => number,
+): Change[] {
   const transaction = new Transaction();
   const neighbours = new Int32Array(0);
   for (const node of failing) {
@@ -90,7 +102,7 @@ export function mend(forest: Forest, failing: readonly number[]): Change[] {
   for (const node of forest.servers) transaction.requests.push({ kind: 'add', node });
   const revision = new Revision(forest, transaction);
   revision.apply();
-  revision.recheck();
+  revision.recheck(savedFaults);
   revision.plan(false);
   return commit(forest, revision);
 }

@@ -14,6 +14,7 @@ export function save(forest: Forest, players: SavedPlayers | null): SavedGroups 
       members: group.members.map(idOf),
       leaves: group.allMembers().slice(group.members.length).map(idOf),
       edges,
+      faults: group.tree.countFaults(),
     };
   });
 
@@ -39,6 +40,7 @@ export function save(forest: Forest, players: SavedPlayers | null): SavedGroups 
     addedToPool: [...settings.pool].filter((id) => !settings.givenPool.has(id)),
     groups,
     homes: homeEdges,
+    homeFaults: homes?.tree.countFaults() ?? 0,
     references,
     players,
   };

@@ -6,7 +6,7 @@ import type { LiveTree } from './live-tree.js';
 import type { LocalSearch } from './local-search.js';
 import { isBetter, type Score } from './ranking.js';
 import type { Extent } from './ruin.js';
-import { scoreOf } from './score.js';
+import { scoreOf, scoreWithDetached } from './score.js';
 
 /** From this many loose leaves on, they are shared out together, and not placed one by one. */
 const MANY_LEAVES = 24;
@@ -35,14 +35,8 @@ export class Repair {
     this.#search = search;
   }
 
-  /** How the tree ranks. A member without any route does not count as detached, since no tree could have it. */
   score(): Score {
-    const { depth, goal } = this.#tree;
-    const { members, fastest } = goal;
-    let detached = 0;
-    for (let i = 0; i < members.length; i++)
-      if (depth[members[i]] === Infinity && fastest[members[i]] < Infinity) detached++;
-    return scoreOf(this.#tree, detached);
+    return scoreWithDetached(this.#tree);
   }
 
   /** Makes it one tree within the degree limits, and without idle branches. Members that find no place stay outside. */

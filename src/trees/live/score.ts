@@ -31,6 +31,16 @@ export function scoreOf(tree: LiveTree, detached = 0): Score {
   return { overload: tree.overload, detached, late, lateness, objective, cost, delay };
 }
 
+/** How a tree ranks that may lack some members. One without any route does not count as detached, since no tree could have it. */
+export function scoreWithDetached(tree: LiveTree): Score {
+  const { depth, goal } = tree;
+  const { members, fastest } = goal;
+  let detached = 0;
+  for (let i = 0; i < members.length; i++)
+    if (depth[members[i]] === Infinity && fastest[members[i]] < Infinity) detached++;
+  return scoreOf(tree, detached);
+}
+
 /** The diameter passes through a node on the longest way down, since one of its ends is a deepest leaf. */
 function diameterOf(tree: LiveTree): number {
   const { goal, height, edgeDelay, firstChild, nextSibling } = tree;
