@@ -54,8 +54,8 @@ export class GameEntity extends Entity implements Publisher {
   }
 }
 
-/** Told when a removed entity's id is set again within the tick, with the audience that the removed one ended with. */
-type ReplacementListener = (id: string, lastAudience: Audience) => void;
+/** Told when a removed entity's id is set again within the tick, with a function that gives, at once, the audience that the removed one ends with. */
+type ReplacementListener = (id: string, lastAudience: () => Audience) => void;
 
 /** A world's entities by id. It takes the game's calls, and hands their net effect to the store and the scheduler. */
 export class GameEntities {
@@ -169,9 +169,9 @@ export class GameEntities {
     if (entity.assign(state, this.#store.tick, this.#lastTier) || !known)
       this.#scheduler.publish(entity);
     if (entity.isToBeRemoved) {
-      // A child's root is known only as of the last flush.
-      const place = entity.settings.parent === undefined ? placeOn(entity, entity) : entity.place;
-      this.#onReplaced(id, audienceOf(entity, place));
+      this.#onReplaced(id, () =>
+        audienceOf(entity, placeOn(this.#hierarchy.presentRootOf(entity), entity)),
+      );
       entity.isToBeRemoved = false;
       entity.tile = undefined;
       this.#removalCount--;

@@ -68,9 +68,9 @@ export class GameEvents {
   }
 
   /** Keeps the events that a removed entity has emitted from the audience of another that takes its id. */
-  endSource(id: string, lastAudience: Audience): void {
+  endSource(id: string, lastAudience: () => Audience): void {
     const source = this.#sources.get(id);
-    if (source) source.lastAudience = lastAudience;
+    if (source) source.lastAudience = lastAudience();
     this.#sources.delete(id);
   }
 

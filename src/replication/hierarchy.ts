@@ -29,6 +29,17 @@ export class Hierarchy<Item extends Member<Item>> {
       this.#children.set(to, (this.#children.get(to) ?? new Set<Item>()).add(child));
   }
 
+  /** The root by the parents as they are now, whatever roots were noted before. It notes none. */
+  presentRootOf(item: Item): Item {
+    const chain = new Set<Item>();
+    let top = item;
+    while (!chain.has(top)) {
+      chain.add(top);
+      top = this.#parentOf(top) ?? top;
+    }
+    return top;
+  }
+
   /** Follows the parents up, and notes the root on the way. An entity in a cycle of parents is its own root. */
   rootOf(item: Item): Item {
     if (!item.root && !this.#parentOf(item)) item.root = item;

@@ -53,6 +53,19 @@ atEachHome('nothing leaks', (start, home) => {
     expect([owner.events, bystander.events]).toEqual([['secret'], ['hello']]);
   });
 
+  it("keeps a replaced child's event in the space that its parent has just entered", () => {
+    const game = start();
+    const bystander = game.join('b');
+    game.world.set('hero', 0, 0, bytes('hero'));
+    game.run(1, () => game.world.set('gun', 0, 0, bytes('gun'), { parent: 'hero' }));
+    game.world.set('hero', 0, 0, bytes('hero'), { space: 'crypt' });
+    game.world.emitFrom('gun', SECRET);
+    game.world.remove('gun');
+    game.world.set('gun', 0, 0, bytes('another'));
+    game.run(2);
+    expect(bystander.events).toEqual([]);
+  });
+
   it.each([0, 1, 10])(
     'closes a connection whose viewer is replaced %d ms after it was made',
     (ms) => {

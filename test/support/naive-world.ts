@@ -118,7 +118,8 @@ export class NaiveWorld {
     const known = this.entities.get(id);
     if (known && known.state !== state) known.changedTick = this.tick + 1;
     if (known?.isRemoved) {
-      const place = known.parent ? {} : { tile: known.ownTile, inSpace: known.space ?? null };
+      const root = this.#rootOf(known);
+      const place = { tile: root.ownTile, inSpace: root.space ?? null };
       for (const event of this.#events)
         if (event.source === id) event.replaced ??= { ...known, ...place };
     }
