@@ -7,7 +7,7 @@ export type { Shortfall } from './filter/shortfall.js';
 export type { Tier } from './filter/tiers.js';
 export { VerdunGroups, type VerdunOptions } from './filter/verdun.js';
 export { AoiManager, type AoiOptions } from './groups/aoi.js';
-export type { Change, Connection } from './groups/change.js';
+export type { Change, Connection, GroupChange } from './groups/change.js';
 export { type Failure, simulateFailure } from './groups/failure.js';
 export { GroupManager } from './groups/manager.js';
 export type { GroupOptions } from './groups/options.js';

@@ -279,7 +279,7 @@ export class TreeFanout<Payload = unknown> {
   #forgetStaleRoutes(): void {
     if (this.#tick % ROUTE_TICKS === 0) this.#routes.clear();
     const aoi = this.#aoi;
-    const revisionOf = (name: string): number => aoi.groups.forest.groups.get(name)?.revision ?? 0;
+    const revisionOf = (name: string): number => aoi.groups.forest.groups.get(name)?.version ?? 0;
     const moves = [...this.#movedFrom].map(([id, from]) => ({ from, to: aoi.committedTile(id) }));
     for (const [name, routes] of this.#routes) {
       const hasOtherTiers = moves.some(

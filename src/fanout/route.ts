@@ -47,7 +47,7 @@ export class Route {
     const group = groups.get(name);
     const root = group && group.root !== NO_NODE ? network.idOf(group.root) : undefined;
     this.root = root;
-    this.revision = group?.revision ?? 0;
+    this.revision = group?.version ?? 0;
     this.subscribers = Array.from({ length: tierCount }, () => []);
     group?.forEachEdge((parent, child) =>
       this.#parents.set(network.idOf(child), network.idOf(parent)),

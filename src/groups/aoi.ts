@@ -188,7 +188,9 @@ export class AoiManager {
     );
     return {
       options: { ...this.#options },
-      tiles: tiles.filter(([, committed, now]) => committed || now),
+      tiles: tiles
+        .filter(([, committed, now]) => committed || now)
+        .sort(([a], [b]) => (a < b ? -1 : 1)),
     };
   }
 
@@ -204,11 +206,11 @@ export class AoiManager {
         `The groups were saved with ${name} ${show(value ?? undefined)}, not ${show(given ?? undefined)}. Give the same, or start without \`saved\`.`,
       );
     }
-    if (saved && !groups.savedPlayers) {
+    if (saved && !(groups.savedPlayers && groups.restoredChanges === saved.changes)) {
       if (groups.forest.version > 0)
         throw new ArborcastError(
           'INVALID_STATE',
-          'Saved groups need a GroupManager that has not been used. Make a new one.',
+          'Saved groups need a GroupManager that is new, or was given the same. Make a new one.',
         );
       groups.restore(saved);
     }

@@ -20,3 +20,9 @@ export interface Change {
   /** All the members that are now subscribed but not in the tree. */
   readonly detached: readonly string[];
 }
+
+/** What a join or a leave has done to its own group. */
+export interface GroupChange extends Change {
+  /** The changes that it has made to other groups, to be applied after this one. */
+  readonly others: readonly Change[];
+}

@@ -7,7 +7,7 @@ import { Tree } from '../trees/result/tree.js';
 import { Forest } from './forest/forest.js';
 import { snapshotOf } from './forest/snapshot.js';
 import { settingsOf } from './options.js';
-import { mend, plant } from './saved/restore.js';
+import { load, repairLoaded } from './saved/restore.js';
 
 /** What becomes of a tree when one of its nodes fails. */
 export interface Failure {
@@ -73,8 +73,8 @@ export function simulateFailure(
     edges: tree.edges,
     faults: 0,
   };
-  plant(forest, { servers: [], groups: [group], homes: [], references: [] });
-  mend(forest, [network.indexOf(failing)], () => 0);
+  load(forest, { servers: [], groups: [group], homes: [], references: [] });
+  repairLoaded(forest, [network.indexOf(failing)], new Set());
   const mended = forest.groups.get('');
   const repaired = mended
     ? snapshotOf(forest, mended)

@@ -4,7 +4,7 @@ import { checkNetwork, type Network } from '../network/model/network.js';
 import type { LinkChange, LinkPair } from '../network/model/values.js';
 import { BOOLEAN, checkOptions, checkValue, FUNCTION } from '../options.js';
 import type { Tree } from '../trees/result/tree.js';
-import type { Change } from './change.js';
+import type { Change, GroupChange } from './change.js';
 import { Forest } from './forest/forest.js';
 import { NO_NODE } from './forest/scope.js';
 import { snapshotOf } from './forest/snapshot.js';
@@ -37,6 +37,8 @@ export class GroupManager {
   players: Players | undefined;
   /** @internal The players that were restored, until an `AoiManager` takes them. */
   savedPlayers: SavedPlayers | null = null;
+  /** @internal The `changes` of what was restored, which tells one save from another. */
+  restoredChanges = -1;
   /** The transaction that is being filled in. */
   #transaction: Transaction | undefined;
   #isPlanning = false;
@@ -49,23 +51,12 @@ export class GroupManager {
     if (saved) this.restore(saved);
   }
 
-  join(group: NodeId, id: NodeId): Change {
-    const name = toId(group);
-    const node = this.indexOf(id, 'member');
-    return this.#changeOf(
-      name,
-      this.transact(({ requests }) => requests.push({ kind: 'join', group: name, node }), false),
-    );
+  join(group: NodeId, id: NodeId): GroupChange {
+    return this.#request('join', toId(group), this.indexOf(id, 'member'));
   }
 
-  leave(group: NodeId, id: NodeId): Change {
-    const name = toId(group);
-    if (!this.#isUp(id)) return this.#changeOf(name, []);
-    const node = this.indexOf(id);
-    return this.#changeOf(
-      name,
-      this.transact(({ requests }) => requests.push({ kind: 'leave', group: name, node }), false),
-    );
+  leave(group: NodeId, id: NodeId): GroupChange {
+    return this.#request('leave', toId(group), this.#isUp(id) ? this.indexOf(id) : NO_NODE);
   }
 
   /**
@@ -88,7 +79,7 @@ export class GroupManager {
     this.#checkIdle();
     const found = this.forest.groups.get(toId(group));
     if (!found || found.root === NO_NODE) return undefined;
-    const tree = found.snapshot ?? snapshotOf(this.forest, found);
+    const tree = found.snapshot ?? snapshotOf(this.forest, found, this.#transaction);
     if (!this.#transaction) found.snapshot = tree;
     return tree;
   }
@@ -149,11 +140,13 @@ export class GroupManager {
     const { network, journal } = this.forest;
     const index = network.indexOf(node);
     return this.transact(({ requests, down }) => {
-      const neighbours = network.adjacency.neighbours(index);
-      journal.record(network.isolate(index));
+      const links = network.isolate(index);
       down.add(index);
-      journal.record(() => down.delete(index));
-      requests.push({ kind: 'fail', node: index, neighbours });
+      journal.record(() => {
+        down.delete(index);
+        for (const other of links.neighbours) network.setPair(index, other, links.pairWith(other));
+      });
+      requests.push({ kind: 'fail', node: index, links });
       this.players?.onFail(toId(node));
     });
   }
@@ -181,6 +174,7 @@ export class GroupManager {
   restore(saved: SavedGroups): void {
     this.repairs = restore(this.forest, saved);
     this.savedPlayers = saved.players;
+    this.restoredChanges = saved.changes;
   }
 
   /** @internal The index of a node that is up. `role` names it in an error. */
@@ -276,11 +270,14 @@ export class GroupManager {
     );
   }
 
-  /** The change of one group, or an empty one if it has none. */
-  #changeOf(group: string, changes: readonly Change[]): Change {
-    const change = changes.find((candidate) => candidate.group === group);
-    if (change) return change;
+  /** Returns the group's own change, which is empty if it has none, with those of the other groups. */
+  #request(kind: 'join' | 'leave', group: string, node: number): GroupChange {
     const { network, groups, version } = this.forest;
+    const others =
+      node === NO_NODE
+        ? []
+        : this.transact(({ requests }) => requests.push({ kind, group, node }), false);
+    if (others[0]?.group === group) return Object.assign(others.shift() as Change, { others });
     const { root = NO_NODE, detached = [] } = groups.get(group) ?? {};
     const rootId = root === NO_NODE ? undefined : network.idOf(root);
     return {
@@ -292,6 +289,7 @@ export class GroupManager {
       opened: [],
       closed: [],
       detached,
+      others,
     };
   }
 }

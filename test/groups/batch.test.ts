@@ -80,3 +80,13 @@ it('keeps a connection open that passes from one group to another', () => {
   const changes = groups.batch(() => [groups.leave('g', 'a'), groups.join('h', 'a')]);
   expect(changes.map(({ opened, closed }) => [...opened, ...closed])).toEqual([[], []]);
 });
+
+it('shows the trees as they were before it, with their weights', () => {
+  const { groups } = chain();
+  for (const id of 'abc') groups.join('g', id);
+  groups.batch(() => {
+    groups.setLink('r', 'a', { delay: 500 });
+    groups.fail('c');
+    expect(groups.tree('g')).toMatchObject({ metrics: { delay: 30, cost: 30 }, violations: [] });
+  });
+});

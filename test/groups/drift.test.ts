@@ -60,3 +60,12 @@ it('does nothing for a link that is set to what it was', () => {
   expect(groups.setLink('root', 'a', { delay: 100 })).toEqual([]);
   expect(groups.tree('g')).toBe(tree);
 });
+
+it("does not take a new node's link for jitter on that of a failed one", () => {
+  const groups = new GroupManager(links(['o', 'x', 10]), { root: 'o' });
+  groups.setLink('o', 'x', { delay: 10.5 });
+  groups.batch(() => [groups.removeLink('o', 'x'), groups.fail('x')]);
+  groups.addNode('y');
+  groups.join('g', 'y');
+  expect(groups.setLink('o', 'y', { delay: 10 })).toMatchObject([{ detached: [] }]);
+});

@@ -151,3 +151,49 @@ it('gives a crowd whole trees at once, and improves them over the next commits u
   // A fresh tree is free to give each player another parent in each tile.
   expect(sum((name) => groups.tree(name)) / sum(fresh)).toBeLessThan(1.15);
 });
+
+it('moves a player whose tile no longer needs a fast home, for one whose tile does', () => {
+  const delays = { a: [40, 60], b: [90, 90], c: [50, 30], d: [70, 10] };
+  const network = links(
+    ['o', 'r', 70],
+    ...Object.entries(delays).flatMap(([id, [o, r]]) => [
+      ['o', id, o],
+      ['r', id, r],
+    ]),
+  );
+  const { groups, enter } = tiles(network, { pool: ['r'], maxDegree: 3 });
+  for (const [id, x] of [
+    ['a', 0],
+    ['b', 0],
+    ['c', 1.5],
+    ['d', 0],
+    ['b', 1.5],
+  ])
+    enter(id, x);
+  expect(groups.groups().flatMap((name) => groups.tree(name).violations)).toEqual([]);
+});
+
+it("tells of the other tiles that a player's leave has changed", () => {
+  const { groups, enter } = tiles(links(['o', 'ann', 1], ['o', 'bob', 1]), { maxDegree: 1 });
+  enter('ann');
+  expect(enter('bob', 5)[0].detached).toEqual(['bob']);
+  expect(groups.leave('0,0', 'ann').others).toMatchObject([
+    { group: '5,0', opened: [['o', 'bob']] },
+  ]);
+});
+
+it('lets a player be the root of its tiles', () => {
+  const network = links(['host', 'relay', 1], ['ann', 'relay', 1]);
+  const { groups, enter } = tiles(network, { root: () => 'host', pool: ['relay'] });
+  expect(enter('host')).toMatchObject([{ root: 'host', added: [], detached: [] }]);
+  expect(enter('ann')[0].added).toEqual([
+    ['host', 'relay'],
+    ['relay', 'ann'],
+  ]);
+  const restored = new GroupManager(network, {
+    root: () => 'host',
+    pool: ['relay'],
+    saved: groups.save(),
+  });
+  expect(restored.tree('0,0')).toEqual(groups.tree('0,0'));
+});

@@ -58,8 +58,14 @@ describe('GroupManager', () => {
       closed: [],
       detached: [],
     };
-    expect(groups.join('g', 'a')).toEqual({ ...change, version: 1, added: edges, opened: edges });
-    expect(groups.join('g', 'a')).toEqual({ ...change, version: 1 });
+    expect(groups.join('g', 'a')).toEqual({
+      ...change,
+      version: 1,
+      added: edges,
+      opened: edges,
+      others: [],
+    });
+    expect(groups.join('g', 'a')).toEqual({ ...change, version: 1, others: [] });
     expect(groups.fail('x')).toEqual([
       { ...change, version: 2, removed: edges, closed: edges, detached: ['a'] },
     ]);

@@ -34,6 +34,7 @@ const networkSteps = [
 const setups = fc.record({
   links: fc.array(fc.tuple(id, id, weights), { minLength: 10, maxLength: 70, size: 'max' }),
   rootIsFixed: fc.constantFrom(true, true, false),
+  host: optional(fc.constant('a')),
   options: fc.record({
     algorithm: fc.oneof(
       fc.constant('auto'),
@@ -86,14 +87,14 @@ class Rig {
   replica = new Replica();
   isBroken = false;
 
-  constructor({ links, rootIsFixed, options, maxDegree = Infinity }) {
+  constructor({ links, rootIsFixed, host, options, maxDegree = Infinity }) {
     this.network = new Network();
     for (const node of IDS) this.network.addNode(node);
     for (const link of links) this.network.setLink(...link);
     this.maxDegree = maxDegree;
     this.options = {
       ...options,
-      root: rootIsFixed ? 'root' : (_, members) => members[0],
+      root: rootIsFixed ? 'root' : (_, members) => host ?? members[0],
       pool: POOL,
       maxDegree: () => (this.isBroken ? Number.NaN : maxDegree),
     };
@@ -220,7 +221,8 @@ it('keeps every group right through joins, leaves, failures and link changes', (
         for (const [groupName, members] of model) {
           const state = rig.check(groupName, [...members]);
           if (!state) {
-            expect(members.size === 0 || (setup.rootIsFixed && !rig.network.hasNode('root'))).toBe(
+            const root = setup.rootIsFixed ? 'root' : setup.host;
+            expect(members.size === 0 || (root !== undefined && !rig.network.hasNode(root))).toBe(
               true,
             );
             continue;
@@ -301,7 +303,8 @@ it('keeps a tree for each tile, with one parent for each leaf', () => {
               leaves.includes(leaf) && rig.network.neighbours(leaf).some((home) => homes.has(home));
             expect(state.detached.filter(canAttach)).toEqual([]);
           }
-          for (const leaf of leaves) expect(neighbours.get(leaf).size).toBeLessThanOrEqual(1);
+          for (const leaf of leaves.filter((node) => setup.rootIsFixed || node !== setup.host))
+            expect(neighbours.get(leaf).size).toBeLessThanOrEqual(1);
           for (const node of IDS)
             expect(new Set(rig.aoi.neighbours(node))).toEqual(neighbours.get(node));
         }

@@ -5,7 +5,7 @@ import { readNetwork } from '../../src/formats/index.js';
 import { AoiManager, GroupManager, Network } from '../../src/index.js';
 import { Random } from '../../src/random.js';
 import { errorOf, expectError } from '../support/errors.js';
-import { backendOf } from '../support/links.js';
+import { backendOf, links } from '../support/links.js';
 import { parentsOf, Replica } from '../support/replica.js';
 
 const throughJson = (value) => JSON.parse(JSON.stringify(value));
@@ -65,6 +65,18 @@ it.each(['the GroupManager', 'the AoiManager', 'both'])(
   },
 );
 
+it('gives a faster home to a player whom the changed network makes late in its own tile', () => {
+  const networkWith = (delay) =>
+    links(['o', 'r', 10], ['o', 'a', 40], ['r', 'a', delay], ['o', 'z', 200], ['r', 'z', 150]);
+  const options = { root: 'o', pool: ['r'] };
+  const aoi = new AoiManager(new GroupManager(networkWith(20), options), { tileSize: 1, range: 0 });
+  aoi.move('a', 0, 0);
+  aoi.move('z', 5, 0);
+  aoi.commit();
+  const restored = new GroupManager(networkWith(100), { ...options, saved: aoi.save() });
+  expect([aoi.neighbours('a'), restored.neighbours('a')]).toEqual([['r'], ['o']]);
+});
+
 describe('version 1', () => {
   const fixture = () => JSON.parse(readFileSync('fixtures/saved-groups-1.json', 'utf8'));
   const open = async (saved, more) => {
@@ -106,6 +118,8 @@ describe('version 1', () => {
     [(saved) => saved.groups[0].members.push(7), /saved.groups\[0\].members\[2\] must be a string/],
     [(saved) => saved.groups[0].edges.reverse(), /does not fit the tree of the group "raid"/],
     [(saved) => saved.groups.push(saved.groups[0]), /has "raid" twice/],
+    [(saved) => saved.groups[1].edges.pop(), /lacks the edge to/],
+    [(saved) => saved.players.tiles.pop(), /does not have "zoë" in range/],
     [(saved) => saved.homes.splice(0), /no right to its place/],
   ])('is refused when it is damaged: %#', async (damage, message) => {
     const saved = fixture();

@@ -18,7 +18,7 @@ export class DriftMeter {
     now: LinkPair | undefined,
   ): Movement {
     const baseline = this.#baselines.get(low)?.get(high) ?? before;
-    if (!baseline || !now) return now ? 'fall' : 'rise';
+    if (!before || !baseline || !now) return now ? 'fall' : 'rise';
     if (isAtMost(now, JITTER, baseline) && isAtMost(baseline, JITTER, now)) return 'jitter';
     return isAtMost(baseline, 1, now) ? 'rise' : 'fall';
   }

@@ -1,14 +1,12 @@
 import { FLOAT_ZERO } from '../../network/graph/arrays.js';
 import { Goal } from '../../trees/live/goal.js';
 import { LiveTree } from '../../trees/live/live-tree.js';
-import { countFaults } from '../../trees/live/ranking.js';
-import { scoreWithDetached } from '../../trees/live/score.js';
 import type { Objective } from '../../trees/problem/options.js';
 import type { Context } from './context.js';
 import type { HomedLeaf, LeafSet } from './leaf-set.js';
-import type { Scope } from './scope.js';
+import { NO_NODE, type Scope } from './scope.js';
 
-/** Stands in place of a member's `maxDelay` for a node that is none. */
+/** The `maxDelay` of a node that is not a member. */
 export const NOT_A_MEMBER = -Infinity;
 /** Up to this many nodes with other deadlines, updating the nodes above each is quicker than a pass over the tree. */
 const FEW_CHANGES = 8;
@@ -25,9 +23,9 @@ export class GroupTree {
   readonly maxReferences: number[] = [];
   /** The homed leaves, in the tree of a group that has had any. */
   leaves: LeafSet | undefined;
-  /** By slot: the limit on the delay to a member or a home, as of the last `aim`. */
+  /** By slot: the limit on the delay to a member or a home, as of the last `updateGoal`. */
   readonly limits: number[] = [];
-  /** The reference route of the stretch limits, as of the last `aim`. */
+  /** The reference route of the stretch limits, as of the last `updateGoal`. */
   reference = FLOAT_ZERO;
   /** Whether this is the tree of homes, which is repaired by `auto` whatever the manager's options. */
   isForHomes = false;
@@ -51,7 +49,7 @@ export class GroupTree {
     this.#context = context;
   }
 
-  get isOwedWork(): boolean {
+  get hasBacklog(): boolean {
     return this.owedSteps > 0 || this.isOwedBuild;
   }
 
@@ -103,7 +101,7 @@ export class GroupTree {
     return hasOtherRoot || centres.length > known;
   }
 
-  /** Follows a changed link between two slots, and says whether it was an edge. `aim` must follow if it was. */
+  /** Follows a changed link between two slots, and says whether it was an edge. `updateGoal` must follow if it was. */
   followLink(u: number, v: number): boolean {
     const { live } = this;
     live.fitView();
@@ -115,7 +113,7 @@ export class GroupTree {
   }
 
   /** Reads the weights of all edges again. */
-  reweigh(): void {
+  reweighAll(): void {
     const { live } = this;
     live.fitView();
     live.isStale = true;
@@ -126,14 +124,15 @@ export class GroupTree {
     return this.scope.view.size;
   }
 
-  slotOfHome(home: number): number {
-    return this.scope.view.slotOf(home);
+  homeSlotOf({ node, home }: HomedLeaf): number {
+    return home === NO_NODE || node === this.scope.rootNode ? -1 : this.scope.view.slotOf(home);
   }
 
   /** The delay of a homed leaf's fastest route in this group. */
   routeOf(leaf: HomedLeaf): number {
     if (typeof this.#context.settings.root === 'string') return leaf.fastest;
     // Homes were chosen without knowing this group's root.
+    if (leaf.node === this.scope.rootNode) return Infinity;
     const home = this.scope.slotOf(leaf.home);
     return home < 0 ? Infinity : this.scope.fastest.distance[home] + leaf.delay;
   }
@@ -160,7 +159,7 @@ export class GroupTree {
    * Works out the goal, and what follows from it in the tree. `leeway` loosens the stretch limits. With `isExact`, no
    * home's deadline is stricter than its leaves need.
    */
-  aim(leeway = 1, isExact = false): void {
+  updateGoal(leeway = 1, isExact = false): void {
     const { live, scope, limits } = this;
     const { maxHops } = this.#context.settings;
     const { goal } = live;
@@ -176,7 +175,7 @@ export class GroupTree {
     this.reference = this.#findReference(leeway, isExact);
     const changed: number[] = [];
     goal.members = [];
-    this.#aimAtNodes(leeway, goal.members, changed);
+    this.#setNodeGoals(leeway, goal.members, changed);
     if (scope.fewestHops) {
       goal.hopLimit.fill(Infinity);
       goal.setMaxHops((v) => (this.isHome(v) ? maxHops - 1 : maxHops), scope.fewestHops.distance);
@@ -185,19 +184,13 @@ export class GroupTree {
     else for (const v of changed) live.summariseUp(v);
   }
 
-  /** Keeps some idle relays from the search, until the next `aim`. Those that were kept from it before are given back. */
+  /** Keeps some idle relays from the search, until the next `updateGoal`. Those that were kept from it before are given back. */
   withhold(relays: readonly number[]): void {
     const { live } = this;
     for (const v of this.#withheld)
       if (live.isIdle(v)) live.setMaxDegree(v, this.scope.maxDegree[v]);
     for (const v of relays) if (live.isIdle(v)) live.setMaxDegree(v, 0);
     this.#withheld = relays;
-  }
-
-  /** The limits that the tree passes, and the members and homes that it leaves out or reaches late. */
-  countFaults(): number {
-    this.aim(1, true);
-    return this.scope.root < 0 ? 0 : countFaults(scoreWithDetached(this.live));
   }
 
   /** Whether the tree has a root, and all its members and homes hang from it. */
@@ -220,7 +213,7 @@ export class GroupTree {
   }
 
   /** Adds edges, given parents first and by the nodes' indices, whether or not their links exist. Those to other nodes than the scope's are left out. */
-  plant(edges: Iterable<readonly [parent: number, child: number]>): void {
+  addEdges(edges: Iterable<readonly [parent: number, child: number]>): void {
     const { live, scope } = this;
     for (const [parent, child] of edges) {
       const [u, v] = [scope.slotOf(parent), scope.slotOf(child)];
@@ -246,7 +239,7 @@ export class GroupTree {
   }
 
   /** Sets each node's part of the goal. Lists the terminals but the root in `members`, and those with other deadlines in `changed`. */
-  #aimAtNodes(leeway: number, members: number[], changed: number[]): void {
+  #setNodeGoals(leeway: number, members: number[], changed: number[]): void {
     const { live, scope, limits, leaves, reference } = this;
     const { stretch } = this.#context.settings;
     const { goal } = live;
@@ -295,7 +288,7 @@ export class GroupTree {
     const restsOnTree = routes.length > 0 || typeof root !== 'string';
     if (restsOnTree || leeway > 1 || leaves.needsRecount || (isExact && !leaves.isExact))
       leaves.recount(routes, leeway);
-    if (restsOnTree) leaves.distrust();
+    if (restsOnTree) leaves.invalidate();
     return leaves.reference;
   }
 
@@ -321,6 +314,6 @@ export class GroupTree {
       if (scope.view.roles[way[i - 1]]?.canForward) live.link(way[i], way[i - 1]);
     for (let v = 0; v < scope.view.size; v++)
       if (scope.root < 0 || !scope.view.roles[v]?.canForward) live.dissolve(v, centres);
-    this.reweigh();
+    this.reweighAll();
   }
 }

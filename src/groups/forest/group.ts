@@ -3,7 +3,7 @@ import type { GroupTree } from './group-tree.js';
 import type { HomedLeaf } from './leaf-set.js';
 import { NO_NODE } from './scope.js';
 
-const NOBODY: readonly string[] = Object.freeze([]);
+export const NOBODY: readonly string[] = Object.freeze([]);
 
 /** One group: who is in it, its tree, and what the last change said of it. Nodes are indices in the network. */
 export class Group {
@@ -14,7 +14,7 @@ export class Group {
   /** As of the last change: the root or `NO_NODE`, the detached members, and the change's version. */
   root = NO_NODE;
   detached = NOBODY;
-  revision = 0;
+  version = 0;
   /** The homed leaves that the last change left without a parent. */
   readonly detachedLeaves = new Set<HomedLeaf>();
   /** Whether the last change left a home outside the tree. */

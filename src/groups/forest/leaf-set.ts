@@ -1,10 +1,9 @@
 import { FLOAT_ZERO } from '../../network/graph/arrays.js';
 import { lenient } from '../../network/kernels/tolerance.js';
 import type { Stretch } from '../stretch.js';
-import { NO_NODE } from './scope.js';
 
-/** Where a homed leaf stands in the tree of homes. */
-export interface Standing {
+/** A homed leaf's home, and its delays, as the tree of homes gives them. */
+export interface Homing {
   /** The index of its home, or `NO_NODE` if it has found none. */
   home: number;
   /** The delay from its home, hop delay included. */
@@ -12,11 +11,11 @@ export interface Standing {
   /** The delay of its fastest route through any home; infinite if it has none. */
   fastest: number;
   /** If even the fastest route through its home is late, the delay of that route; else 0. No group can do better for it. */
-  excused: number;
+  unavoidableDelay: number;
 }
 
 /** A leaf that holds one connection, to its home, for all its groups. */
-export interface HomedLeaf extends Standing {
+export interface HomedLeaf extends Homing {
   readonly node: number;
   readonly maxDelay: number;
   /** The names of its groups. */
@@ -26,8 +25,8 @@ export interface HomedLeaf extends Standing {
 /** What the set must know of its group's tree. */
 interface Owner {
   readonly slotCount: number;
-  /** The slot of a home in the tree, which it keeps until the next change even if it fails. */
-  slotOfHome(home: number): number;
+  /** The slot of a leaf's home, which that keeps until the next change even if it fails. It is −1 for a leaf that has no home, or is the group's root. */
+  homeSlotOf(leaf: HomedLeaf): number;
   /** The delay of a leaf's fastest route in this group. */
   routeOf(leaf: HomedLeaf): number;
 }
@@ -124,7 +123,8 @@ export class LeafSet {
   /** Counts a leaf out. It must be as it was when it was counted in. */
   discount(leaf: HomedLeaf): void {
     this.#countRoute(leaf.fastest, -1);
-    if (leaf.home !== NO_NODE) this.#demands[FIELDS * this.#owner.slotOfHome(leaf.home) + COUNT]--;
+    const home = this.#owner.homeSlotOf(leaf);
+    if (home >= 0) this.#demands[FIELDS * home + COUNT]--;
   }
 
   /** The slots that have gained their first leaf or lost their last since this was last called. */
@@ -163,7 +163,7 @@ export class LeafSet {
   }
 
   /** Makes the next use recount. */
-  distrust(): void {
+  invalidate(): void {
     this.#changes = Infinity;
   }
 
@@ -175,13 +175,13 @@ export class LeafSet {
   }
 
   #addDemand(leaf: HomedLeaf, route: number, leeway: number): void {
-    if (leaf.home === NO_NODE) return;
-    const at = FIELDS * this.#owner.slotOfHome(leaf.home);
+    const at = FIELDS * this.#owner.homeSlotOf(leaf);
+    if (at < 0) return;
     if (at >= this.#demands.length) this.#grow(at + FIELDS);
     const demands = this.#demands;
     const limit = lenient(this.limitOf(leaf, route, leeway));
     // A leaf that no route brings in time is held to its fastest.
-    const least = Math.max(route, leaf.excused);
+    const least = Math.max(route, leaf.unavoidableDelay);
     const deadline = (least > limit ? lenient(leeway * least) : limit) - leaf.delay;
     const isFirst = demands[at + COUNT]++ === 0;
     if (isFirst || deadline < demands[at + DEADLINE]) demands[at + DEADLINE] = deadline;

@@ -1,12 +1,12 @@
-/** Two nodes that are neighbours in some tree. Both ends hold the same record. */
-interface Connection {
+/** The edges between two nodes, over all trees. Both ends hold the same record. */
+interface EdgeCount {
   edges: number;
 }
 
 /** What all trees together ask of each node. Nodes are indices in the network. */
 export class Ledger {
   /** By node, and by its neighbour. */
-  readonly #connections: (Map<number, Connection> | undefined)[] = [];
+  readonly #connections: (Map<number, EdgeCount> | undefined)[] = [];
 
   /** The distinct neighbours of a node over all trees. */
   neighbours(node: number): Iterable<number> {
@@ -28,13 +28,13 @@ export class Ledger {
 
   /** Counts one edge less, and says whether it was the last between its ends. */
   remove(parent: number, child: number): boolean {
-    if (--(this.#of(child).get(parent) as Connection).edges > 0) return false;
+    if (--(this.#of(child).get(parent) as EdgeCount).edges > 0) return false;
     this.#of(child).delete(parent);
     this.#of(parent).delete(child);
     return true;
   }
 
-  #of(node: number): Map<number, Connection> {
+  #of(node: number): Map<number, EdgeCount> {
     const connections = this.#connections;
     while (connections.length <= node) connections.push(undefined);
     connections[node] ??= new Map();

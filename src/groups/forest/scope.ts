@@ -81,7 +81,7 @@ export class Scope {
       this.maxDegree[reserved] = 0;
       slot = reserved;
     }
-    this.#cast(slot);
+    this.#assignRole(slot);
     this.nearby.forget(slot);
     if (view.roles[slot]?.canForward) this.nearby.addSource(slot, view.arcsFrom(slot));
     for (const paths of this.#paths) paths.onNodeAdded(slot);
@@ -92,7 +92,7 @@ export class Scope {
   addServer(node: number): number {
     const slot = this.slotOf(node);
     if (slot < 0) return this.add(node);
-    this.#cast(slot);
+    this.#assignRole(slot);
     this.nearby.forget(slot);
     return slot;
   }
@@ -117,7 +117,7 @@ export class Scope {
       this.root = former;
     });
     this.root = slot;
-    for (const changed of [former, slot]) if (changed >= 0) this.#cast(changed);
+    for (const changed of [former, slot]) if (changed >= 0) this.#assignRole(changed);
     this.restart();
   }
 
@@ -160,7 +160,7 @@ export class Scope {
   }
 
   /** Gives a node the role that the options and the present root mean for it. */
-  #cast(slot: number): void {
+  #assignRole(slot: number): void {
     const { settings, servers } = this.#context;
     const node = this.view.nodes[slot];
     if (node === VIRTUAL_ROOT) {

@@ -1,8 +1,10 @@
 import { optionFor } from '../../trees/problem/options.js';
 import { type TreeNode, type Unattainable, unattainableFor } from '../../trees/result/measure.js';
 import { Tree } from '../../trees/result/tree.js';
+import type { Transaction } from '../revision/transaction.js';
 import type { Context } from './context.js';
 import type { Group } from './group.js';
+import { NO_NODE } from './scope.js';
 
 /** A member in the tree, with what its limits rest on. */
 interface Terminal {
@@ -11,10 +13,10 @@ interface Terminal {
   readonly fewestHops: number;
 }
 
-/** A group's tree as a value, with its homed leaves. Its edges come in the order that `buildTree` would give them. */
-export function snapshotOf(context: Context, group: Group): Tree {
+/** A group's tree as a value, with its homed leaves. Its edges come in the order that `buildTree` would give them. Inside a batch, links weigh what they did before it. */
+export function snapshotOf(context: Context, group: Group, batch?: Transaction): Tree {
   const { network, settings } = context;
-  const { scope, live } = group.tree;
+  const { scope } = group.tree;
   const { view } = scope;
   const parents = new Map<number, number>();
   group.forEachEdge((parent, child) => parents.set(child, parent));
@@ -30,15 +32,16 @@ export function snapshotOf(context: Context, group: Group): Tree {
     const parent = parents.get(node);
     const slot = scope.slotOf(node);
     const relay = parent !== undefined && !terminals.has(node);
-    // Inside a batch, the link of an edge may be gone already.
-    const link = parent === undefined ? undefined : network.adjacency.get(parent, node);
-    const isKept = parent !== undefined && slot >= 0;
+    const link =
+      parent === undefined
+        ? undefined
+        : (batch?.linkBefore(parent, node) ?? network.adjacency.get(parent, node));
     places.set(node, indices.push(node) - 1);
     nodes.push({
       id: network.idOf(node),
       parent: parent === undefined ? -1 : (places.get(parent) as number),
-      delay: link?.delay ?? (isKept ? live.edgeDelay[slot] : 0),
-      cost: link?.cost ?? (isKept ? live.edgeCost[slot] : 0),
+      delay: link?.delay ?? 0,
+      cost: link?.cost ?? link?.delay ?? 0,
       relay,
       rent: relay ? view.rentAt(slot) : 0,
       hopDelay: slot < 0 ? 0 : view.hopDelay[slot],
@@ -94,6 +97,7 @@ function terminalsOf({ network }: Context, { members, tree, root }: Group): Map<
       });
   }
   for (const leaf of tree.leaves?.present() ?? []) {
+    if (leaf.node === root) continue;
     let fewestHops = scope.fewestHops ? Infinity : 0;
     for (const other of scope.fewestHops ? network.adjacency.neighbours(leaf.node) : []) {
       const slot = scope.slotOf(other);
@@ -102,4 +106,15 @@ function terminalsOf({ network }: Context, { members, tree, root }: Group): Map<
     terminals.set(leaf.node, { maxDelay: leaf.maxDelay, fastest: tree.routeOf(leaf), fewestHops });
   }
   return terminals;
+}
+
+/** The bounds that a group's tree misses, and the members that it leaves out though they have a route. */
+export function faultsOf(context: Context, group: Group): number {
+  if (group.root === NO_NODE) return 0;
+  const tree = group.snapshot ?? snapshotOf(context, group);
+  let faults = tree.violations.length;
+  if (group.detached.length === 0) return faults;
+  for (const [node, { fastest }] of terminalsOf(context, group))
+    if (fastest < Infinity && !tree.has(context.network.idOf(node))) faults++;
+  return faults;
 }

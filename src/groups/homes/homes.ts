@@ -4,7 +4,7 @@ import { optionFor } from '../../trees/problem/options.js';
 import type { Parents } from '../../trees/problem/problem.js';
 import type { Context } from '../forest/context.js';
 import { GroupTree, NOT_A_MEMBER } from '../forest/group-tree.js';
-import type { HomedLeaf, Standing } from '../forest/leaf-set.js';
+import type { HomedLeaf, Homing } from '../forest/leaf-set.js';
 import { NO_NODE, Scope, VIRTUAL_ROOT } from '../forest/scope.js';
 import { Cause, Job } from '../planning/job.js';
 import type { Planner } from '../planning/planner.js';
@@ -23,8 +23,8 @@ export interface Density {
   readonly subscriptions: number;
 }
 
-/** Told of a leaf's new standing, which it must then write to the leaf. */
-type LeafListener = (leaf: HomedLeaf, standing: Standing) => void;
+/** Told of a leaf's new homing, which it must then write to the leaf. */
+type LeafListener = (leaf: HomedLeaf, homing: Homing) => void;
 
 /**
  * Gives a home to each leaf that holds one connection for all its groups. The homes are the leaves' parents in one tree
@@ -87,7 +87,7 @@ export class Homes {
       home: NO_NODE,
       delay: FLOAT_ZERO,
       fastest: Infinity,
-      excused: FLOAT_ZERO,
+      unavoidableDelay: FLOAT_ZERO,
     };
     const slot = this.tree.scope.add(node);
     this.#setLeaf(slot, leaf);
@@ -124,6 +124,18 @@ export class Homes {
     this.job.movable.push(slot);
   }
 
+  /** Takes back the tighter limits that the leaves' groups no longer call for, so that those leaves can make way for a late one. */
+  loosen(referenceOf: (leaf: HomedLeaf) => number): void {
+    const { tree } = this;
+    for (let slot = 0; slot < tree.maxReferences.length; slot++) {
+      const leaf = tree.maxReferences[slot] < Infinity ? this.#leaves[slot] : undefined;
+      const reference = leaf ? referenceOf(leaf) : 0;
+      if (!leaf || reference <= tree.maxReferences[slot]) continue;
+      tree.setMember(slot, leaf.maxDelay, reference);
+      this.job.raise(Cause.NETWORK);
+    }
+  }
+
   /** Repairs the tree, and brings the leaves' records up to date. */
   plan(planner: Planner, density: Density, onChange: LeafListener): void {
     const { job } = this;
@@ -139,7 +151,7 @@ export class Homes {
   }
 
   /** Sets up the tree with the edges and the tightened limits that were saved. Nodes are indices. */
-  plant(
+  load(
     edges: readonly (readonly [parent: number, child: number])[],
     references: readonly (readonly [leaf: number, delay: number])[],
     density: Density,
@@ -152,11 +164,11 @@ export class Homes {
       if (leaf) tree.setMember(tree.scope.slotOf(node), leaf.maxDelay, maxReference);
     }
     this.#price(this.#sharingAt(density));
-    tree.aim();
+    tree.updateGoal();
     const isVirtual = tree.scope.rootNode === VIRTUAL_ROOT;
     if (isVirtual)
-      tree.plant([...new Set(edges.map(([home]) => home))].map((home) => [VIRTUAL_ROOT, home]));
-    tree.plant(isVirtual ? edges.filter(([, child]) => this.leafAt(child)) : edges);
+      tree.addEdges([...new Set(edges.map(([home]) => home))].map((home) => [VIRTUAL_ROOT, home]));
+    tree.addEdges(isVirtual ? edges.filter(([, child]) => this.leafAt(child)) : edges);
     this.#publish(onChange);
   }
 
@@ -171,7 +183,7 @@ export class Homes {
     return parents;
   }
 
-  /** Makes a leaf's present home the one that it costs a move to leave. Edges among the servers carry nothing, and move freely. */
+  /** Records a leaf's home, so that taking another has a price from now on. Edges among the servers carry nothing, and move freely. */
   commitEdge(slot: number): void {
     const { parent, goal } = this.tree.live;
     this.tree.live.moved = 0;
@@ -183,7 +195,7 @@ export class Homes {
     this.#job = undefined;
     this.tree.scope.recover();
     this.#price(this.#sharing);
-    this.tree.aim();
+    this.tree.updateGoal();
     this.#publish(Object.assign);
   }
 
@@ -196,7 +208,7 @@ export class Homes {
     scope.update();
     this.#view.price(scope.fastest, sharing);
     scope.nearby.forgetAll();
-    this.tree.reweigh();
+    this.tree.reweighAll();
     this.#sharing = sharing;
     this.#isPriceStale = false;
   }
@@ -212,14 +224,14 @@ export class Homes {
       const delay = parent[slot] < 0 ? 0 : edgeDelay[slot];
       const fastest = goal.fastest[slot];
       const least = parent[slot] < 0 ? 0 : goal.fastest[parent[slot]] + delay;
-      const excused = least > goal.deadline[slot] ? least : 0;
+      const unavoidableDelay = least > goal.deadline[slot] ? least : 0;
       if (
         home !== leaf.home ||
         delay !== leaf.delay ||
         fastest !== leaf.fastest ||
-        excused !== leaf.excused
+        unavoidableDelay !== leaf.unavoidableDelay
       )
-        onChange(leaf, { home, delay, fastest, excused });
+        onChange(leaf, { home, delay, fastest, unavoidableDelay });
     }
   }
 

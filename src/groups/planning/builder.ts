@@ -36,7 +36,7 @@ export class Builder {
 
   /** Undefined if the algorithm finds no tree within the degree limits. */
   build(tree: GroupTree, request: BuildRequest): Parents | undefined {
-    const { problem, slots, places } = this.#pose(tree, request);
+    const { problem, slots, places } = this.#problemOf(tree, request);
     const previous = Int32Array.from(slots, (slot) => places[tree.live.parent[slot]] ?? -1);
     const reduced = request.isReduced ? this.#reduce(problem, previous) : problem;
     for (const offered of new Set([reduced, problem])) {
@@ -72,7 +72,7 @@ export class Builder {
   }
 
   /** The problem of reaching the members that have a route. `slots` has the slot of each of its nodes, and `places` the reverse. */
-  #pose(tree: GroupTree, { effort, without = [] }: BuildRequest) {
+  #problemOf(tree: GroupTree, { effort, without = [] }: BuildRequest) {
     const { network, settings } = this.#context;
     const { view, root } = tree.scope;
     const { goal } = tree.live;

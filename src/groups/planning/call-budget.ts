@@ -1,7 +1,7 @@
 import { Budget } from '../../trees/budget.js';
 
 /** The steps of search that one call may spend over all trees, at an effort of 1. */
-const STEPS = { savings: 200_000, newFaults: 6_000_000, oldFaults: 400_000 } as const;
+const STEPS = { savings: 200_000, newFaults: 4_000_000, oldFaults: 400_000 } as const;
 
 /**
  * Rations the search in one call, so that none stalls a game loop. Attaching what is loose is never put off, but it

@@ -43,8 +43,9 @@ export class Job {
     this.changes++;
   }
 
-  /** Takes note of a link that has moved further than jitter. */
-  onDrift(u: number, v: number): void {
+  /** Takes note of a link that matters to the tree. If that has only jittered, the job is just to check the bounds. */
+  onLinkChanged(u: number, v: number, hasDrifted: boolean): void {
+    if (!hasDrifted) return;
     this.raise(Cause.NETWORK);
     this.centres.push(u, v);
     this.movable.push(u, v);

@@ -43,14 +43,14 @@ export class Planner implements Tools {
   }
 
   /** Takes note of trees that the call must look at, which leaves it less time for savings. */
-  expect(trees: number): void {
+  chargeTrees(trees: number): void {
     this.budget.savings.spent += STEPS_PER_TREE * trees;
   }
 
   plan(tree: GroupTree, job: Job): void {
     if (tree.followScope(job.centres)) job.raise(Cause.NETWORK);
     const planning = new Planning(tree, job, this);
-    tree.aim(1, job.cause > Cause.LEAVES && this.hasTime && tree.leaves?.isOutdated);
+    tree.updateGoal(1, job.cause > Cause.LEAVES && this.hasTime && tree.leaves?.isOutdated);
     if (tree.scope.root < 0) {
       tree.owedSteps = 0;
       tree.isOwedBuild = false;
@@ -76,14 +76,14 @@ function mendIfBroken(
   const isTolerable = (score: Score): boolean =>
     countFaults(score) <= tolerated || (isJitter && score.overload + score.late === 0);
   if (isTolerable(repair.score())) return;
-  tree.aim(leeway, true);
+  tree.updateGoal(leeway, true);
   const before = repair.score();
   if (isTolerable(before)) return;
 
   const mark = tree.live.journal.length;
-  tree.aim(1, true);
+  tree.updateGoal(1, true);
   strategy(planning);
-  tree.aim(leeway, true);
+  tree.updateGoal(leeway, true);
   if (compareFaults(repair.score(), before) < 0) return;
   tree.live.journal.rollBack(mark);
   tree.builtFaults = Math.max(tree.builtFaults, countFaults(before));

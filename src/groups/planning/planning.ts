@@ -7,8 +7,8 @@ import type { Builder } from './builder.js';
 import type { CallBudget } from './call-budget.js';
 import type { Job } from './job.js';
 
-/** When not all members fit, this many of those left out are each tried in a build of their own, at this effort. */
-const SECOND_CHANCES = { members: 3, effort: 0.2 } as const;
+/** When not all members fit, this many of those left out are each tried in a build of their own, at this effort, which counts for these steps. */
+const SECOND_CHANCES = { members: 3, effort: 0.2, steps: 400_000 } as const;
 
 /** What a planner lends to each planning. */
 export interface Tools {
@@ -60,6 +60,7 @@ export class Planning {
     if (candidates.length === 1 && hasAutoFailed) return;
     const { members, effort } = SECOND_CHANCES;
     for (const member of candidates.slice(0, members)) {
+      this.tools.budget.newFaults.spent += SECOND_CHANCES.steps;
       const without = leftOut().filter((v) => v !== member);
       this.consider(this.tools.builder.build(tree, { algorithm: 'auto', effort, without }));
     }

@@ -11,7 +11,7 @@ export function rebuildTree(planning: Planning): void {
   const key = sharingKey(planning);
   if (key !== undefined && takeShared(planning, key)) return;
 
-  tree.aim(1, true);
+  tree.updateGoal(1, true);
   const parents = tools.builder.build(tree, { algorithm, effort: 1, isReduced: true });
   if (!parents) {
     repair.attachLoose();

@@ -29,9 +29,9 @@ const RESCUE = { steps: 500_000, retrySteps: 20_000, temperature: 0.2 } as const
 /** What a build counts for against a budget. */
 const BUILD_STEPS = { perMember: 16_000, least: 400_000 } as const;
 /** The most members of a tree that is built anew at full effort, and at all. Larger ones are only ever repaired. */
-const MAX_BUILT = { fullEffort: 100, any: 600 } as const;
+const MAX_BUILT = { fullEffort: 64, any: 200 } as const;
 /** A tree of up to this many members is built anew at each change while it has faults. Larger ones wait ever longer. */
-const SMALL_GROUP = 16;
+const ALWAYS_BUILT = 16;
 const MOST_REPAIRS_BETWEEN_BUILDS = 64;
 /** The effort of a build that follows one which left faults. */
 const RETRY_EFFORT = 0.2;
@@ -91,12 +91,12 @@ function rescue(planning: Planning): boolean {
   const isRetry = tree.failedBuilds > 0;
   const budget = isRetry ? tools.budget.oldFaults : tools.budget.newFaults;
   const memberCount = tree.live.goal.members.length;
-  const isSmall = memberCount <= SMALL_GROUP;
-  const means = [
+  const isSmall = memberCount <= ALWAYS_BUILT;
+  const remedies = [
     () => {
       if (!tree.leaves && tools.settings.reducer === 'none') return;
       tree.withhold([]);
-      tree.aim(1, true);
+      tree.updateGoal(1, true);
       repair.attachLoose();
     },
     () => planning.consider(job.fallback?.()),
@@ -119,11 +119,12 @@ function rescue(planning: Planning): boolean {
         budget,
         isRetry ? RETRY_EFFORT : Math.min(1, MAX_BUILT.fullEffort / memberCount),
       );
-      planning.makeRoom(tree.isForHomes || tools.settings.algorithm === 'auto');
+      if (memberCount <= MAX_BUILT.fullEffort)
+        planning.makeRoom(tree.isForHomes || tools.settings.algorithm === 'auto');
     },
   ];
-  return means.some((mend) => {
-    mend();
+  return remedies.some((remedy) => {
+    remedy();
     planning.charge(budget);
     return !hasFaults(repair.score());
   });

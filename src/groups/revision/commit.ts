@@ -3,13 +3,11 @@ import type { JournalledTree } from '../../trees/live/journal.js';
 import type { Edge } from '../../trees/result/tree.js';
 import type { Change, Connection } from '../change.js';
 import type { Forest } from '../forest/forest.js';
-import type { Group } from '../forest/group.js';
+import { type Group, NOBODY } from '../forest/group.js';
 import type { HomedLeaf, LeafSet } from '../forest/leaf-set.js';
 import { NO_NODE } from '../forest/scope.js';
 import type { GroupEdit } from './group-edit.js';
 import type { Revision } from './revision.js';
-
-const NOBODY: readonly string[] = Object.freeze([]);
 
 /** The edges that a group has gained and lost, each as two indices: the parent's, then the child's. */
 interface Difference {
@@ -44,7 +42,7 @@ export function commit(forest: Forest, revision: Revision): Change[] {
     for (let i = 0; i < added.length; i += 2)
       if (ledger.add(added[i], added[i + 1])) opened.push(addedEdges[i / 2]);
     losses.push({ removed, closed });
-    group.revision = ++forest.version;
+    group.version = ++forest.version;
     changes.push({
       group: group.name,
       version: forest.version,
@@ -72,9 +70,12 @@ export function commit(forest: Forest, revision: Revision): Change[] {
   forest.density = revision.density;
   forest.journal.clear();
   const { requests, down, afterwards } = revision.transaction;
-  for (const request of down.size > 0 ? requests : [])
+  for (const request of down.size > 0 ? requests : []) {
     if (request.kind === 'fail' && down.has(request.node))
-      forest.drift.forget(request.node, request.neighbours);
+      forest.drift.forget(request.node, request.links.neighbours);
+    if (request.kind === 'link' && down.has(request.high))
+      forest.drift.forget(request.high, [request.low]);
+  }
   for (const run of afterwards) run();
   return changes;
 }
@@ -129,21 +130,24 @@ function commitLeaves(edit: GroupEdit, leaves: LeafSet, { added, removed }: Diff
   }
   if (leaving.size > 0) leaving.clear();
 
+  const root = tree.scope.rootNode;
   let lacksHome = false;
   const { depth } = tree.live;
   for (let v = 0; v < tree.slotCount; v++)
     lacksHome ||= leaves.countAt(v) > 0 && depth[v] === Infinity;
   const update = (leaf: HomedLeaf): void => {
     const from = parents.get(leaf) as number;
-    const to = lacksHome && !tree.reaches(leaf.home) ? NO_NODE : leaf.home;
-    if (to === NO_NODE) detachedLeaves.add(leaf);
+    const isRoot = leaf.node === root;
+    const to = isRoot || (lacksHome && !tree.reaches(leaf.home)) ? NO_NODE : leaf.home;
+    if (to === NO_NODE && !isRoot) detachedLeaves.add(leaf);
+    else if (from === NO_NODE) detachedLeaves.delete(leaf);
     if (from === to) return;
-    if (from === NO_NODE) detachedLeaves.delete(leaf);
-    else removed.push(from, leaf.node);
+    if (from !== NO_NODE) removed.push(from, leaf.node);
     if (to !== NO_NODE) added.push(to, leaf.node);
     parents.set(leaf, to);
   };
-  if (lacksHome || group.lacksHome) for (const leaf of parents.keys()) update(leaf);
+  if (lacksHome || group.lacksHome || root !== group.root)
+    for (const leaf of parents.keys()) update(leaf);
   else for (const touched of [edit.joinedLeaves, edit.movedLeaves]) touched.forEach(update);
   group.lacksHome = lacksHome;
   if (parents.size === 0) tree.leaves = undefined;
@@ -173,7 +177,7 @@ function commitGroup(forest: Forest, edit: GroupEdit): void {
   if (!tree.scope.isShared) tree.scope.commit();
   if (isEmpty) groups.delete(group.name);
   else if (edit.hasOtherMembers) groups.set(group.name, group);
-  if (!isEmpty && tree.isOwedWork) backlog.add(group);
+  if (!isEmpty && tree.hasBacklog) backlog.add(group);
   else backlog.delete(group);
 }
 

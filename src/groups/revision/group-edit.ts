@@ -14,7 +14,7 @@ export class GroupEdit {
   readonly requests = new Map<number, 'join' | 'join as leaf' | 'leave'>();
   /** Whether the net effect is that somebody has joined or left. */
   hasOtherMembers = false;
-  /** Whether one of those is not a homed leaf. */
+  /** Whether somebody who is not a homed leaf has joined or left. */
   hasOtherPeers = false;
   /** The homed leaves that have joined, and those whose homes have changed. */
   readonly joinedLeaves: HomedLeaf[] = [];
@@ -98,11 +98,9 @@ export class GroupEdit {
   askForRoot(choose: (group: string, members: readonly string[]) => NodeId): number {
     const { network } = this.#context;
     const { name, members, tree } = this.group;
-    const { view } = tree.scope;
-    const homes = view.nodes
-      .filter((_, slot) => tree.isHome(slot))
-      .map((home) => network.idOf(home))
-      .sort();
+    const homeNodes = new Set(Array.from(tree.leaves?.present() ?? [], ({ home }) => home));
+    homeNodes.delete(NO_NODE);
+    const homes = Array.from(homeNodes, (home) => network.idOf(home)).sort();
     const ids = members.map((node) => network.idOf(node));
     const spanned = homes.length > 0 ? [...new Set([...ids, ...homes])] : ids;
     const id = spanned.length > 0 ? toId(choose(name, spanned)) : undefined;
@@ -137,7 +135,7 @@ export class GroupEdit {
       leaf.groups.splice(leaf.groups.indexOf(name), 1);
       tree.leaves.parents.delete(leaf);
     }
-    tree.leaves.distrust();
+    tree.leaves.invalidate();
   }
 
   #onLeavesChanged(): void {

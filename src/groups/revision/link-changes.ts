@@ -35,7 +35,7 @@ export function netLinkChanges(
       if (!isSamePair(before, now))
         changes.push({ low, high, before, movement: drift.movementOf(low, high, before, now) });
     } else if (request.kind === 'fail' && !down.has(request.node)) {
-      for (const other of request.neighbours) {
+      for (const other of request.links.neighbours) {
         const [low, high] = [Math.min(request.node, other), Math.max(request.node, other)];
         if (isFirst(low, high))
           changes.push({
@@ -64,7 +64,7 @@ export function followLink(
     const [u, v] = [tree.scope.slotOf(low), tree.scope.slotOf(high)];
     const effect =
       u < 0 || v < 0 ? 'none' : effectOn(tree, u, v, tree.scope.onLinkChanged(u, v), movement);
-    if (effect !== 'none') note(homes.job, effect, u, v);
+    if (effect !== 'none') homes.job.onLinkChanged(u, v, effect === 'drift');
     if (effect === 'drift' && isAmongServers) homes.onServersChanged(true);
   }
 
@@ -86,7 +86,7 @@ export function followLink(
       scope.isShared ? changesSharedRoute : scope.onLinkChanged(u, v),
       movement,
     );
-    if (effect !== 'none') note(jobOf(group), effect, u, v);
+    if (effect !== 'none') jobOf(group).onLinkChanged(u, v, effect === 'drift');
   }
 }
 
@@ -103,8 +103,4 @@ function effectOn(
   const isInUse = tree.followLink(u, v) || changesRoute;
   if (movement === 'fall' || (movement === 'rise' && isInUse)) return 'drift';
   return isInUse || tree.hasLateness ? 'check' : 'none';
-}
-
-function note(job: Job, effect: Effect, u: number, v: number): void {
-  if (effect === 'drift') job.onDrift(u, v);
 }

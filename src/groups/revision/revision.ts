@@ -1,6 +1,7 @@
 import type { Forest } from '../forest/forest.js';
+import type { Group } from '../forest/group.js';
 import type { GroupTree } from '../forest/group-tree.js';
-import type { HomedLeaf, LeafSet, Standing } from '../forest/leaf-set.js';
+import type { HomedLeaf, Homing, LeafSet } from '../forest/leaf-set.js';
 import { NO_NODE, type Scope } from '../forest/scope.js';
 import { type Density, Homes } from '../homes/homes.js';
 import { Cause, LEEWAY } from '../planning/job.js';
@@ -52,36 +53,42 @@ export class Revision {
 
   /** With `improves`, the time that is left goes to the trees that earlier calls had no time for. */
   plan(improves: boolean): void {
-    const { planner, homes, backlog } = this.#forest;
+    const { planner, homes, backlog, serverScope } = this.#forest;
     planner.beginCall();
-    if (improves && homes?.tree.isOwedWork) homes.job.raise(Cause.BACKLOG);
+    if (improves && homes?.tree.hasBacklog) homes.job.raise(Cause.BACKLOG);
     this.#planEdits();
     for (const { name } of improves ? backlog : []) {
       if (!planner.hasTime) break;
       const edit = this.editOf(name);
       edit.job.raise(Cause.BACKLOG);
-      planner.expect(1);
+      planner.chargeTrees(1);
       this.#planGroup(edit);
     }
     if (homes?.hasJob) this.#planEdits();
+    if (homes?.tree.hasLateness && this.edits.size > 0 && !this.isOnlyJitter) {
+      homes.loosen((leaf) => this.#tightestReference(leaf));
+      if (homes.hasJob) this.#planEdits();
+    }
+    // No tree need have asked for the servers' routes, and the changes to them must not pile up.
+    serverScope.update();
   }
 
-  /** After a restore, has the trees repaired that no longer fit, or that have more faults than when they were saved. */
-  recheck(savedFaults: (tree: GroupTree) => number): void {
+  /** After a restore, has the trees repaired that no longer fit, and those that are `worse` than when they were saved. */
+  recheck(worse: ReadonlySet<Group>): void {
     const { groups, homes, fixedRoot, settings } = this.#forest;
     const isBroken = (tree: GroupTree): boolean =>
-      [tree.followScope([]), tree.cutUnfitEdges(), tree.countFaults() > savedFaults(tree)].includes(
-        true,
-      );
+      [tree.followScope([]), tree.cutUnfitEdges()].includes(true);
     if (homes && typeof settings.root === 'string') homes.tree.scope.setRoot(fixedRoot);
-    if (homes && isBroken(homes.tree)) homes.job.raise(Cause.NETWORK);
-    for (const { name, tree } of groups.values()) {
-      const edit = this.editOf(name);
+    if (homes && (isBroken(homes.tree) || homes.tree.live.overload > 0))
+      homes.job.raise(Cause.NETWORK);
+    for (const group of groups.values()) {
+      const { tree } = group;
+      const edit = this.editOf(group.name);
       // A function that is given the homes chooses again when those change.
       if (tree.scope.root < 0 || !tree.leaves || typeof settings.root === 'string')
         this.#chooseRoot(edit);
-      if (isBroken(tree)) edit.job.raise(Cause.NETWORK);
-      tree.builtFaults = savedFaults(tree);
+      if (isBroken(tree) || worse.has(group)) edit.job.raise(Cause.NETWORK);
+      if (tree.leaves && worse.has(group)) homes?.job.raise(Cause.NETWORK);
     }
   }
 
@@ -95,8 +102,8 @@ export class Revision {
       const { tree } = edit.group;
       edit.undoLeaves();
       if (!tree.scope.isShared) tree.scope.recover();
-      tree.reweigh();
-      tree.aim();
+      tree.reweighAll();
+      tree.updateGoal();
       tree.leaves?.takeChangedHomes();
     }
   }
@@ -149,7 +156,7 @@ export class Revision {
       const { job } = this.editOf(name);
       if (!tree.scope.isShared) follow(tree.scope);
       if (!isOfUse) continue;
-      tree.reweigh();
+      tree.reweighAll();
       job.raise(Cause.NETWORK);
       job.centres.push(tree.scope.slotOf(node));
       for (const member of tree.live.goal.members) job.movable.push(member);
@@ -210,26 +217,26 @@ export class Revision {
       if (homes?.hasJob) {
         const cause = homes.job.cause === Cause.JITTER ? Cause.JITTER : Cause.LEAVES;
         homes.tree.keepsPlaceAtRoot = hasPeers;
-        homes.plan(planner, this.density, (leaf, standing) => this.moveLeaf(leaf, standing, cause));
+        homes.plan(planner, this.density, (leaf, homing) => this.moveLeaf(leaf, homing, cause));
       }
-      for (const edit of this.edits.values()) if (edit.hasJob) planner.expect(1);
+      for (const edit of this.edits.values()) if (edit.hasJob) planner.chargeTrees(1);
       for (const edit of this.edits.values()) this.#planGroup(edit);
     } while (homes?.hasJob);
   }
 
-  /** Gives a leaf its new standing, in all its groups. */
-  moveLeaf(leaf: HomedLeaf, standing: Standing, cause: Cause): void {
+  /** Gives a leaf its new homing, in all its groups. */
+  moveLeaf(leaf: HomedLeaf, homing: Homing, cause: Cause): void {
     const edits = leaf.groups.map((name) => this.editOf(name));
-    const hasOtherHome = standing.home !== leaf.home;
+    const hasOtherHome = homing.home !== leaf.home;
     for (const { group } of edits) group.tree.leaves?.discount(leaf);
-    leaf.home = standing.home;
-    leaf.delay = standing.delay;
-    leaf.fastest = standing.fastest;
-    leaf.excused = standing.excused;
+    leaf.home = homing.home;
+    leaf.delay = homing.delay;
+    leaf.fastest = homing.fastest;
+    leaf.unavoidableDelay = homing.unavoidableDelay;
     for (const edit of edits) {
       edit.group.tree.leaves?.count(leaf);
       edit.job.raise(hasOtherHome ? Cause.LEAVES : cause);
-      if (hasOtherHome && edit.group.revision > 0) edit.movedLeaves.push(leaf);
+      if (hasOtherHome && edit.group.version > 0) edit.movedLeaves.push(leaf);
     }
   }
 
@@ -257,6 +264,17 @@ export class Revision {
     this.#askForFasterHomes(tree, leaves, job.cause);
   }
 
+  /** The shortest reference route among a leaf's groups. */
+  #tightestReference({ groups }: HomedLeaf): number {
+    let tightest = Infinity;
+    for (const name of groups) {
+      const { tree } = this.edits.get(name)?.group ?? (this.#forest.groups.get(name) as Group);
+      if (!tree.leaves?.isExact) tree.updateGoal(1, true);
+      tightest = Math.min(tightest, tree.reference);
+    }
+    return tightest;
+  }
+
   #chooseRoot(edit: GroupEdit): void {
     const { settings, fixedRoot } = this.#forest;
     const root = typeof settings.root === 'function' ? edit.askForRoot(settings.root) : fixedRoot;
@@ -267,7 +285,7 @@ export class Revision {
   #askForFasterHomes(tree: GroupTree, leaves: LeafSet, cause: Cause): void {
     if (!tree.hasLateLeaf()) return;
     const leeway = cause === Cause.JITTER ? LEEWAY : 1;
-    tree.aim(leeway, true);
+    tree.updateGoal(leeway, true);
     for (const leaf of leaves.present()) {
       const limit = leaves.limitOf(leaf, leaf.fastest, leeway);
       const home = tree.scope.slotOf(leaf.home);

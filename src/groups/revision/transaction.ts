@@ -1,4 +1,5 @@
-import type { LinkPair } from '../../network/model/values.js';
+import type { RemovedLinks } from '../../network/model/adjacency.js';
+import type { LinkInput, LinkPair } from '../../network/model/values.js';
 
 /** What one call asks of a group or of the network. Nodes are indices in the network. */
 export type Request =
@@ -16,9 +17,9 @@ export type Request =
     }
   /** A node has been added, or has joined the pool. */
   | { readonly kind: 'add'; readonly node: number }
-  /** A node has failed, and has lost its links to these neighbours. */
-  | { readonly kind: 'fail'; readonly node: number; readonly neighbours: Int32Array }
-  /** An `AoiManager` commits. */
+  /** A node has failed, and has lost these links. */
+  | { readonly kind: 'fail'; readonly node: number; readonly links: RemovedLinks }
+  /** An `AoiManager` commits, so the call is more than jitter even if nobody has moved. */
   | { readonly kind: 'commit' };
 
 /**
@@ -31,4 +32,20 @@ export class Transaction {
   readonly down = new Set<number>();
   /** What is to be done once it has all been carried out. */
   readonly afterwards: (() => void)[] = [];
+
+  /** The weights from one node to another before the first request that changed them; undefined if none has. */
+  linkBefore(from: number, to: number): LinkInput | undefined {
+    for (const request of this.requests) {
+      if (
+        request.kind === 'link' &&
+        request.low === Math.min(from, to) &&
+        request.high === Math.max(from, to)
+      )
+        return from < to ? request.before?.there : request.before?.back;
+      if (request.kind === 'fail' && request.node === from)
+        return request.links.pairWith(to)?.there;
+      if (request.kind === 'fail' && request.node === to) return request.links.pairWith(from)?.back;
+    }
+    return undefined;
+  }
 }

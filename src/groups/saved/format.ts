@@ -1,5 +1,6 @@
 // The stored form of a manager's groups. Every version that was ever released must go on being read.
 import { ArborcastError, show } from '../../errors.js';
+import { parseTileName, Tiling } from '../../interest/tiling.js';
 import {
   BOOLEAN,
   COUNT,
@@ -9,6 +10,7 @@ import {
   type Rule,
   rule,
   TEXT,
+  wholeBetween,
 } from '../../options.js';
 
 type SavedEdge = readonly [parent: string, child: string];
@@ -26,8 +28,6 @@ export interface SavedGroups {
   readonly groups: readonly SavedGroup[];
   /** The tree of homes, parents first. Where each group has its own root, it has only the edges to the leaves. */
   readonly homes: readonly SavedEdge[];
-  /** That tree's faults, counted as a group's are. */
-  readonly homeFaults: number;
   /** For each homed leaf that a tile holds to a tighter stretch limit than the rest: the route that this rests on. */
   readonly references: readonly (readonly [leaf: string, delay: number])[];
   readonly players: SavedPlayers | null;
@@ -41,7 +41,7 @@ export interface SavedGroup {
   readonly leaves: readonly string[];
   /** Parents first. */
   readonly edges: readonly SavedEdge[];
-  /** The limits that its tree passed, and the members and homes that it left out or reached late. Only more than that is repaired. */
+  /** The bounds that its tree missed, and the members with a route that it left out. Only a tree that has more by now is repaired. */
   readonly faults: number;
 }
 
@@ -82,7 +82,7 @@ const EDGES: Shape = { each: { items: [TEXT, TEXT] } };
 const TILE: Shape = { items: [INTEGER, INTEGER], orNull: true };
 const SHAPE: Shape = {
   fields: {
-    changes: COUNT,
+    changes: wholeBetween(0, 2 ** 52),
     servers: IDS,
     addedToPool: IDS,
     groups: {
@@ -98,7 +98,6 @@ const SHAPE: Shape = {
       },
     },
     homes: EDGES,
-    homeFaults: COUNT,
     references: { each: { items: [TEXT, NOT_NEGATIVE] } },
     players: {
       orNull: true,
@@ -155,10 +154,11 @@ export function readSavedGroups(saved: SavedGroups): SavedGroups {
   if (stranger !== undefined)
     throw damaged(`saved.addedToPool has ${show(stranger)}, which saved.servers lacks`);
   for (const group of saved.groups) checkGroup(group, homes, servers);
+  checkTiles(saved);
   return saved;
 }
 
-export function damaged(cause: string): ArborcastError {
+function damaged(cause: string): ArborcastError {
   return new ArborcastError(
     'INVALID_OPTION',
     `The saved groups are damaged: ${cause}. Give what \`save\` returned, unchanged, or start without \`saved\`.`,
@@ -205,7 +205,7 @@ function checkGroup(
   if (server !== undefined) throw damaged(`${name} has the server ${show(server)} as a homed leaf`);
   const reached = new Set(root === null ? [] : [root]);
   for (const [parent, child] of edges) {
-    if (!reached.has(parent) || leaves.has(parent) || reached.has(child))
+    if (!reached.has(parent) || (leaves.has(parent) && parent !== root) || reached.has(child))
       throw damaged(
         `the edge from ${show(parent)} to ${show(child)} does not fit the tree of ${name}`,
       );
@@ -216,5 +216,31 @@ function checkGroup(
     )
       throw damaged(`${show(child)} has no right to its place in the tree of ${name}`);
     reached.add(child);
+  }
+  const loose = group.leaves.find((id) => !reached.has(id) && reached.has(homes.get(id) as string));
+  if (loose !== undefined) throw damaged(`the tree of ${name} lacks the edge to ${show(loose)}`);
+}
+
+/** Each homed leaf must be a player in range of its groups' tiles, or it could never leave them. */
+function checkTiles({ groups, players }: SavedGroups): void {
+  const { tileSize = 1, range, columns, rows, torus } = players?.options ?? {};
+  const tiling = new Tiling({
+    tileSize,
+    range,
+    columns: columns ?? undefined,
+    rows: rows ?? undefined,
+    torus,
+  });
+  const committed = new Map(players?.tiles.map(([id, tile]) => [id, tile]));
+  for (const { name, leaves } of groups) {
+    const tile = parseTileName(name);
+    const stranger = leaves.find((id) => {
+      const at = committed.get(id);
+      return !at || (tile && tiling.distance(tile, at[0], at[1]) > tiling.range);
+    });
+    if (stranger !== undefined)
+      throw damaged(
+        `saved.players does not have ${show(stranger)} in range of the group ${show(name)}`,
+      );
   }
 }

@@ -1,7 +1,8 @@
 import type { Change } from '../change.js';
 import type { Forest } from '../forest/forest.js';
-import type { GroupTree } from '../forest/group-tree.js';
+import type { Group } from '../forest/group.js';
 import { NO_NODE } from '../forest/scope.js';
+import { faultsOf } from '../forest/snapshot.js';
 import { Cause } from '../planning/job.js';
 import { commit } from '../revision/commit.js';
 import type { GroupEdit } from '../revision/group-edit.js';
@@ -26,15 +27,15 @@ export function restore(forest: Forest, saved: SavedGroups): Change[] {
   for (const id of saved.addedToPool) settings.pool.add(id);
   try {
     for (const id of missing) network.addNode(id);
-    plant(forest, saved);
+    load(forest, saved);
     forest.version = saved.changes;
-    const faults = new Map(
-      saved.groups.map(({ name, faults }) => [forest.groups.get(name)?.tree, faults]),
-    );
-    return mend(
+    const groups = saved.groups.map(({ name }) => forest.groups.get(name) as Group);
+    for (const [i, { tree }] of groups.entries()) tree.builtFaults = saved.groups[i].faults;
+    const worse = groups.filter((group, i) => faultsOf(forest, group) > saved.groups[i].faults);
+    return repairLoaded(
       forest,
       missing.map((id) => network.indexOf(id)),
-      (tree) => faults.get(tree) ?? saved.homeFaults,
+      new Set(worse),
     );
   } finally {
     for (const id of missing) network.removeNode(id);
@@ -42,7 +43,7 @@ export function restore(forest: Forest, saved: SavedGroups): Change[] {
 }
 
 /** Sets up groups with the given trees, whether or not those fit. The saved servers count as servers for now. */
-export function plant(
+export function load(
   forest: Forest,
   saved: Pick<SavedGroups, 'servers' | 'groups' | 'homes' | 'references'>,
 ): void {
@@ -70,39 +71,39 @@ export function plant(
     const references = saved.references
       .filter(([id]) => network.hasNode(id))
       .map(([id, delay]) => [indexOf(id), delay] as const);
-    forest.homes.plant(edges, references, revision.density, (leaf, standing) =>
-      revision.moveLeaf(leaf, standing, Cause.JITTER),
+    forest.homes.load(edges, references, revision.density, (leaf, homing) =>
+      revision.moveLeaf(leaf, homing, Cause.JITTER),
     );
   }
-  for (const group of saved.groups) plantGroup(forest, revision.editOf(group.name), group);
+  for (const group of saved.groups) loadGroup(forest, revision.editOf(group.name), group);
   commit(forest, revision);
 }
 
-function plantGroup({ network }: Forest, edit: GroupEdit, { root, edges }: SavedGroup): void {
+function loadGroup({ network }: Forest, edit: GroupEdit, { root, edges }: SavedGroup): void {
   const { tree } = edit.group;
   const rootNode = root === null ? NO_NODE : network.indexOf(root);
   if (rootNode !== tree.scope.rootNode) edit.ownScope().setRoot(rootNode);
   tree.leaves?.takeChangedHomes();
-  tree.aim();
-  tree.plant(edges.map(([parent, child]) => [network.indexOf(parent), network.indexOf(child)]));
+  tree.updateGoal();
+  tree.addEdges(edges.map(([parent, child]) => [network.indexOf(parent), network.indexOf(child)]));
 }
 
-/** Lets some nodes fail, and repairs the trees in which an edge, a root or a server does not fit. */
-export function mend(
+/** Lets some nodes fail, and repairs the trees in which an edge, a root or a server does not fit, and those that are `worse` than they were. */
+export function repairLoaded(
   forest: Forest,
   failing: readonly number[],
-  savedFaults: (tree: GroupTree) => number,
+  worse: ReadonlySet<Group>,
 ): Change[] {
   const transaction = new Transaction();
-  const neighbours = new Int32Array(0);
+  const links = { neighbours: new Int32Array(0), pairWith: () => undefined };
   for (const node of failing) {
     transaction.down.add(node);
-    transaction.requests.push({ kind: 'fail', node, neighbours });
+    transaction.requests.push({ kind: 'fail', node, links });
   }
   for (const node of forest.servers) transaction.requests.push({ kind: 'add', node });
   const revision = new Revision(forest, transaction);
   revision.apply();
-  revision.recheck(savedFaults);
+  revision.recheck(worse);
   revision.plan(false);
   return commit(forest, revision);
 }

@@ -1,5 +1,6 @@
 import type { Forest } from '../forest/forest.js';
 import { NO_NODE, VIRTUAL_ROOT } from '../forest/scope.js';
+import { faultsOf } from '../forest/snapshot.js';
 import type { SavedGroups, SavedPlayers } from './format.js';
 
 export function save(forest: Forest, players: SavedPlayers | null): SavedGroups {
@@ -14,7 +15,7 @@ export function save(forest: Forest, players: SavedPlayers | null): SavedGroups 
       members: group.members.map(idOf),
       leaves: group.allMembers().slice(group.members.length).map(idOf),
       edges,
-      faults: group.tree.countFaults(),
+      faults: faultsOf(forest, group),
     };
   });
 
@@ -40,7 +41,6 @@ export function save(forest: Forest, players: SavedPlayers | null): SavedGroups 
     addedToPool: [...settings.pool].filter((id) => !settings.givenPool.has(id)),
     groups,
     homes: homeEdges,
-    homeFaults: homes?.tree.countFaults() ?? 0,
     references,
     players,
   };

@@ -1,5 +1,12 @@
 import { lowerBound } from '../graph/arrays.js';
-import type { Link, LinkInput } from './values.js';
+import type { Link, LinkInput, LinkPair } from './values.js';
+
+/** The links that one node has lost. */
+export interface RemovedLinks {
+  readonly neighbours: Int32Array;
+  /** Both directions of its link to a neighbour. */
+  pairWith(neighbour: number): LinkPair | undefined;
+}
 
 /** Up to this many arcs are moved faster by a loop than by four calls of `copyWithin`. */
 const FEW_ARCS = 32;
@@ -138,8 +145,8 @@ export class Adjacency {
     return true;
   }
 
-  /** Removes all links of a node, and returns a function that puts them back. */
-  isolate(u: number): () => void {
+  /** Removes all links of a node. */
+  isolate(u: number): RemovedLinks {
     const neighbours = this.neighbours(u);
     // For each link: the delay and the given cost, or NaN, there and back.
     const weights = new Float64Array(4 * neighbours.length);
@@ -159,9 +166,11 @@ export class Adjacency {
       delay: weights[at],
       cost: Number.isNaN(weights[at + 1]) ? undefined : weights[at + 1],
     });
-    return () => {
-      for (const [i, v] of neighbours.entries()) this.set(u, v, linkAt(4 * i), linkAt(4 * i + 2));
+    const pairWith = (v: number): LinkPair | undefined => {
+      const i = lowerBound(neighbours, v, 0, neighbours.length);
+      return neighbours[i] === v ? { there: linkAt(4 * i), back: linkAt(4 * i + 2) } : undefined;
     };
+    return { neighbours, pairWith };
   }
 
   #tally(there: number, back: number, step: number): void {

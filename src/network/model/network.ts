@@ -6,7 +6,7 @@ import { BOOLEAN, checkOptions, checkValue, LIST, rule } from '../../options.js'
 import type { Graph } from '../graph/graph.js';
 import { copyGraph, isDense } from '../graph/subgraph.js';
 import { pathTable } from '../path-cache/path-table.js';
-import { Adjacency } from './adjacency.js';
+import { Adjacency, type RemovedLinks } from './adjacency.js';
 import { NetworkDraft } from './draft.js';
 import { checkGraphologyId, draftFromGraph, type WeightAttributes } from './graphology.js';
 import { checkLength, matrixLinks, type Rows } from './matrix.js';
@@ -289,14 +289,10 @@ export class Network {
     );
   }
 
-  /** @internal Removes all links of an index, and returns a function that puts them back. */
-  isolate(u: number): () => void {
-    const restore = this.#adjacency.isolate(u);
+  /** @internal Removes all links of an index. */
+  isolate(u: number): RemovedLinks {
     this.#whole = undefined;
-    return () => {
-      restore();
-      this.#whole = undefined;
-    };
+    return this.#adjacency.isolate(u);
   }
 
   /** @internal Sorts indices, in place, into the order in which their nodes were added. */

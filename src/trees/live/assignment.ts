@@ -61,10 +61,10 @@ export class Assignment {
     const open = this.#open;
     const distance = this.#distance;
     const reached: number[] = [];
-    let floor = -Infinity;
+    let settled = -Infinity;
     const offer = (leaf: number, v: number, weight: number): void => {
       // Rounding must not reopen a parent that is settled.
-      const through = Math.max(floor, weight + price[v]);
+      const through = Math.max(settled, weight + price[v]);
       if (through >= distance[v] || this.#isSaturated[v]) return;
       if (distance[v] === Infinity) reached.push(v);
       distance[v] = through;
@@ -74,7 +74,7 @@ export class Assignment {
     this.#choices(newcomer, (v, weight) => offer(newcomer, v, weight));
     while (open.size > 0) {
       const u = open.pop();
-      floor = distance[u];
+      settled = distance[u];
       if (this.#room[u] > 0) {
         this.#shiftInto(u);
         break;
@@ -82,11 +82,11 @@ export class Assignment {
       for (const [v, exits] of this.#exitsOf(u)) {
         let exit = exits.peek();
         for (; exit && parents[exit.leaf] !== u; exit = exits.peek()) exits.pop();
-        if (exit) offer(exit.leaf, v, floor - price[u] + exit.extra);
+        if (exit) offer(exit.leaf, v, settled - price[u] + exit.extra);
       }
     }
     for (const v of reached) {
-      price[v] += Math.max(0, floor - distance[v]);
+      price[v] += Math.max(0, settled - distance[v]);
       distance[v] = Infinity;
       if (parents[newcomer] < 0) this.#isSaturated[v] = 1;
     }

@@ -11,7 +11,7 @@ import type { Goal } from './goal.js';
 import type { Journal, JournalledTree } from './journal.js';
 
 /** Taking out an edge that weighs this many times the rest leaves their sum with too few right digits. */
-const DWARFS = 1000;
+const CANCELLATION_RATIO = 1000;
 
 /**
  * A tree that can be cut into pieces and joined again, and that keeps what is needed to judge a move in constant
@@ -325,7 +325,10 @@ export class LiveTree implements JournalledTree {
     this.parent[node] = -1;
     this.cost -= this.edgeCost[node];
     this.totalDelay -= this.edgeDelay[node];
-    if (this.edgeCost[node] > DWARFS * this.cost || this.edgeDelay[node] > DWARFS * this.totalDelay)
+    if (
+      this.edgeCost[node] > CANCELLATION_RATIO * this.cost ||
+      this.edgeDelay[node] > CANCELLATION_RATIO * this.totalDelay
+    )
       this.#sumWeights();
     if (this.wouldMove(node, above)) this.moved--;
     if (degree[node]-- > maxDegree[node]) this.overload--;

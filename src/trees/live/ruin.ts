@@ -45,12 +45,12 @@ export class Ruin {
   pickCentre(): number {
     const tree = this.#tree;
     const { members } = tree.goal;
-    let trouble = this.#by(CHANCE.aimAtTrouble) ? this.#findTrouble() : -1;
-    if (trouble < 0 && tree.goal.minimize !== 'cost' && this.#by(CHANCE.aimAtWorstPath))
+    let trouble = this.#happens(CHANCE.aimAtTrouble) ? this.#findTrouble() : -1;
+    if (trouble < 0 && tree.goal.minimize !== 'cost' && this.#happens(CHANCE.aimAtWorstPath))
       trouble = this.#findFarthest();
     let v = trouble < 0 ? members[this.#random.below(members.length)] : trouble;
     const climb = trouble < 0 ? CHANCE.climb : tree.overload > 0 ? 0 : CHANCE.climbFromTrouble;
-    while (tree.parent[v] >= 0 && this.#by(climb)) v = tree.parent[v];
+    while (tree.parent[v] >= 0 && this.#happens(climb)) v = tree.parent[v];
     return v;
   }
 
@@ -63,7 +63,7 @@ export class Ruin {
     for (let i = 0; i < draws; i++) {
       const member = members[this.#random.below(members.length)];
       const above = parent[member];
-      const v = above >= 0 && !goal.isTerminal[above] && this.#by(0.5) ? above : member;
+      const v = above >= 0 && !goal.isTerminal[above] && this.#happens(0.5) ? above : member;
       if (parent[v] < 0 || edgeCost[v] <= most) continue;
       best = v;
       most = edgeCost[v];
@@ -83,29 +83,30 @@ export class Ruin {
     for (let at = first - ENTRY; at < end && cuts > 0; at += ENTRY) {
       let v = at < first ? centre : entries[at] | 0;
       tree.steps += 4;
-      if (v !== centre && this.#by(CHANCE.skipNeighbour)) continue;
+      if (v !== centre && this.#happens(CHANCE.skipNeighbour)) continue;
       if (tree.isIdle(v)) {
-        if (idle < 0 && maxDegree[v] > 2 && this.#by(relayChance)) idle = v;
+        if (idle < 0 && maxDegree[v] > 2 && this.#happens(relayChance)) idle = v;
         continue;
       }
       const takeChild = tree.degree[v] > HUB_DEGREE ? CHANCE.takeChildOfHub : CHANCE.takeChild;
-      if (tree.firstChild[v] >= 0 && (v === root || this.#by(takeChild))) v = this.#anyChild(v);
+      if (tree.firstChild[v] >= 0 && (v === root || this.#happens(takeChild)))
+        v = this.#anyChild(v);
       if (v === root) continue;
       cuts--;
       if (tree.parent[v] >= 0) this.#loosen(v, pieces);
-      if (this.#by(CHANCE.dissolve)) tree.dissolve(v, pieces);
+      if (this.#happens(CHANCE.dissolve)) tree.dissolve(v, pieces);
     }
 
     const tops: number[] = [];
     for (const piece of pieces) {
       const top = tree.trimTop(piece);
-      if (top >= 0) tops.push(this.#by(CHANCE.turnPiece) ? this.#turn(top) : top);
+      if (top >= 0) tops.push(this.#happens(CHANCE.turnPiece) ? this.#turn(top) : top);
     }
     if (idle >= 0) tops.push(idle);
     return tops;
   }
 
-  #by(chance: number): boolean {
+  #happens(chance: number): boolean {
     return this.#random.float() < chance;
   }
 
@@ -147,7 +148,7 @@ export class Ruin {
       }
     };
     const deepest = descend(goal.root, goal.minimize === 'diameter');
-    return fork.node >= 0 && this.#by(0.5) ? descend(fork.node, false) : deepest;
+    return fork.node >= 0 && this.#happens(0.5) ? descend(fork.node, false) : deepest;
   }
 
   #anyChild(node: number): number {
@@ -168,7 +169,7 @@ export class Ruin {
     const stump = tree.trimBottom(above);
     const onlyPasses =
       !tree.goal.isTerminal[stump] && tree.parent[stump] >= 0 && tree.degree[stump] === 2;
-    if (onlyPasses && this.#by(CHANCE.dropPassingRelay))
+    if (onlyPasses && this.#happens(CHANCE.dropPassingRelay))
       this.#loosen(tree.firstChild[stump], pieces);
   }
 
@@ -182,7 +183,7 @@ export class Ruin {
       way.push(v);
       if (tree.degree[v] >= tree.goal.maxDegree[v]) continue;
       end = way.length - 1;
-      if (this.#by(0.5)) break;
+      if (this.#happens(0.5)) break;
     }
     for (let i = 1; i <= end; i++) {
       tree.cut(way[i]);
