@@ -168,17 +168,20 @@ export class GameEntities {
     const entity = known ?? this.#create(id);
     if (entity.assign(state, this.#store.tick, this.#lastTier) || !known)
       this.#scheduler.publish(entity);
-    if (entity.isToBeRemoved) {
-      this.#onReplaced(id, () =>
-        audienceOf(entity, placeOn(this.#hierarchy.presentRootOf(entity), entity)),
-      );
-      entity.isToBeRemoved = false;
-      entity.tile = undefined;
-      this.#removalCount--;
-    }
+    if (entity.isToBeRemoved) this.#replace(entity);
     if (kind !== entity.kind || settings !== entity.settings)
       this.#configure(entity, kind, settings);
     return entity;
+  }
+
+  /** Makes a removed entity stand for the new one that has taken its id within the tick. */
+  #replace(entity: GameEntity): void {
+    this.#onReplaced(entity.id, () =>
+      audienceOf(entity, placeOn(this.#hierarchy.presentRootOf(entity), entity)),
+    );
+    entity.isToBeRemoved = false;
+    entity.tile = undefined;
+    this.#removalCount--;
   }
 
   #configure(entity: GameEntity, kind: EntityKind, settings: EntitySettings): void {
