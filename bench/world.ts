@@ -26,13 +26,7 @@ export async function world(sweepMs: number): Promise<void> {
     ];
   });
   report('World: a tick of moving players, 2.2 to a tile, range 2, 16-byte states', [
-    [
-      'players',
-      'sweeps',
-      'multiple of bare copying',
-      'of version 0.1',
-      'first tick, of version 0.1',
-    ],
+    ['players', 'sweeps', 'multiple of bare copying', 'of released', 'first tick, of released'],
     ...rows,
   ]);
   report('World: entities and viewers that come and go', [

@@ -16,7 +16,7 @@ const CAP = 25_000;
 
 type Kind = typeof World;
 
-/** Realistic games, beside version 0.1 and Colyseus schema 5. */
+/** Realistic games, beside the released version and Colyseus schema 5. */
 export async function games(sweepMs: number): Promise<void> {
   const { World: Released } = await released();
   const withRatios = (name: string, [ours, old, theirs]: number[]) => [
@@ -27,7 +27,7 @@ export async function games(sweepMs: number): Promise<void> {
     ours / old,
     ours / theirs,
   ];
-  const header = ['game', 'arborcast', 'version 0.1', 'Colyseus', 'of version 0.1', 'of Colyseus'];
+  const header = ['game', 'arborcast', 'released', 'Colyseus', 'of released', 'of Colyseus'];
   const serversOf = (game: () => Mmo): (() => Server)[] => [
     () => serve(new World(GRID), game()),
     () => serve(new Released(GRID), game()),

@@ -21,7 +21,7 @@ export async function originFlush(sweepMs: number): Promise<void> {
     return [hasTrees ? 'trees' : 'a star', now / sweepMs, now / before, firstNow / firstBefore];
   });
   report("The origin's flush: 12 relays, 2,000 players, 3,600 tiles", [
-    ['', 'sweeps', '/ 0.1', 'the tick in which all join / 0.1'],
+    ['', 'sweeps', 'of released', 'the tick in which all join, of released'],
     ...rows,
   ]);
 }

@@ -40,6 +40,8 @@ const FIELDS = 4;
 
 /** After changes to this share of the leaves, the demands count as outdated. */
 const OUTDATED_SHARE = 1 / 4;
+/** Among up to this many leaves, any one can move the reference route far. */
+const FEW_LEAVES = 32;
 
 /**
  * A group's homed leaves. They hang from their homes outside the live tree, which sees only each home's **demand**: room
@@ -77,6 +79,11 @@ export class LeafSet {
 
   get isOutdated(): boolean {
     return this.#changes > OUTDATED_SHARE * this.parents.size;
+  }
+
+  /** Whether the reference route may be much longer than it was at the last recount. */
+  get mayHaveOtherReference(): boolean {
+    return this.parents.size <= FEW_LEAVES ? !this.isExact : this.isOutdated;
   }
 
   /** Whether the deadlines may be too loose, as when the reference route has got shorter. */

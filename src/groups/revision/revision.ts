@@ -269,7 +269,7 @@ export class Revision {
     let tightest = Infinity;
     for (const name of groups) {
       const { tree } = this.edits.get(name)?.group ?? (this.#forest.groups.get(name) as Group);
-      if (!tree.leaves?.isExact) tree.updateGoal(1, true);
+      if (tree.leaves?.mayHaveOtherReference) tree.updateGoal(1, true);
       tightest = Math.min(tightest, tree.reference);
     }
     return tightest;
