@@ -30,7 +30,7 @@ export function advise(input: Input, results: readonly Result[], proof: Proof | 
     return adviseOnDegree(input, results, { tree, algorithm });
 
   const { cost, delay } = tree.metrics;
-  const bounds = describeBounds(options, fastest.metrics.delay);
+  const bounds = describeBounds(input);
   const lowerBound = Math.max(...built.map((result) => result.tree.lowerBound ?? 0));
   const gap = describeGap({ ...tree, lowerBound: Math.min(cost, lowerBound) });
   const aim = { cost: 'is cheaper', delay: 'is faster', diameter: 'has a smaller diameter' }[
@@ -41,7 +41,7 @@ export function advise(input: Input, results: readonly Result[], proof: Proof | 
       ? `No tree here ${bounds && `with ${bounds} `}${aim}.`
       : `No tree here has ${bounds}. This one comes nearest, by its late members.`,
     ...describeUnattainable(tree),
-    `It costs ${formatNumber(cost)}${gap ? `, which is ${gap},` : ''} with a worst delay of ${formatNumber(delay)}; giving each member its fastest route costs ${formatNumber(fastest.metrics.cost)} with ${formatNumber(fastest.metrics.delay)}.`,
+    `It costs ${formatNumber(cost)}${gap ? `, which is ${gap},` : ''} with a worst delay of ${formatNumber(delay)}; giving each member its fastest route${options.senders ? ' from the root' : ''} costs ${formatNumber(fastest.metrics.cost)} with ${formatNumber(fastest.metrics.delay)}.`,
   ];
   if (proof) sentences.push(describeProof(proof));
   if (
@@ -66,7 +66,7 @@ function adviseOnDegree(
       'error' in result && result.algorithm === 'auto' ? result.error.message : [],
     )
     .join();
-  const maxDegree = sufficientDegree(requestedProblem(input.network, input.options))?.limit;
+  const maxDegree = sufficientDegree(requestedProblem(input.network, input.options).problem)?.limit;
   if (maxDegree === undefined)
     return {
       headline: 'Raise the degree limits',
@@ -98,13 +98,14 @@ function scoreOf({ metrics, violations }: Tree, { minimize = 'cost' }: Input['op
   };
 }
 
-/** As a phrase, which is empty if there are none. `farthest` is the delay that a stretch multiplies. */
-export function describeBounds(
-  { maxDelay = Infinity, maxStretch, maxDegree, maxHops }: Input['options'],
-  farthest: number,
-): string {
-  const stretched = maxStretch === undefined ? Infinity : maxStretch * farthest;
-  const limit = Math.min(typeof maxDelay === 'number' ? maxDelay : Infinity, stretched);
+/** As a phrase, which is empty if there are none. */
+export function describeBounds({ network, options }: Input): string {
+  const { maxDelay, maxDegree, maxHops } = options;
+  const { problem } = requestedProblem(network, {
+    ...options,
+    maxDelay: typeof maxDelay === 'number' ? maxDelay : undefined,
+  });
+  const limit = problem.maxDelay;
   return [
     limit < Infinity && `a worst delay of at most ${formatNumber(limit)}`,
     typeof maxDelay === 'function' && 'each member within its own delay',

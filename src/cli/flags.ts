@@ -8,7 +8,7 @@ import {
   CHARGE,
   CONSTRAINT_RULES,
   DEGREE,
-  DELAY_LIMIT,
+  LIMIT,
   OBJECTIVES,
   type Objective,
 } from '../trees/problem/options.js';
@@ -27,6 +27,7 @@ export interface GroupFlags extends ReadOptions {
 }
 
 export interface TreeFlags extends GroupFlags {
+  readonly senders?: 'all' | string[];
   readonly leaves?: string[];
   readonly server?: string;
   readonly maxDelay?: number;
@@ -92,21 +93,27 @@ export function addTreeFlags(command: Command): Command {
     root: 'the sender (default: the first terminal, member or node)',
     relays: 'the non-members that may forward (default: all; "" for none)',
   })
+    .option(
+      '--senders <ids|all>',
+      'who sends; all is the root and the members, and "all," the id all (default: the root)',
+      (text, earlier: 'all' | string[] | undefined) =>
+        text === 'all' || earlier === 'all' ? 'all' : ids(text, earlier),
+    )
     .option('--leaves <ids>', 'nodes that never forward', ids)
     .option('--server <id>', 'the hub for sspt (default: the root)')
     .optionsGroup('Bounds and charges:')
-    .option('--max-delay <delay>', 'from the root to each member', numberFlag(DELAY_LIMIT))
+    .option('--max-delay <delay>', 'from a sender to each member', numberFlag(LIMIT))
     .option(
       '--max-stretch <factor>',
-      "the same, as a multiple of the farthest member's fastest route",
+      'the same, as a multiple of the longest of their fastest routes',
       numberFlag(CONSTRAINT_RULES.maxStretch),
     )
     .option('--max-degree <n>', 'neighbours of a node, its parent included', numberFlag(DEGREE))
-    .option('--max-hops <n>', 'edges from the root to each member', numberFlag(DEGREE))
+    .option('--max-hops <n>', 'edges from a sender to each member', numberFlag(DEGREE))
     .option('--rent <cost>', 'added for each relay that is used', numberFlag(CHARGE))
     .option(
       '--hop-delay <delay>',
-      'added at each node that forwards, but the root',
+      'added at each node that forwards, but the sender',
       numberFlag(CHARGE),
     )
     .addOption(new Option('--minimize <what>', 'for auto (default: cost)').choices(OBJECTIVES))

@@ -107,7 +107,7 @@ export function chooseMembers(
 export async function loadInput(path: string | undefined, flags: TreeFlags): Promise<Input> {
   const fleet = await loadFleet(path, flags);
   const { network, terminals } = fleet;
-  const { server, maxStretch, maxHops, minimize, effort, seed } = flags;
+  const { senders, server, maxStretch, maxHops, minimize, effort, seed } = flags;
   const root =
     flags.root ??
     withRole(fleet, 'root')?.[0] ??
@@ -116,10 +116,14 @@ export async function loadInput(path: string | undefined, flags: TreeFlags): Pro
     network.nodes().find((id) => network.neighbours(id).length > 0) ??
     network.nodes()[0];
   network.indexOf(root, 'root');
-  const { members, how } = chooseMembers(fleet, flags, root);
+  const { members: others, how } = chooseMembers(fleet, flags, root);
+  // A root that others send to is a member too, unless a list of the members leaves it out.
+  const isRootListed = typeof flags.members !== 'object' || flags.members.includes(root);
+  const members = senders && isRootListed ? [root, ...others] : others;
   const options = {
     root,
     members,
+    senders,
     relays: flags.relays ?? withRole(fleet, 'relay'),
     leaves: flags.leaves ?? withRole(fleet, 'leaf'),
     server,
@@ -133,9 +137,7 @@ export async function loadInput(path: string | undefined, flags: TreeFlags): Pro
     effort,
     seed,
   };
-  const note = say(
-    `Group: root ${printable(root)} and ${counted(members.length, 'member')}${how}.`,
-  );
+  const note = say(`Group: root ${printable(root)} and ${counted(others.length, 'member')}${how}.`);
   return { ...fleet, options, notes: [...fleet.notes, note] };
 }
 

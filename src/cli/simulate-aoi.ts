@@ -30,12 +30,18 @@ export function aoiCommand(): Command {
     .option('--strategies <names>', 'default: rebuild, and for auto also repair', ids)
     .option('--max-stretch <factor>', 'default: 1.3', numberFlag(AOI_RULES.maxStretch))
     .option('--max-degree <n>', 'default: 4', numberFlag(AOI_RULES.maxDegree))
+    .option(
+      '--range <tiles>',
+      'of a player, for the architectures (default: 1)',
+      numberFlag(AOI_RULES.range),
+    )
+    .option('--max-connections <n>', 'likewise (default: 8)', numberFlag(AOI_RULES.maxConnections))
     .option('--seed <n>', 'default: 1', numberFlag(AOI_RULES.seed));
   return addFileFlags(command).action(async (path: string | undefined, flags: Flags) => {
     const write = outputFile('html', flags.html);
     const network = (await loadFile(path, flags))?.network;
     const { players, events, movement, penalty, algorithms, reducers, strategies } = flags;
-    const { maxStretch, maxDegree, seed } = flags;
+    const { maxStretch, maxDegree, range, maxConnections, seed } = flags;
     const report = withProgress((onProgress) =>
       simulateAoi({
         network,
@@ -48,12 +54,19 @@ export function aoiCommand(): Command {
         strategies,
         maxStretch,
         maxDegree,
+        range,
+        maxConnections,
         seed,
         onProgress,
       }),
     );
-    console.log(flags.json ? JSON.stringify(report) : formatTable(rowsOf(report), 4));
-    write?.((await import('./report/aoi.js')).aoiPage(report, rowsOf(report)));
+    const [rows, architectures] = [rowsOf(report), architectureRows(report)];
+    console.log(
+      flags.json
+        ? JSON.stringify(report)
+        : `${formatTable(rows, 4)}\n\n${formatTable(architectures)}`,
+    );
+    write?.((await import('./report/aoi.js')).aoiPage(report, rows, architectures));
   });
 }
 
@@ -91,4 +104,32 @@ function rowsOf({ runs }: AoiReport): string[][] {
     error ? [['-', algorithm, reducer, strategy, error.message]] : [],
   );
   return [header, ...rows, ...failures];
+}
+
+function architectureRows({ architectures, maxConnections }: AoiReport): string[][] {
+  const header = [
+    'architecture',
+    'mean delay',
+    'worst delay',
+    'mean connections',
+    'most connections',
+    'mean upload',
+    'most upload',
+    "server's upload",
+    'undelivered',
+  ];
+  const rows = architectures.map((row) => [
+    row.name === 'trees, limited' ? `trees, at most ${maxConnections} connections` : row.name,
+    formatNumber(row.meanDelay),
+    formatNumber(row.worstDelay),
+    ...[
+      row.meanConnections,
+      row.mostConnections,
+      row.meanUpload,
+      row.mostUpload,
+      row.serverUpload,
+    ].map((count) => count.toFixed(1)),
+    `${(100 * row.undelivered).toFixed(1)}%`,
+  ]);
+  return [header, ...rows];
 }

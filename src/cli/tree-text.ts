@@ -12,12 +12,12 @@ import { describeMetrics, formatNumber } from './text.js';
 const MAX_INDENT = 200;
 
 export function drawTree({ options }: Input, tree: Tree): string {
-  const members = new Set(options.members);
+  const roleOf = rolesIn(options, tree);
   const lines: string[] = [];
   const pending = [{ id: tree.root, branch: '', indent: '' }];
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { id, branch, indent } = next;
-    const role = id === tree.root ? ' (root)' : members.has(id) ? '' : ' (relay)';
+    const role = id === tree.root ? ' (root)' : roleOf(id) === 'member' ? '' : ` (${roleOf(id)})`;
     lines.push(`${branch}${printable(id)}${role}  ${formatNumber(tree.delayTo(id))}`);
     tree
       .children(id)
@@ -42,14 +42,19 @@ export function drawTree({ options }: Input, tree: Tree): string {
   return lines.join('\n');
 }
 
+function rolesIn(options: Input['options'], tree: Tree): (id: string) => string {
+  const [members, senders] = [new Set(options.members), new Set(tree.senders)];
+  return (id) => (members.has(id) ? 'member' : senders.has(id) ? 'sender' : 'relay');
+}
+
 function edgesOf({ network, options }: Input, tree: Tree) {
-  const members = new Set(options.members);
+  const roleOf = rolesIn(options, tree);
   return tree.edges.map(([parent, child]) => ({
     parent,
     child,
     ...(network.link(parent, child) as Link),
-    role: members.has(child) ? 'member' : 'relay',
-    rent: members.has(child) ? 0 : optionFor(options, 'rent', child),
+    role: roleOf(child),
+    rent: roleOf(child) === 'relay' ? optionFor(options, 'rent', child) : 0,
     // Sums of decimals end in stray digits.
     arrival: Number(tree.delayTo(child).toPrecision(15)),
   }));

@@ -1,7 +1,7 @@
 import { show, showAll } from '../errors.js';
 import { type Coordinates, isOnEarth } from '../network/model/geography.js';
 import { NOT_NEGATIVE, numeric, type Rule } from '../options.js';
-import { CHARGE, DEGREE, DELAY_LIMIT } from '../trees/problem/options.js';
+import { CHARGE, DEGREE, LIMIT } from '../trees/problem/options.js';
 import { isUnmeasured } from './cells.js';
 import { joinEnd } from './ends.js';
 import { fileError } from './listing.js';
@@ -39,7 +39,7 @@ const DEGREES = numeric('a number of signed degrees', Number.isFinite);
 /** Each column of numbers: its name once its words are joined, and what it may hold. */
 const NUMBERS = {
   maxDegree: { name: /^(?:max(?:imum)?)?degree$/, rule: DEGREE },
-  maxDelay: { name: /^max(?:imum)?(?:delay|latency)$/, rule: DELAY_LIMIT },
+  maxDelay: { name: /^max(?:imum)?(?:delay|latency)$/, rule: LIMIT },
   rent: { name: /^rent(?:usd|eur|gbp|per.*)?$/, rule: CHARGE },
   hopDelay: { name: /^hop(?:delay|latency)$/, rule: CHARGE },
   weight: { name: /^weight$/, rule: NOT_NEGATIVE },

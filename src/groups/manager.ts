@@ -1,20 +1,38 @@
 import { ArborcastError, show } from '../errors.js';
 import { type NodeId, toId } from '../ids.js';
 import { checkNetwork, type Network } from '../network/model/network.js';
-import type { LinkChange, LinkPair } from '../network/model/values.js';
-import { BOOLEAN, checkOptions, checkValue, FUNCTION } from '../options.js';
+import type { LinkChange } from '../network/model/values.js';
+import { BOOLEAN, checkOptions, checkValue, FUNCTION, type Rules } from '../options.js';
 import type { Tree } from '../trees/result/tree.js';
 import type { Change, GroupChange } from './change.js';
+import { checkJoinable, configurationOf } from './configure.js';
 import { Forest } from './forest/forest.js';
 import { NO_NODE } from './forest/scope.js';
 import { snapshotOf } from './forest/snapshot.js';
-import { GROUP_RULES, type GroupOptions, settingsOf } from './options.js';
+import { type Detachment, detachmentOf } from './limits/detachment.js';
+import { type Load, loadOf } from './limits/load.js';
+import {
+  CHOICE_RULES,
+  type ConfigureOptions,
+  SHARED_RULES,
+  type SharedOptions,
+  type TreeChoices,
+} from './options.js';
 import { commit } from './revision/commit.js';
+import { addNode, changeLink, failNode, setDrained } from './revision/network-edits.js';
 import { Revision } from './revision/revision.js';
 import { Transaction } from './revision/transaction.js';
-import { readSavedGroups, type SavedGroups, type SavedPlayers } from './saved/format.js';
+import { readSavedGroups, SAVED, type SavedGroups, type SavedPlayers } from './saved/format.js';
 import { restore } from './saved/restore.js';
 import { save } from './saved/save.js';
+import { settingsOf } from './settings.js';
+
+export interface GroupOptions extends TreeChoices, SharedOptions {
+  /** What `save` returned. The manager goes on from there. */
+  readonly saved?: SavedGroups | undefined;
+}
+
+const RULES: Rules<GroupOptions> = { ...CHOICE_RULES, ...SHARED_RULES, saved: SAVED };
 
 /** @internal What an `AoiManager` hears from its manager, and adds to what is saved. */
 export interface Players {
@@ -43,11 +61,12 @@ export class GroupManager {
   #transaction: Transaction | undefined;
   #isPlanning = false;
 
-  constructor(network: Network, options: GroupOptions) {
+  constructor(network: Network, options: GroupOptions = {}) {
     checkNetwork('GroupManager', network);
-    checkOptions('GroupManager', options, GROUP_RULES);
-    const saved = options.saved && readSavedGroups(options.saved);
-    this.forest = new Forest(network, settingsOf(network, options, saved?.servers));
+    checkOptions('GroupManager', options, RULES);
+    const { saved: given, ...others } = options;
+    const saved = given && readSavedGroups(given);
+    this.forest = new Forest(network, settingsOf(network, others, saved?.servers));
     if (saved) this.restore(saved);
   }
 
@@ -74,12 +93,55 @@ export class GroupManager {
     });
   }
 
+  /**
+   * Gives a group options of its own, beside those that it was given before. It need not have members yet, and keeps the
+   * options when it has none left. Null, for one option or for all, goes back to the manager's.
+   */
+  configure(group: NodeId, options: ConfigureOptions | null): Change[] {
+    const name = toId(group);
+    const configuration = configurationOf(this.forest, name, options);
+    return this.transact(({ requests }) => {
+      this.forest.configure(name, configuration);
+      requests.push({ kind: 'configure', name });
+    });
+  }
+
+  /** Plans all trees again, for the least cost of all together. It takes far longer than any other call. */
+  rebalance(): Change[] {
+    return this.transact(({ requests }) => requests.push({ kind: 'rebalance' }));
+  }
+
+  /** Has a node stop forwarding, until `addNode` names it again. It stays in its groups, and still sends its own messages. */
+  drain(node: NodeId): Change[] {
+    const index = this.indexOf(node);
+    return this.transact((transaction) => setDrained(this.forest, transaction, index, true));
+  }
+
+  /** What a node sends over all groups, in the unit of their rates, and the number of its neighbours. */
+  load(node: NodeId): Load {
+    this.#checkIdle();
+    const { network } = this.forest;
+    return network.hasNode(node)
+      ? loadOf(this.forest, network.indexOf(node))
+      : { rate: 0, connections: 0 };
+  }
+
+  /** Why a member is not in its group's tree; undefined unless it is detached. */
+  whyDetached(group: NodeId, id: NodeId): Detachment | undefined {
+    this.#checkIdle();
+    const { forest } = this;
+    const found = forest.groups.get(toId(group));
+    return found?.detached.includes(toId(id))
+      ? detachmentOf(forest, found, forest.network.indexOf(id))
+      : undefined;
+  }
+
   /** The current tree; undefined if the group is empty or its root has failed. */
   tree(group: NodeId): Tree | undefined {
     this.#checkIdle();
     const found = this.forest.groups.get(toId(group));
     if (!found || found.root === NO_NODE) return undefined;
-    const tree = found.snapshot ?? snapshotOf(this.forest, found, this.#transaction);
+    const tree = found.snapshot ?? snapshotOf(found, this.#transaction);
     if (!this.#transaction) found.snapshot = tree;
     return tree;
   }
@@ -107,46 +169,26 @@ export class GroupManager {
     return Array.from(ledger.neighbours(network.indexOf(node)), (other) => network.idOf(other));
   }
 
-  /** Adds a node, as yet without links. With `pool` it may relay; so may a pool node that comes back. */
+  /** Adds a node, as yet without links. With `pool` it may relay; so may a pool node that comes back, or was drained. */
   addNode(node: NodeId, options: { readonly pool?: boolean | undefined } = {}): Change[] {
     checkOptions('addNode', options, { pool: BOOLEAN });
     const id = toId(node);
-    const { network, journal, settings } = this.forest;
-    const joinsPool = options.pool && !settings.pool.has(id);
+    const { network, settings } = this.forest;
+    const joinsPool = options.pool === true && !settings.pool.has(id);
     if (joinsPool && this.#isHomedLeaf(id))
       throw new ArborcastError(
         'INVALID_OPTION',
         `${show(id)} is a leaf in some tiles, so it cannot join the pool.`,
       );
-    if (this.#isUp(id) && !joinsPool) return [];
-    return this.transact(({ requests, down }) => {
-      if (!network.hasNode(id)) {
-        network.addNode(id);
-        journal.record(() => network.removeNode(id));
-      }
-      const index = network.indexOf(id);
-      if (down.delete(index)) journal.record(() => down.add(index));
-      if (joinsPool) {
-        settings.pool.add(id);
-        journal.record(() => settings.pool.delete(id));
-      }
-      requests.push({ kind: 'add', node: index });
-    });
+    if (this.#isUp(id) && !joinsPool && !this.forest.drained.has(network.indexOf(id))) return [];
+    return this.transact((transaction) => addNode(this.forest, transaction, id, joinsPool));
   }
 
   /** Takes a node out of the network, and so out of every group and every tree. */
   fail(node: NodeId): Change[] {
     if (!this.#isUp(node)) return [];
-    const { network, journal } = this.forest;
-    const index = network.indexOf(node);
-    return this.transact(({ requests, down }) => {
-      const links = network.isolate(index);
-      down.add(index);
-      journal.record(() => {
-        down.delete(index);
-        for (const other of links.neighbours) network.setPair(index, other, links.pairWith(other));
-      });
-      requests.push({ kind: 'fail', node: index, links });
+    return this.transact((transaction) => {
+      failNode(this.forest, transaction, this.indexOf(node));
       this.players?.onFail(toId(node));
     });
   }
@@ -156,6 +198,7 @@ export class GroupManager {
     return this.#changeLink(a, b, () => this.forest.network.setLink(a, b, link));
   }
 
+  /** Under `estimate`, the two are not joined again until `setLink` names them. */
   removeLink(a: NodeId, b: NodeId): Change[] {
     return this.#changeLink(a, b, () => this.forest.network.removeLink(a, b));
   }
@@ -218,6 +261,7 @@ export class GroupManager {
       fill(transaction);
       if (!isOutermost) return [];
       this.#isPlanning = true;
+      checkJoinable(forest, requests);
       revision = new Revision(forest, transaction);
       revision.apply();
       revision.plan(improves && !revision.isOnlyJitter);
@@ -237,15 +281,8 @@ export class GroupManager {
   }
 
   #changeLink(a: NodeId, b: NodeId, change: () => void): Change[] {
-    const { network, journal } = this.forest;
     const [u, v] = [this.indexOf(a), this.indexOf(b)];
-    const [low, high] = u < v ? [u, v] : [v, u];
-    return this.transact(({ requests }) => {
-      const before: LinkPair | undefined = network.pairAt(low, high);
-      change();
-      journal.record(() => network.setPair(low, high, before));
-      requests.push({ kind: 'link', low, high, before });
-    });
+    return this.transact((transaction) => changeLink(this.forest, transaction, u, v, change));
   }
 
   #isUp(id: NodeId): boolean {

@@ -3,20 +3,33 @@ import { floats } from '../network/graph/arrays.js';
 /** With no delay bound given, a member's limit is this multiple of a fastest route. */
 export const DEFAULT_STRETCH = 1.3;
 const DEFAULT_PERCENTILE = 0.9;
+/**
+ * With senders the default is only an aim, and this larger multiple. One tree cannot give all pairs their fastest routes,
+ * as it can the members of one sender, and no multiple below 2 can always be met.
+ */
+const SENDERS_STRETCH = 1.4;
 
 /**
  * The limit on delay that rests on the members' fastest routes. It is a multiple of a member's own route or of the
  * group's **reference** route, whichever is longer. Under `maxStretch` the reference is the farthest member's. By
- * default it is the 90th percentile, so that one slow member loosens nobody else's limit.
+ * default it is the 90th percentile, so that one slow member loosens nobody else's limit. With senders it is
+ * always the longest route from a sender to a member.
  */
 export class Stretch {
+  /** Whether the limit is only an aim: trees come as near to it as a short search finds, and nobody counts as late. */
+  readonly isAim: boolean;
   readonly #factor: number;
   readonly #percentile: number;
 
   /** Undefined is the default bound. */
-  constructor(maxStretch: number | undefined) {
-    this.#factor = maxStretch ?? DEFAULT_STRETCH;
-    this.#percentile = maxStretch === undefined ? DEFAULT_PERCENTILE : 1;
+  constructor(maxStretch: number | undefined, hasSenders: boolean) {
+    this.isAim = hasSenders && maxStretch === undefined;
+    this.#factor = maxStretch ?? (hasSenders ? SENDERS_STRETCH : DEFAULT_STRETCH);
+    this.#percentile = maxStretch === undefined && !hasSenders ? DEFAULT_PERCENTILE : 1;
+  }
+
+  get isBound(): boolean {
+    return this.#factor < Infinity;
   }
 
   /** How many of `count` routes are at least as long as the reference. */

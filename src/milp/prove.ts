@@ -60,13 +60,25 @@ export async function proveTree(
   checkOptions('proveTree', options, RULES);
   const highs = await loadHighs();
   const startMs = performance.now();
-  const problem = requestedProblem(source, { ...options, algorithm: 'auto' });
+  const { problem } = requestedProblem(source, { ...options, algorithm: 'auto' });
+  checkProvable(problem);
   checkReached(problem, problem.paths.fastest.previous);
   if (unattainableBounds(problem).length > 0 || lacksRoom(problem)) return INFEASIBLE;
   const search = new ProofSearch(problem, options, startMs);
   if (search.isProven) return search.result('optimal');
   const flows = new FlowModel(problem, lenient(search.cost));
   return highs.withModel(flows.data, (model) => search.solve(highs, model, flows));
+}
+
+/** The model follows the root's messages alone. */
+function checkProvable(problem: Problem): void {
+  const { senders, maxDelay, ownMaxDelays, maxHops } = problem;
+  const hasPathBounds = maxDelay < Infinity || ownMaxDelays !== undefined || maxHops < Infinity;
+  if (!senders || (problem.costsAsFromRoot && !hasPathBounds)) return;
+  throw new ArborcastError(
+    'INVALID_OPTION',
+    'With `senders`, a proof needs costs that are the same both ways, a root that may forward, and no bound on delay or hops. Leave out `senders`, or build the tree without a proof.',
+  );
 }
 
 let loading: Promise<Highs> | undefined;

@@ -1,9 +1,9 @@
 import { flags } from '../network/graph/arrays.js';
+import { LinkChoice } from '../network/graph/link-choice.js';
 import { lenient } from '../network/kernels/tolerance.js';
 import { NOT_NEGATIVE, POSITIVE_COUNT, type Rules } from '../options.js';
 import { fastestRoutes } from '../trees/problem/errors.js';
 import type { Parents, Problem } from '../trees/problem/problem.js';
-import { LinkChoice } from './link-choice.js';
 
 /** The reducers of Vik, Griwodz and Halvorsen: which pool nodes each takes, and which links. */
 const REDUCERS = {

@@ -13,8 +13,9 @@ export interface ReducerOptions extends Tuning {
 }
 
 export interface Reduction
-  extends Omit<Group, 'relays'>,
+  extends Pick<Group, 'members'>,
     Pick<Constraints, 'leaves' | 'maxDelay' | 'maxStretch'> {
+  readonly root: NodeId;
   /** The group's last tree, whose pool nodes the F reducers keep. */
   readonly previous?: Tree | undefined;
 }

@@ -1,6 +1,6 @@
 import { ArborcastError, type ErrorCode } from '../errors.js';
-import { GroupManager } from '../groups/manager.js';
-import { type GroupOptions, STRATEGIES, type Strategy } from '../groups/options.js';
+import { GroupManager, type GroupOptions } from '../groups/manager.js';
+import { STRATEGIES, type Strategy } from '../groups/options.js';
 import { Network } from '../network/model/network.js';
 import {
   checkOptions,
@@ -23,8 +23,9 @@ import {
   REGISTRY,
 } from '../trees/algorithms/registry.js';
 import { CONSTRAINT_RULES, DEGREE } from '../trees/problem/options.js';
+import { type Architecture, compareArchitectures } from './architectures.js';
 import { overlayOf } from './overlay.js';
-import { TRACE_MOVEMENTS, type Trace, traceOf } from './trace.js';
+import { TRACE_MOVEMENTS, type Trace, type TraceMovement, traceOf } from './trace.js';
 import { waxmanNetwork } from './waxman.js';
 
 /** `spg` is the paper's unreduced graph, in which every node may relay; `none` offers the whole pool. */
@@ -39,7 +40,7 @@ export interface AoiScenario {
   /** For an overlay of routers: ms for each router passed. Default: 0. */
   readonly penalty?: number | undefined;
   /** Default: `hotspots`, the only one that forms large groups. */
-  readonly movement?: (typeof TRACE_MOVEMENTS)[number] | undefined;
+  readonly movement?: TraceMovement | undefined;
   /** The joins and leaves that are measured. Default: 1,500. */
   readonly events?: number | undefined;
   /** Default: all but `exact`. */
@@ -50,6 +51,9 @@ export interface AoiScenario {
   /** For the algorithms that aim at them, and for repair. Default: 1.3 and 4. */
   readonly maxStretch?: number | undefined;
   readonly maxDegree?: number | undefined;
+  /** For the architectures: the tiles each way to which a player subscribes, and its limit on connections. Default: 1 and 8. */
+  readonly range?: number | undefined;
+  readonly maxConnections?: number | undefined;
   readonly seed?: number | undefined;
   readonly onProgress?: ((done: number, total: number) => void) | undefined;
 }
@@ -80,6 +84,10 @@ export interface AoiReport {
   readonly players: number;
   readonly events: number;
   readonly runs: readonly AoiRun[];
+  readonly range: number;
+  readonly maxConnections: number;
+  /** What each way of carrying the game asks of a player, over all its tiles. */
+  readonly architectures: readonly Architecture[];
 }
 
 const POOL_SIZE = 30;
@@ -97,11 +105,13 @@ export const AOI_RULES: Rules<AoiScenario> = {
   strategies: listOf(STRATEGIES),
   maxStretch: CONSTRAINT_RULES.maxStretch,
   maxDegree: DEGREE,
+  range: wholeBetween(0, 3),
+  maxConnections: DEGREE,
   seed: INTEGER,
   onProgress: FUNCTION,
 };
 
-/** Plays one trace of joins and leaves through each algorithm, reducer and strategy. Only times vary between runs. */
+/** Plays one trace of joins and leaves through each algorithm, reducer and strategy, and compares architectures. Only times vary between runs. */
 export function simulateAoi(scenario: AoiScenario = {}): AoiReport {
   checkOptions('simulateAoi', scenario, AOI_RULES);
   const {
@@ -110,6 +120,8 @@ export function simulateAoi(scenario: AoiScenario = {}): AoiReport {
     seed = 1,
     maxStretch = 1.3,
     maxDegree = 4,
+    range = 1,
+    maxConnections = 8,
   } = scenario;
   const { byDelay, byHops, players } = networksOf(scenario);
   const trace = traceOf(players, movement, events, seed);
@@ -127,7 +139,7 @@ export function simulateAoi(scenario: AoiScenario = {}): AoiReport {
       ),
   );
   const runs = choices.map((choice, done): AoiRun => {
-    scenario.onProgress?.(done, choices.length);
+    scenario.onProgress?.(done, choices.length + 1);
     const { algorithm, reducer, strategy } = choice;
     const guarantees: readonly Guarantee[] = REGISTRY[algorithm].guarantees;
     const aimsAt = (bound: Guarantee): boolean =>
@@ -152,8 +164,19 @@ export function simulateAoi(scenario: AoiScenario = {}): AoiReport {
       return { ...choice, bySize: [], error: { code: error.code, message: error.message } };
     }
   });
-  scenario.onProgress?.(choices.length, choices.length);
-  return { players: players.length, events, runs };
+  scenario.onProgress?.(choices.length, choices.length + 1);
+  const architectures = compareArchitectures({
+    network: byDelay,
+    players,
+    pool,
+    movement,
+    range,
+    maxDegree,
+    maxConnections,
+    seed,
+  });
+  scenario.onProgress?.(choices.length + 1, choices.length + 1);
+  return { players: players.length, events, runs, range, maxConnections, architectures };
 }
 
 /** As in the paper, DCSP and DCSPH take router hops as their cost, and the others delay. */

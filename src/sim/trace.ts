@@ -2,6 +2,7 @@ import { InterestGrid } from '../interest/grid.js';
 import { Crowd } from './crowd.js';
 
 export const TRACE_MOVEMENTS = ['walk', 'waypoint', 'hotspots'] as const;
+export type TraceMovement = (typeof TRACE_MOVEMENTS)[number];
 
 interface Membership {
   readonly tile: string;
@@ -16,7 +17,7 @@ export interface Trace {
 }
 
 const SETTLING_STEPS = 2000;
-const STEP_SECONDS = 0.25;
+export const STEP_SECONDS = 0.25;
 /** Hotspots as shares of the map's side, and how many draws each gets: groups of about 45, 30 and 15 in 200. */
 const HOTSPOTS = [
   { x: 0.5, y: 0.5, draws: 3 },
@@ -24,16 +25,11 @@ const HOTSPOTS = [
   { x: 0.6, y: 0.3, draws: 1 },
 ];
 
-/** Moves the players about as many tiles as there are players, each subscribed to its own tile alone. */
-export function traceOf(
-  players: readonly string[],
-  movement: (typeof TRACE_MOVEMENTS)[number],
-  count: number,
-  seed: number,
-): Trace {
-  const side = Math.max(2, Math.round(Math.sqrt(players.length)));
+/** A crowd that has settled on a torus of as many tiles as it has players, and the side of that. */
+export function settledCrowd(players: number, movement: TraceMovement, seed: number) {
+  const side = Math.max(2, Math.round(Math.sqrt(players)));
   const crowd = new Crowd({
-    players: players.length,
+    players,
     side,
     speed: 1,
     movement: movement === 'walk' ? 'walk' : 'waypoint',
@@ -48,6 +44,18 @@ export function traceOf(
     staySeconds: 0.3 * side,
     seed,
   });
+  for (let step = 0; step < SETTLING_STEPS; step++) crowd.step(STEP_SECONDS);
+  return { crowd, side };
+}
+
+/** Moves the players, each subscribed to its own tile alone. */
+export function traceOf(
+  players: readonly string[],
+  movement: TraceMovement,
+  count: number,
+  seed: number,
+): Trace {
+  const { crowd, side } = settledCrowd(players.length, movement, seed);
   const grid = new InterestGrid({ tileSize: 1, range: 0, columns: side, rows: side, torus: true });
   const report = (): Membership[] =>
     players.flatMap((player, i) => {
@@ -55,7 +63,6 @@ export function traceOf(
       return [...left, ...entered].map((tile, k) => ({ tile, player, joins: k >= left.length }));
     });
 
-  for (let step = 0; step < SETTLING_STEPS; step++) crowd.step(STEP_SECONDS);
   const opening = report();
   const events: Membership[] = [];
   while (events.length < count) {

@@ -3,17 +3,13 @@ import { ID } from '../ids.js';
 import { Network } from '../network/model/network.js';
 import type { NetworkOptions } from '../network/model/values.js';
 import { BOOLEAN, checkOptions, LIST, oneOf, type Rules, required } from '../options.js';
-import {
-  type Algorithm,
-  type AlgorithmName,
-  algorithms,
-  DEFAULT_ALGORITHM,
-  REGISTRY,
-} from './algorithms/registry.js';
+import { type AlgorithmName, algorithms, DEFAULT_ALGORITHM } from './algorithms/registry.js';
+import { solve } from './algorithms/solve.js';
 import { withLeastDegree } from './bounded/degree-limits.js';
 import { CONSTRAINT_RULES, type Constraints, type Group } from './problem/options.js';
+import type { PairTerms } from './problem/pair-routes.js';
 import type { Problem } from './problem/problem.js';
-import { problemOf, withStretch } from './problem/request.js';
+import { castOf, pairsOf, problemOf, withStretch } from './problem/request.js';
 import { toTree } from './result/finish.js';
 import type { Tree } from './result/tree.js';
 
@@ -22,7 +18,7 @@ export interface TreeOptions extends Group, Constraints, NetworkOptions {
 }
 
 export const TREE_RULES: Rules<TreeOptions> = {
-  root: required(ID),
+  root: ID,
   members: required(LIST),
   algorithm: oneOf(algorithms),
   relays: LIST,
@@ -31,31 +27,34 @@ export const TREE_RULES: Rules<TreeOptions> = {
 };
 
 /**
- * Builds a tree from the root to every member. A bound that is missed is listed in the tree's
+ * Builds a tree on which the senders, by default the root alone, reach every member. A bound that is missed is listed in the tree's
  * `violations`; a member that cannot be reached at all is an `UNREACHABLE` error.
  */
 export function buildTree(source: Network | AbstractGraph, options: TreeOptions): Tree {
   checkOptions('buildTree', options, TREE_RULES);
-  const problem = requestedProblem(source, options);
-  const algorithm: Algorithm = REGISTRY[options.algorithm ?? DEFAULT_ALGORITHM];
+  const { problem, pairs } = requestedProblem(source, options);
+  const { algorithm = DEFAULT_ALGORITHM } = options;
   try {
-    const { parents, lowerBound } = algorithm.solve?.(problem) ?? {
-      parents: algorithm.build(problem),
-    };
-    return toTree(problem, parents, lowerBound?.());
+    const { parents, lowerBound } = solve(algorithm, problem);
+    return toTree(problem, parents, lowerBound?.(), pairs);
   } catch (error) {
-    throw withLeastDegree(error, problem, algorithm === REGISTRY.auto);
+    throw withLeastDegree(error, problem, algorithm === 'auto');
   }
 }
 
-/** The problem that checked options pose. */
-export function requestedProblem(source: Network | AbstractGraph, options: TreeOptions): Problem {
+/** The problem that checked options pose, and its pairs if it has senders. */
+export function requestedProblem(
+  source: Network | AbstractGraph,
+  options: TreeOptions,
+): { problem: Problem; pairs: (() => PairTerms) | undefined } {
   const network = source instanceof Network ? source : Network.fromGraph(source);
   const { algorithm, server } = options;
   const hasIdleServer = server !== undefined && algorithm !== 'sspt';
   if (hasIdleServer) network.indexOf(server, 'server');
-  return withStretch(
-    problemOf(network, hasIdleServer ? { ...options, server: undefined } : options),
-    options.maxStretch,
+  const posed = problemOf(
+    network,
+    castOf(hasIdleServer ? { ...options, server: undefined } : options),
   );
+  const pairs = posed.senders && (() => pairsOf(posed, network, options.symmetric));
+  return { problem: withStretch(posed, options.maxStretch, pairs), pairs };
 }

@@ -139,7 +139,7 @@ describe('buildTree', () => {
     [{ server: 'z' }, 'UNKNOWN_NODE', /server "z"/],
     [{ members: [null] }, 'INVALID_ID', /not null/],
     [{ members: 'ab' }, 'INVALID_OPTION', /members must be an array/],
-    [{ root: undefined }, 'INVALID_OPTION', /root must be/],
+    [{ root: undefined }, 'INVALID_OPTION', /needs a `root`, or `senders`/],
     [{ maxDealy: 1 }, 'INVALID_OPTION', /no option "maxDealy".*maxDelay/],
     [{ algorithm: 'constructor' }, 'INVALID_OPTION', /algorithm must be one of .*sph/],
     [{ maxDelay: Number.NaN }, 'INVALID_OPTION', /maxDelay .* not NaN/],

@@ -27,8 +27,9 @@ const DECADES = [0.001, 0.01, 0.1, 1, 10, 100, 1000];
 
 /** The plots of Vik, Griwodz and Halvorsen, once for each reducer. */
 export function aoiPage(
-  { players, events, runs }: AoiReport,
+  { players, events, runs, range }: AoiReport,
   rows: readonly (readonly string[])[],
+  architectures: readonly (readonly string[])[],
 ): string {
   const nameOf = ({ algorithm, strategy }: AoiRun): string =>
     strategy === 'rebuild' ? algorithm : `${algorithm}, ${strategy}`;
@@ -101,6 +102,11 @@ export function aoiPage(
   );
   return page(
     'Trees for areas of interest',
+    section(
+      'Each player, over all its tiles',
+      `Each of the ${players} players subscribes to the tiles within ${range} of its own, and in each round publishes one message to the subscribers of that one. Delays are those from one player to another. Connections are a player's distinct neighbours, and upload is the copies that it sends in a round, over all its tiles. On the trees every member sends, and the worst delay is minimised.`,
+      table(architectures),
+    ),
     section(
       'By group size',
       `Means over the ${covered} of ${events} joins and leaves, among ${players} players, that left a group with at least two members. A hollow point rests on fewer than ${FEW_EVENTS} events, and no line runs through it. Delays are in the network's unit, which is ms for the built-in one. A reducer shrinks the graph that a tree is built on. A figure has the same scale under every reducer, and algorithms that agree hide one another.`,

@@ -45,7 +45,7 @@ export function comparisonPage(input: Input, results: readonly Result[], advice:
     ),
     section(
       'Metrics',
-      "Cost is the sum over a tree's edges, with any rent. Worst delay is from the root to a member, and diameter between any two. Degree is the most neighbours of a node, and hops the most edges from the root.",
+      "Cost is the sum over a tree's edges for one message, with any rent. Worst delay is from a sender to a member, and diameter between any two. Degree is the most neighbours of a node, and hops the most edges from a sender.",
       table(resultRows(results)),
     ),
     section(

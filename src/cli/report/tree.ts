@@ -1,5 +1,4 @@
 import { printable } from '../../errors.js';
-import { buildTree } from '../../trees/build.js';
 import type { Tree } from '../../trees/result/tree.js';
 import { describeBounds } from '../advice.js';
 import type { Builder } from '../comparison.js';
@@ -17,10 +16,7 @@ export function treePage(
   findings: readonly string[],
 ): string {
   const gap = describeGap(tree);
-  const bounds = describeBounds(
-    input.options,
-    buildTree(input.network, { ...input.options, algorithm: 'spt' }).metrics.delay,
-  );
+  const bounds = describeBounds(input);
   const reason = [
     bounds ? `The bounds are ${bounds}.` : 'No bound was set.',
     ...(gap ? [`Its cost is ${gap}.`] : []),
@@ -83,7 +79,7 @@ export function treeSections(input: Input, tree: Tree, headline: string, reason:
     ),
     section(
       'Forwarders',
-      "A forwarder sends one copy of each update to each of its children, and serves all the members below it. If it fails, they are cut off until the tree is repaired; the table gives the whole tree's cost, worst delay and missed bounds after that, and the members that it must leave out.",
+      "A forwarder sends one copy of each of the root's updates to each of its children, and serves all the members below it. If it fails, they are cut off until the tree is repaired; the table gives the whole tree's cost, worst delay and missed bounds after that, and the members that it must leave out.",
       table(forwarderRows(forwardersOf(input, tree)), 2, 1),
     ),
   ];

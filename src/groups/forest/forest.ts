@@ -1,9 +1,14 @@
 import type { Network } from '../../network/model/network.js';
+import { PairSet } from '../../network/model/pair-set.js';
 import { Journal } from '../../trees/live/journal.js';
 import type { Density, Homes } from '../homes/homes.js';
-import type { Settings } from '../options.js';
+import { Share } from '../limits/share.js';
+import { Usage } from '../limits/usage.js';
+import { WaitingTrees } from '../limits/waiting.js';
+import type { Configuration } from '../options.js';
 import { Planner } from '../planning/planner.js';
-import type { Context } from './context.js';
+import { groupSettingsOf, type Settings } from '../settings.js';
+import { type Context, withSettings } from './context.js';
 import { DriftMeter } from './drift.js';
 import { Group } from './group.js';
 import { GroupTree } from './group-tree.js';
@@ -18,6 +23,13 @@ export class Forest implements Context {
   readonly settings: Settings;
   readonly journal = new Journal();
   readonly servers = new Set<number>();
+  readonly drained = new Set<number>();
+  readonly forbidden = new PairSet();
+  /** The groups that have options of their own, by name, whether or not they have members. */
+  readonly configurations = new Map<string, { options: Configuration; context: Context }>();
+  /** Both are undefined unless `capacity` or `maxConnections` is set. */
+  readonly usage: Usage | undefined;
+  readonly waiting: WaitingTrees | undefined;
   /** The groups that have members, by name. */
   readonly groups = new Map<string, Group>();
   /** The groups that are owed some search, the longest waiting first. */
@@ -40,7 +52,11 @@ export class Forest implements Context {
   constructor(network: Network, settings: Settings) {
     this.network = network;
     this.settings = settings;
-    this.planner = new Planner(this);
+    const usage =
+      (settings.capacity ?? settings.maxConnections) === undefined ? undefined : new Usage(this);
+    this.usage = usage;
+    this.planner = new Planner(this, usage && new Share(usage, this.ledger));
+    this.waiting = usage && new WaitingTrees();
     for (const id of [settings.root, settings.server, ...settings.pool])
       if (typeof id === 'string' && network.hasNode(id)) this.servers.add(network.indexOf(id));
     this.serverScope = new Scope(this);
@@ -65,7 +81,41 @@ export class Forest implements Context {
   }
 
   newGroup(name: string): Group {
-    return new Group(name, new GroupTree(this, this.serverScope, this.settings.minimize));
+    return new Group(new GroupTree(name, this, this.serverScope, this.settings.minimize));
+  }
+
+  /** Gives a group these options in place of any that it had. Its tree follows in the next revision. */
+  configure(name: string, options: Configuration): void {
+    const { configurations } = this;
+    const former = configurations.get(name);
+    const set = (next: typeof former): unknown =>
+      next ? configurations.set(name, next) : configurations.delete(name);
+    const context = withSettings(this, groupSettingsOf(this.settings, options));
+    this.journal.record(() => set(former));
+    set(Object.keys(options).length > 0 ? { options, context } : undefined);
+  }
+
+  contextOf(name: string): Context {
+    return (this.configurations.size > 0 && this.configurations.get(name)?.context) || this;
+  }
+
+  /** Says whether that is a change. */
+  setDrained(node: number, isDrained: boolean): boolean {
+    const { drained } = this;
+    if (drained.has(node) === isDrained) return false;
+    this.journal.record(() => (isDrained ? drained.delete(node) : drained.add(node)));
+    if (isDrained) drained.add(node);
+    else drained.delete(node);
+    return true;
+  }
+
+  /** Says whether that is a change. */
+  setForbidden(a: number, b: number, isForbidden: boolean): boolean {
+    const { forbidden } = this;
+    if (forbidden.has(a, b) === isForbidden) return false;
+    this.journal.record(() => forbidden.set(a, b, !isForbidden));
+    forbidden.set(a, b, isForbidden);
+    return true;
   }
 
   /** The groups in which a node is the root or a member, but not a homed leaf. */

@@ -1,10 +1,12 @@
 import { FLOAT_ZERO } from '../../network/graph/arrays.js';
-import { Goal } from '../../trees/live/goal.js';
-import { LiveTree } from '../../trees/live/live-tree.js';
-import type { Objective } from '../../trees/problem/options.js';
+import { scoreWithDetached } from '../../trees/live/score.js';
+import { type Objective, optionFor } from '../../trees/problem/options.js';
+import type { Stretch } from '../stretch.js';
 import type { Context } from './context.js';
 import type { HomedLeaf, LeafSet } from './leaf-set.js';
 import { NO_NODE, type Scope } from './scope.js';
+import { ScopedTree } from './scoped-tree.js';
+import { GroupSenders } from './senders.js';
 
 /** The `maxDelay` of a node that is not a member. */
 export const NOT_A_MEMBER = -Infinity;
@@ -12,9 +14,14 @@ export const NOT_A_MEMBER = -Infinity;
 const FEW_CHANGES = 8;
 
 /** A live tree on a scope, with its members. From these it works out the goal that the tree is repaired to. */
-export class GroupTree {
-  readonly live: LiveTree;
-  scope: Scope;
+export class GroupTree extends ScopedTree {
+  /** That of its group. */
+  readonly name: string;
+  context: Context;
+  /** Undefined if the root alone sends. */
+  senders: GroupSenders | undefined;
+  /** While it is planned under shared limits: the most neighbours that these leave each slot, its homed leaves included. */
+  sharedDegreeAt: ((slot: number) => number) | undefined;
   /** By slot: a member's own limit on delay, or `NOT_A_MEMBER`. */
   readonly maxDelays: number[] = [];
   /** The members that are not homed leaves. */
@@ -40,13 +47,48 @@ export class GroupTree {
   /** Under `rebuild`: the faults of the algorithm's own tree. */
   builtFaults = 0;
   #withheld: readonly number[] = [];
-  readonly #context: Context;
 
-  constructor(context: Context, scope: Scope, minimize: Objective) {
-    const goal = new Goal(scope.view, scope.nearby, minimize, scope.fewestHops !== undefined);
-    this.live = new LiveTree(goal, context.journal);
-    this.scope = scope;
-    this.#context = context;
+  constructor(name: string, context: Context, scope: Scope, minimize: Objective) {
+    super(context.journal, scope, minimize);
+    this.name = name;
+    this.context = context;
+  }
+
+  /** Takes on settings that differ only in the rate. */
+  setRate(context: Context): void {
+    const former = this.context;
+    context.journal.record(() => {
+      this.context = former;
+    });
+    this.context = context;
+  }
+
+  /** Takes on other settings, on a scope of its own. Its members' limits must then be set again. */
+  configure(context: Context): void {
+    const { live } = this;
+    const { goal } = live;
+    const use = (next: Context, senders: GroupSenders | undefined): void => {
+      this.context = next;
+      this.senders = goal.senders = senders;
+      goal.minimize = next.settings.minimize;
+      goal.limitsHops = next.settings.maxHops < Infinity;
+      live.followGoal();
+      this.leaves?.invalidate();
+    };
+    const former = { context: this.context, senders: this.senders };
+    context.journal.record(() => use(former.context, former.senders));
+    this.setScope(this.scope.fork(context));
+    use(context, context.settings.senders && new GroupSenders(this));
+    this.reweighAll();
+  }
+
+  get stretch(): Stretch {
+    return this.context.settings.stretch;
+  }
+
+  maxDelayOf({ node, maxDelay }: HomedLeaf): number {
+    const { settings, network } = this.context;
+    return settings.guidesHomes ? maxDelay : optionFor(settings, 'maxDelay', network.idOf(node));
   }
 
   get hasBacklog(): boolean {
@@ -59,16 +101,11 @@ export class GroupTree {
     return this.scope.root >= 0 && live.hasLateMember(this.scope.root);
   }
 
-  /** Moves to a scope that has the same nodes in the same slots. */
-  setScope(scope: Scope): void {
-    const former = this.scope;
-    const use = (next: Scope): void => {
-      this.scope = next;
-      this.live.goal.view = next.view;
-      this.live.goal.nearby = next.nearby;
-    };
-    this.#context.journal.record(() => use(former));
-    use(scope);
+  /** Whether a member that has a route is left out, or one is late. */
+  get needsRoom(): boolean {
+    if (this.scope.root < 0) return false;
+    const { detached, late } = scoreWithDetached(this.live);
+    return detached + late > 0;
   }
 
   isMember(slot: number): boolean {
@@ -80,44 +117,8 @@ export class GroupTree {
     while (this.maxDelays.length <= slot) this.#addSlot();
     const formerDelay = this.maxDelays[slot];
     const formerReference = this.maxReferences[slot];
-    this.#context.journal.record(() => this.#writeMember(slot, formerDelay, formerReference));
+    this.context.journal.record(() => this.#writeMember(slot, formerDelay, formerReference));
     this.#writeMember(slot, maxDelay, maxReference);
-  }
-
-  /** Follows the scope's nodes and root, and says whether that changed the tree. Appends to `centres` the nodes that have lost an edge. */
-  followScope(centres: number[]): boolean {
-    const { live, scope } = this;
-    const known = centres.length;
-    live.fitView();
-    for (const slot of scope.removed) {
-      if (live.parent[slot] >= 0) {
-        centres.push(live.parent[slot]);
-        live.cut(slot);
-      }
-      live.dissolve(slot, centres);
-    }
-    const hasOtherRoot = scope.root !== live.goal.root;
-    if (hasOtherRoot) this.#hangFromRoot(centres);
-    return hasOtherRoot || centres.length > known;
-  }
-
-  /** Follows a changed link between two slots, and says whether it was an edge. `updateGoal` must follow if it was. */
-  followLink(u: number, v: number): boolean {
-    const { live } = this;
-    live.fitView();
-    const child = live.parent[v] === u ? v : live.parent[u] === v ? u : -1;
-    if (child < 0) return false;
-    if (this.scope.view.read(live.parent[child], child)) live.reweigh(child);
-    else live.cut(child);
-    return true;
-  }
-
-  /** Reads the weights of all edges again. */
-  reweighAll(): void {
-    const { live } = this;
-    live.fitView();
-    live.isStale = true;
-    for (let v = 0; v < this.scope.view.size; v++) if (live.parent[v] >= 0) live.reweigh(v);
   }
 
   get slotCount(): number {
@@ -128,13 +129,14 @@ export class GroupTree {
     return home === NO_NODE || node === this.scope.rootNode ? -1 : this.scope.view.slotOf(home);
   }
 
-  /** The delay of a homed leaf's fastest route in this group. */
+  /** The delay of a homed leaf's fastest route in this group. With senders no limit rests on it, and it is 0 if there is one. */
   routeOf(leaf: HomedLeaf): number {
-    if (typeof this.#context.settings.root === 'string') return leaf.fastest;
+    if (this.context.settings.guidesHomes) return leaf.fastest;
     // Homes were chosen without knowing this group's root.
     if (leaf.node === this.scope.rootNode) return Infinity;
     const home = this.scope.slotOf(leaf.home);
-    return home < 0 ? Infinity : this.scope.fastest.distance[home] + leaf.delay;
+    const route = home < 0 ? Infinity : this.scope.fastest.distance[home] + leaf.delay;
+    return this.senders && route < Infinity ? 0 : route;
   }
 
   /**
@@ -157,21 +159,22 @@ export class GroupTree {
 
   /**
    * Works out the goal, and what follows from it in the tree. `leeway` loosens the stretch limits. With `isExact`, no
-   * home's deadline is stricter than its leaves need.
+   * deadline is stricter than need be.
    */
   updateGoal(leeway = 1, isExact = false): void {
     const { live, scope, limits } = this;
-    const { maxHops } = this.#context.settings;
+    const { maxHops } = this.context.settings;
     const { goal } = live;
     const { view, root } = scope;
     live.fitView();
     scope.update();
     while (limits.length < view.size) this.#addSlot();
     const fastest = scope.fastest.distance;
-    live.isStale ||= goal.root !== root || goal.limitsHops;
+    live.isStale ||= goal.root !== root || goal.limitsHops || live.pairs !== undefined;
     goal.root = root;
     goal.fastest = fastest;
-    goal.hopDelay = view.hopDelay;
+    goal.isDelayAim = this.stretch.isAim;
+    this.senders?.update();
     this.reference = this.#findReference(leeway, isExact);
     const changed: number[] = [];
     goal.members = [];
@@ -188,7 +191,7 @@ export class GroupTree {
   withhold(relays: readonly number[]): void {
     const { live } = this;
     for (const v of this.#withheld)
-      if (live.isIdle(v)) live.setMaxDegree(v, this.scope.maxDegree[v]);
+      if (live.isIdle(v)) live.setMaxDegree(v, this.#degreeLimitOf(v));
     for (const v of relays) if (live.isIdle(v)) live.setMaxDegree(v, 0);
     this.#withheld = relays;
   }
@@ -199,12 +202,6 @@ export class GroupTree {
     return this.scope.root >= 0 && goal.members.every((v) => depth[v] < Infinity);
   }
 
-  /** Whether a node, given by its index in the network, hangs from the root. */
-  reaches(node: number): boolean {
-    const slot = this.scope.slotOf(node);
-    return slot >= 0 && this.live.depth[slot] < Infinity;
-  }
-
   /** Whether some home may be reached too late for one of its leaves. */
   hasLateLeaf(): boolean {
     const { depth, goal } = this.live;
@@ -212,64 +209,51 @@ export class GroupTree {
     return goal.root >= 0 && (isLate(goal.root) || goal.members.some(isLate));
   }
 
-  /** Adds edges, given parents first and by the nodes' indices, whether or not their links exist. Those to other nodes than the scope's are left out. */
-  addEdges(edges: Iterable<readonly [parent: number, child: number]>): void {
-    const { live, scope } = this;
-    for (const [parent, child] of edges) {
-      const [u, v] = [scope.slotOf(parent), scope.slotOf(child)];
-      if (u >= 0 && v >= 0 && v !== scope.root) live.link(v, u);
-    }
-  }
-
-  /** Cuts the edges that have no link or come from a leaf, and says whether there were any. */
-  cutUnfitEdges(): boolean {
-    const { live } = this;
-    const { view } = this.scope;
-    const { length } = live.journal;
-    live.fitView();
-    for (let v = 0; v < view.size; v++) {
-      const above = live.parent[v];
-      if (above >= 0 && !(view.roles[above]?.canForward && view.read(above, v))) live.cut(v);
-    }
-    return live.journal.length > length;
-  }
-
   isHome(slot: number): boolean {
     return this.leaves !== undefined && this.leaves.countAt(slot) > 0;
   }
 
+  #degreeLimitOf(slot: number): number {
+    const limit = this.scope.maxDegree[slot];
+    return this.sharedDegreeAt && limit > 0 ? Math.min(limit, this.sharedDegreeAt(slot)) : limit;
+  }
+
   /** Sets each node's part of the goal. Lists the terminals but the root in `members`, and those with other deadlines in `changed`. */
   #setNodeGoals(leeway: number, members: number[], changed: number[]): void {
-    const { live, scope, limits, leaves, reference } = this;
-    const { stretch } = this.#context.settings;
+    const { live, scope, limits, leaves, reference, senders } = this;
+    const { stretch } = this.context.settings;
     const { goal } = live;
     const { view, root } = scope;
     const { fastest } = goal;
     const { maxDegree, isTerminal, deadline, leafDelay } = goal;
     const { maxDelays, maxReferences } = this;
     for (let v = 0; v < view.size; v++) {
-      const isMember = maxDelays[v] >= 0 && v !== root;
+      const isMember = maxDelays[v] >= 0 && (v !== root || senders !== undefined);
       const leafCount = leaves && view.roles[v] ? leaves.countAt(v) : 0;
       let limit = Infinity;
       if (isMember) {
-        const stretched = stretch.limit(fastest[v], Math.min(reference, maxReferences[v]));
+        const stretched = stretch.limit(
+          senders ? 0 : fastest[v],
+          Math.min(reference, maxReferences[v]),
+        );
         limit = Math.min(maxDelays[v], leeway * stretched);
       }
-      let room = scope.maxDegree[v];
+      let room = this.#degreeLimitOf(v);
       let longest = 0;
       // A home is a terminal that leaves room and time for its leaves.
       if (leaves && leafCount > 0) {
         limit = Math.min(limit, leaves.deadlineAt(v));
-        room -= leafCount;
+        room = Math.max(0, room - leafCount);
         longest = leaves.longestAt(v);
       }
       if (v === root && this.keepsPlaceAtRoot && room > 1) room--;
       if (room !== maxDegree[v]) live.setMaxDegree(v, room);
-      if (v !== root && (isMember || leafCount > 0)) members.push(v);
-      isTerminal[v] = isMember || leafCount > 0 || v === root ? 1 : 0;
+      const isNeeded = isMember || leafCount > 0 || (senders !== undefined && senders.count[v] > 0);
+      if (v !== root && isNeeded) members.push(v);
+      isTerminal[v] = isNeeded || v === root ? 1 : 0;
       limits[v] = limit;
       const formerDeadline = deadline[v];
-      goal.setMaxDelay(v, v === root ? Infinity : limit);
+      goal.setMaxDelay(v, v === root && !senders ? Infinity : limit);
       if (deadline[v] === formerDeadline && leafDelay[v] === longest) continue;
       leafDelay[v] = longest;
       changed.push(v);
@@ -278,14 +262,14 @@ export class GroupTree {
 
   /** The reference route of the stretch limits. The homed leaves' demands are recounted if they must be. */
   #findReference(leeway: number, isExact: boolean): number {
-    const { scope, leaves, maxDelays } = this;
-    const { root, stretch } = this.#context.settings;
+    const { scope, leaves, maxDelays, senders } = this;
+    const { guidesHomes, stretch } = this.context.settings;
     const fastest = scope.fastest.distance;
-    const routes: number[] = [];
-    for (let v = 0; this.memberCount > 0 && v < maxDelays.length; v++)
+    const routes = senders && stretch.isBound ? [senders.longestRoute(isExact)] : [];
+    for (let v = 0; !senders && this.memberCount > 0 && v < maxDelays.length; v++)
       if (maxDelays[v] >= 0 && v !== scope.root && fastest[v] < Infinity) routes.push(fastest[v]);
     if (!leaves) return stretch.referenceOf(routes);
-    const restsOnTree = routes.length > 0 || typeof root !== 'string';
+    const restsOnTree = routes.length > 0 || !guidesHomes;
     if (restsOnTree || leeway > 1 || leaves.needsRecount || (isExact && !leaves.isExact))
       leaves.recount(routes, leeway);
     if (restsOnTree) leaves.invalidate();
@@ -302,18 +286,5 @@ export class GroupTree {
     this.limits.push(Infinity);
     this.maxDelays.push(NOT_A_MEMBER);
     this.maxReferences.push(Infinity);
-  }
-
-  /** Turns round the edges on the way up from the new root. Without a root, or below a former root that is a leaf, edges go. */
-  #hangFromRoot(centres: number[]): void {
-    const { live, scope } = this;
-    const way: number[] = [];
-    for (let v = scope.root; v >= 0; v = live.parent[v]) way.push(v);
-    for (let i = 0; i < way.length - 1; i++) live.cut(way[i]);
-    for (let i = 1; i < way.length; i++)
-      if (scope.view.roles[way[i - 1]]?.canForward) live.link(way[i], way[i - 1]);
-    for (let v = 0; v < scope.view.size; v++)
-      if (scope.root < 0 || !scope.view.roles[v]?.canForward) live.dissolve(v, centres);
-    this.reweighAll();
   }
 }

@@ -22,8 +22,8 @@ export class Group {
   /** The tree as a value, once it has been asked for. */
   snapshot: Tree | undefined;
 
-  constructor(name: string, tree: GroupTree) {
-    this.name = name;
+  constructor(tree: GroupTree) {
+    this.name = tree.name;
     this.tree = tree;
   }
 
@@ -35,6 +35,15 @@ export class Group {
   allMembers(): number[] {
     const nodes = [...this.members];
     for (const { node } of this.tree.leaves?.present() ?? []) nodes.push(node);
+    return nodes;
+  }
+
+  /** The nodes that send, the detached included. */
+  senderNodes(): Set<number> {
+    const { senders, scope, leaves } = this.tree;
+    if (!senders) return new Set([this.root]);
+    const nodes = new Set(scope.view.nodes.filter((_, v) => senders.sends[v]));
+    for (const leaf of leaves?.present() ?? []) if (senders.isSender(leaf)) nodes.add(leaf.node);
     return nodes;
   }
 

@@ -25,6 +25,8 @@ export interface HomedLeaf extends Homing {
 /** What the set must know of its group's tree. */
 interface Owner {
   readonly slotCount: number;
+  readonly stretch: Stretch;
+  maxDelayOf(leaf: HomedLeaf): number;
   /** The slot of a leaf's home, which that keeps until the next change even if it fails. It is −1 for a leaf that has no home, or is the group's root. */
   homeSlotOf(leaf: HomedLeaf): number;
   /** The delay of a leaf's fastest route in this group. */
@@ -61,11 +63,9 @@ export class LeafSet {
   /** The leaves that have a route, and those whose route is no shorter than the reference. */
   #routeCount = 0;
   #longRouteCount = 0;
-  readonly #stretch: Stretch;
   readonly #owner: Owner;
 
-  constructor(stretch: Stretch, owner: Owner) {
-    this.#stretch = stretch;
+  constructor(owner: Owner) {
     this.#owner = owner;
   }
 
@@ -90,7 +90,7 @@ export class LeafSet {
   get needsRecount(): boolean {
     return (
       this.#changes === Infinity ||
-      this.#longRouteCount < this.#stretch.countFromReference(this.#routeCount)
+      this.#longRouteCount < this.#owner.stretch.countFromReference(this.#routeCount)
     );
   }
 
@@ -148,7 +148,10 @@ export class LeafSet {
 
   /** The limit on a leaf's delay in this group, given its fastest route. */
   limitOf(leaf: HomedLeaf, route: number, leeway: number): number {
-    return Math.min(leaf.maxDelay, leeway * this.#stretch.limit(route, this.reference));
+    return Math.min(
+      this.#owner.maxDelayOf(leaf),
+      leeway * this.#owner.stretch.limit(route, this.reference),
+    );
   }
 
   /** Works out the demands from all leaves. `routes` has those of the group's other members, and gets those of the leaves. */
@@ -159,7 +162,7 @@ export class LeafSet {
       const route = owner.routeOf(leaves[i]);
       if (route < Infinity) routes.push(route);
     }
-    this.reference = this.#stretch.referenceOf(routes);
+    this.reference = this.#owner.stretch.referenceOf(routes);
     this.#routeCount = this.#longRouteCount = 0;
     for (let at = 0; at < this.#demands.length; at += FIELDS) this.#demands[at + COUNT] = 0;
     for (let i = 0; i < leaves.length; i++) {

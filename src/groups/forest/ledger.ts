@@ -3,7 +3,7 @@ interface EdgeCount {
   edges: number;
 }
 
-/** What all trees together ask of each node. Nodes are indices in the network. */
+/** The connections that all trees together ask of each node. Nodes are indices in the network. */
 export class Ledger {
   /** By node, and by its neighbour. */
   readonly #connections: (Map<number, EdgeCount> | undefined)[] = [];
@@ -11,6 +11,15 @@ export class Ledger {
   /** The distinct neighbours of a node over all trees. */
   neighbours(node: number): Iterable<number> {
     return this.#connections[node]?.keys() ?? [];
+  }
+
+  connectionCount(node: number): number {
+    return node < this.#connections.length ? (this.#connections[node]?.size ?? 0) : 0;
+  }
+
+  /** The number of trees in which two nodes are neighbours. */
+  edgesBetween(a: number, b: number): number {
+    return a < this.#connections.length ? (this.#connections[a]?.get(b)?.edges ?? 0) : 0;
   }
 
   /** Counts one more edge, and says whether it is the first between its ends. */

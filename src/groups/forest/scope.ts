@@ -1,11 +1,15 @@
+import { EstimatingView } from '../../network/views/estimating-view.js';
 import { LivePaths } from '../../network/views/live-paths.js';
 import { Nearby } from '../../network/views/nearby.js';
 import { NetworkView, type Role } from '../../network/views/network-view.js';
 import { optionFor } from '../../trees/problem/options.js';
 import type { Context } from './context.js';
 
-/** The length of each node's list of nearby forwarders, in a tree that lives long. */
-const NEARBY_LENGTH = 12;
+/**
+ * The length of each node's list of nearby forwarders, in a tree that lives long. Where connections are limited, the best
+ * parent is often a farther one to which a link is open.
+ */
+const NEARBY_LENGTH = { usual: 12, withFewConnections: 32 } as const;
 
 /** Stands for the root in the tree of homes, if each group has a root of its own. It is no node of the network. */
 export const VIRTUAL_ROOT = -2;
@@ -24,6 +28,8 @@ export class Scope {
   readonly fastest: LivePaths;
   /** Kept only under a limit on hops. */
   readonly fewestHops: LivePaths | undefined;
+  /** Kept only with senders: the fastest routes from one of them, which is likely to have the longest. */
+  readonly fromSender: LivePaths | undefined;
   /** Whether this is the scope of the servers alone, which any number of groups may use. */
   isShared = false;
   /** The root's slot, or −1 if there is no root. */
@@ -34,18 +40,31 @@ export class Scope {
   removed: number[] = [];
   readonly #context: Context;
   readonly #paths: LivePaths[];
+  /** The slots of servers that may forward only because they are members or homes. */
+  #invited: Set<number> | undefined;
   /** Whether only servers forward, as in the tree of homes. */
   readonly #hasOnlyLeaves: boolean;
 
   constructor(context: Context, homes?: { view: NetworkView; isByDelay: boolean }) {
     const { network, settings } = context;
-    const view = homes?.view ?? new NetworkView(network);
+    const view =
+      homes?.view ??
+      (settings.estimate
+        ? new EstimatingView(network, context.forbidden)
+        : new NetworkView(network));
     this.view = view;
-    this.nearby = new Nearby(view, homes?.isByDelay ?? settings.minimize !== 'cost', NEARBY_LENGTH);
+    this.nearby = new Nearby(
+      view,
+      homes?.isByDelay ?? settings.minimize !== 'cost',
+      NEARBY_LENGTH[
+        settings.maxConnections === undefined || homes ? 'usual' : 'withFewConnections'
+      ],
+    );
     this.fastest = new LivePaths(view, 'delay');
     this.fewestHops = settings.maxHops < Infinity ? new LivePaths(view, 'hops') : undefined;
+    this.fromSender = settings.senders && new LivePaths(view, 'delay');
     this.#context = context;
-    this.#paths = this.fewestHops ? [this.fastest, this.fewestHops] : [this.fastest];
+    this.#paths = [this.fastest, this.fewestHops, this.fromSender].filter((paths) => !!paths);
     this.#hasOnlyLeaves = homes !== undefined;
   }
 
@@ -59,15 +78,52 @@ export class Scope {
     return slot >= 0 && this.view.roles[slot] ? slot : -1;
   }
 
-  /** A scope with the same nodes in the same slots, which can then change by itself. */
-  fork(): Scope {
-    const scope = new Scope(this.#context);
+  /** A scope with the same nodes in the same slots, which can then change by itself. In another context, their roles are new. */
+  fork(context = this.#context): Scope {
+    const scope = new Scope(context);
     scope.view.copy(this.view);
     scope.root = this.root;
     scope.removed = [...this.removed];
     for (const limit of this.maxDegree) scope.maxDegree.push(limit);
+    for (let slot = 0; context !== this.#context && slot < this.view.size; slot++)
+      if (this.view.roles[slot]) scope.#assignRole(slot);
     scope.restart();
     return scope;
+  }
+
+  /** Whether a node may pass on what it receives. A root that may not still sends. */
+  forwards(slot: number): boolean {
+    const { settings, drained } = this.#context;
+    return slot === this.root
+      ? !settings.leaves(this.view.idAt(slot)) && !drained.has(this.view.nodes[slot])
+      : this.view.roles[slot]?.canForward === true;
+  }
+
+  /** Gives a node its role anew, after it has been drained or has resumed. */
+  reassign(slot: number): void {
+    this.#assignRole(slot);
+    this.restart();
+  }
+
+  /** Tells whether a node is a member or a home, and says whether that has changed its role. */
+  setTerminal(slot: number, isTerminal: boolean): boolean {
+    const { settings, servers, journal } = this.#context;
+    if (!settings.mayRelay || !servers.has(this.view.nodes[slot])) return false;
+    this.#invited ??= new Set();
+    const invited = this.#invited;
+    if (invited.has(slot) === isTerminal) return false;
+    const set = (isIn: boolean): unknown => (isIn ? invited.add(slot) : invited.delete(slot));
+    journal.record(() => set(!isTerminal));
+    set(isTerminal);
+    if (!this.view.roles[slot] || settings.mayRelay(this.view.idAt(slot))) return false;
+    this.reassign(slot);
+    return true;
+  }
+
+  /** Whether the estimates rest on the link between two slots. */
+  isLinkToLandmark(u: number, v: number): boolean {
+    const { view } = this;
+    return view instanceof EstimatingView && view.isLandmark(u) !== view.isLandmark(v);
   }
 
   /** Returns the node's slot. A node that is in the scope stays as it is. */
@@ -100,15 +156,17 @@ export class Scope {
   remove(slot: number): void {
     const { view } = this;
     if (slot === this.root) this.setRoot(NO_NODE);
+    if (slot === this.fromSender?.root) this.fromSender.restart(-1);
     for (const paths of this.#paths) paths.onPathLost(slot);
     // Most of the many lists of homed leaves are never read again.
     if (view.roles[slot]?.canForward && this.#hasOnlyLeaves) this.nearby.forgetAll();
     else if (view.roles[slot]?.canForward) this.nearby.removeSource(slot);
     this.#setRole(slot, undefined, 0);
+    this.setTerminal(slot, false);
     this.removed.push(slot);
   }
 
-  /** The node joins the scope if it must. A root forwards even if it is a leaf, and has no hop delay. */
+  /** The node joins the scope if it must. Edges lead from a root even if it is a leaf. */
   setRoot(node: number): void {
     const former = this.root;
     const slot = node === NO_NODE ? -1 : this.add(node);
@@ -123,6 +181,10 @@ export class Scope {
 
   /** Takes in a changed link between two slots, and says whether it may change a route from the root. */
   onLinkChanged(u: number, v: number): boolean {
+    if (this.isLinkToLandmark(u, v)) {
+      this.restart();
+      return true;
+    }
     const { roles } = this.view;
     if (roles[v]?.canForward) this.nearby.forget(u);
     if (roles[u]?.canForward) this.nearby.forget(v);
@@ -141,8 +203,14 @@ export class Scope {
 
   /** Forgets all that was worked out from the links. */
   restart(): void {
+    const { view, rootNode } = this;
+    const { servers, settings } = this.#context;
+    if (view instanceof EstimatingView) {
+      const hasOwnRoot = rootNode !== NO_NODE && settings.root !== undefined;
+      view.setLandmarks([...servers, ...(hasOwnRoot && !servers.has(rootNode) ? [rootNode] : [])]);
+    }
     this.nearby.forgetAll();
-    for (const paths of this.#paths) paths.restart(this.root);
+    for (const paths of this.#paths) paths.restart(paths === this.fromSender ? -1 : this.root);
   }
 
   /** After a failed call has been undone. */
@@ -161,7 +229,7 @@ export class Scope {
 
   /** Gives a node the role that the options and the present root mean for it. */
   #assignRole(slot: number): void {
-    const { settings, servers } = this.#context;
+    const { settings, servers, drained } = this.#context;
     const node = this.view.nodes[slot];
     if (node === VIRTUAL_ROOT) {
       this.#setRole(slot, VIRTUAL_ROLE, Infinity);
@@ -170,16 +238,22 @@ export class Scope {
     const id = this.view.idAt(slot);
     const isRoot = slot === this.root;
     const isServer = servers.has(node);
-    if (!isRoot && ((this.#hasOnlyLeaves && !isServer) || settings.leaves(id))) {
+    const isBarred = isServer
+      ? settings.mayRelay?.(id) === false && !this.#invited?.has(slot)
+      : this.#hasOnlyLeaves;
+    if (!isRoot && (isBarred || drained.has(node) || settings.leaves(id))) {
       this.#setRole(slot, LEAF_ROLE, 1);
       return;
     }
+    const isOrigin = isRoot || id === settings.root;
     const role = {
       canForward: true,
-      rent: isServer && !isRoot && id !== settings.root ? optionFor(settings, 'rent', id) : 0,
-      hopDelay: isRoot || id === settings.root ? 0 : optionFor(settings, 'hopDelay', id),
+      rent: isServer && !isOrigin ? optionFor(settings, 'rent', id) : 0,
+      hopDelay: isOrigin && !settings.senders ? 0 : optionFor(settings, 'hopDelay', id),
     };
-    this.#setRole(slot, role, optionFor(settings, 'maxDegree', id));
+    // Among senders, a second neighbour would make the root forward.
+    const isLeafRoot = isRoot && settings.senders && !this.forwards(slot);
+    this.#setRole(slot, role, isLeafRoot ? 1 : optionFor(settings, 'maxDegree', id));
   }
 
   #setRole(slot: number, role: Role | undefined, maxDegree: number): void {

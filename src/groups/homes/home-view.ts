@@ -3,7 +3,7 @@ import { copyGraph } from '../../network/graph/subgraph.js';
 import { NetworkDraft } from '../../network/model/draft.js';
 import type { LivePaths } from '../../network/views/live-paths.js';
 import { NetworkView } from '../../network/views/network-view.js';
-import { ARCS, type ArcList } from '../../network/views/view.js';
+import type { ArcList } from '../../network/views/view.js';
 import { VIRTUAL_ROOT } from '../forest/scope.js';
 
 /** How the tiles' trees, which each pay for their own relays, weigh in the one tree of all homes. */
@@ -44,8 +44,7 @@ export class HomeView extends NetworkView {
   }
 
   override arcsInto(slot: number): ArcList {
-    if (this.#hasVirtualRoot && this.roles[slot]?.canForward)
-      return this.#readArcs([0], slot, true);
+    if (this.#hasVirtualRoot && this.roles[slot]?.canForward) return this.readArcs([0], slot, true);
     const arcs = super.arcsInto(slot);
     const { count, nodes, delay, cost } = arcs;
     for (let i = 0; i < count; i++) cost[i] = this.#costOf(nodes[i], slot, delay[i], cost[i]);
@@ -54,7 +53,7 @@ export class HomeView extends NetworkView {
 
   override arcsFrom(slot: number): ArcList {
     if (this.#hasVirtualRoot)
-      return this.#readArcs(slot === 0 ? this.forwarders : this.present, slot, false);
+      return this.readArcs(slot === 0 ? this.forwarders : this.present, slot, false);
     const arcs = super.arcsFrom(slot);
     const { count, nodes, delay, cost } = arcs;
     for (let i = 0; i < count; i++) cost[i] = this.#costOf(slot, nodes[i], delay[i], cost[i]);
@@ -100,16 +99,5 @@ export class HomeView extends NetworkView {
     this.delay = 0;
     this.cost = this.rent[to];
     return from === 0 && to !== 0 && this.roles[to]?.canForward === true;
-  }
-
-  #readArcs(others: readonly number[], slot: number, isInward: boolean): ArcList {
-    const arcs = ARCS.reset(others.length);
-    for (const other of others) {
-      if (!(isInward ? this.read(other, slot) : this.read(slot, other))) continue;
-      arcs.nodes[arcs.count] = other;
-      arcs.delay[arcs.count] = this.delay;
-      arcs.cost[arcs.count++] = this.cost;
-    }
-    return arcs;
   }
 }

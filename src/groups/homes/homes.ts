@@ -2,12 +2,13 @@ import { FLOAT_ZERO, ints } from '../../network/graph/arrays.js';
 import { lenient } from '../../network/kernels/tolerance.js';
 import { optionFor } from '../../trees/problem/options.js';
 import type { Parents } from '../../trees/problem/problem.js';
-import type { Context } from '../forest/context.js';
+import { type Context, withSettings } from '../forest/context.js';
 import { GroupTree, NOT_A_MEMBER } from '../forest/group-tree.js';
 import type { HomedLeaf, Homing } from '../forest/leaf-set.js';
 import { NO_NODE, Scope, VIRTUAL_ROOT } from '../forest/scope.js';
 import { Cause, Job } from '../planning/job.js';
 import type { Planner } from '../planning/planner.js';
+import { Stretch } from '../stretch.js';
 import { HomeView, type Sharing } from './home-view.js';
 
 /** The costs are set anew when the leaves to a tile, or their share of all leaves, have changed by this factor. */
@@ -44,17 +45,26 @@ export class Homes {
   /** Whether each leaf is to be asked at the next `plan` if it has a better home. */
   #reviewsAll = false;
 
-  constructor(context: Context, rootNode: number) {
-    const { network, settings, servers } = context;
+  constructor(shared: Context, rootNode: number) {
+    const { network, settings, servers } = shared;
+    // Where others than the root send, homes are chosen by the last hop alone, and the tiles' trees hold the bounds.
+    const context = settings.senders
+      ? withSettings(shared, {
+          ...settings,
+          senders: undefined,
+          stretch: new Stretch(settings.stretch.isBound ? undefined : Infinity, false),
+        })
+      : shared;
     this.#context = context;
     this.#view = new HomeView(network);
     this.#seeksFastest = settings.algorithm !== 'auto' || settings.minimize === 'delay';
     this.#view.isByDelay = this.#seeksFastest;
     const isByDelay = !this.#seeksFastest && settings.minimize === 'diameter';
     const scope = new Scope(context, { view: this.#view, isByDelay });
-    scope.setRoot(typeof settings.root === 'string' ? rootNode : VIRTUAL_ROOT);
+    scope.setRoot(settings.guidesHomes ? rootNode : VIRTUAL_ROOT);
     for (const node of servers) scope.add(node);
     this.tree = new GroupTree(
+      '',
       context,
       scope,
       settings.algorithm === 'auto' ? settings.minimize : 'cost',

@@ -3,10 +3,10 @@ import { ArborcastError } from '../../errors.js';
 import { ints } from '../../network/graph/arrays.js';
 import { pathsFrom } from '../../network/kernels/paths.js';
 import { reduce, takeRelays } from '../../reducers/reduce.js';
-import { type AlgorithmName, REGISTRY } from '../../trees/algorithms/registry.js';
+import type { AlgorithmName } from '../../trees/algorithms/registry.js';
+import { solve } from '../../trees/algorithms/solve.js';
 import { chargedGraph, chargesOf } from '../../trees/problem/charges.js';
 import { type Parents, Problem, searchTermsOf } from '../../trees/problem/problem.js';
-import type { Context } from '../forest/context.js';
 import type { GroupTree } from '../forest/group-tree.js';
 import { VIRTUAL_ROOT } from '../forest/scope.js';
 
@@ -28,17 +28,12 @@ export class Builder {
   turn = 0;
   /** The trees that were built on the servers' scope, by their terminals. Tiles with the same homes can share one. */
   readonly shared = new LRUMap<string, Parents>(SHARED_BUILDS);
-  readonly #context: Context;
 
-  constructor(context: Context) {
-    this.#context = context;
-  }
-
-  /** Undefined if the algorithm finds no tree within the degree limits. */
+  /** Undefined if the algorithm finds no tree within the limits. */
   build(tree: GroupTree, request: BuildRequest): Parents | undefined {
     const { problem, slots, places } = this.#problemOf(tree, request);
     const previous = Int32Array.from(slots, (slot) => places[tree.live.parent[slot]] ?? -1);
-    const reduced = request.isReduced ? this.#reduce(problem, previous) : problem;
+    const reduced = request.isReduced ? this.#reduce(tree, problem, previous) : problem;
     for (const offered of new Set([reduced, problem])) {
       const served = reachesServer(offered) ? offered : offered.with({ server: offered.root });
       const built = tryBuild(request.algorithm, served);
@@ -51,8 +46,7 @@ export class Builder {
   }
 
   /** The relays that the reducer does not offer to a repair. */
-  withheldFrom({ live, scope }: GroupTree): number[] {
-    const { settings } = this.#context;
+  withheldFrom({ live, scope, context: { settings } }: GroupTree): number[] {
     if (settings.reducer === 'none') return [];
     const { goal } = live;
     const pool = [...scope.view.roles.keys()].filter(
@@ -72,13 +66,17 @@ export class Builder {
   }
 
   /** The problem of reaching the members that have a route. `slots` has the slot of each of its nodes, and `places` the reverse. */
-  #problemOf(tree: GroupTree, { effort, without = [] }: BuildRequest) {
-    const { network, settings } = this.#context;
+  #problemOf(tree: GroupTree, { algorithm, effort, without = [] }: BuildRequest) {
+    const { network, settings } = tree.context;
     const { view, root } = tree.scope;
     const { goal } = tree.live;
     const left = new Set(without);
     const isWanted = (v: number): boolean =>
-      goal.isTerminal[v] === 1 && goal.fastest[v] < Infinity && !left.has(v);
+      goal.isTerminal[v] === 1 &&
+      goal.fastest[v] < Infinity &&
+      !left.has(v) &&
+      // A group's own options may keep a home from forwarding, and so from serving its leaves.
+      (view.roles[v]?.canForward === true || !tree.isHome(v));
     const isVirtual = view.nodes[root] === VIRTUAL_ROOT;
     const nodes = view.nodes.filter((node, v) => view.roles[v] && node !== VIRTUAL_ROOT);
     const ordered = Array.from(network.sortByArrival(Int32Array.from(nodes)), (node) =>
@@ -94,12 +92,19 @@ export class Builder {
 
     const links = view.toGraph(forwarders, leaves);
     const isTerminal = Uint8Array.from(slots, (v) => Number(isWanted(v)));
-    const charges = chargesOf(links, places[root], isTerminal, {
+    const charges = chargesOf(links, tree.senders ? -1 : places[root], isTerminal, {
       rent: settings.rent ? (v) => view.rentAt(slots[v]) : undefined,
       hopDelay: settings.hopDelay ? (v) => view.hopDelay[slots[v]] : undefined,
     });
     const hub = settings.server === undefined ? -1 : links.ids.indexOf(settings.server);
     const terms = searchTermsOf(settings);
+    const { senders } = tree;
+    const flagsOf = (values: readonly number[]): Uint8Array =>
+      Uint8Array.from(slots, (v) => Number(isWanted(v) && values[v] > 0));
+    // `exact` takes no bounds, so its tree is cut down to the shared limits afterwards.
+    const limitsDegree =
+      (settings.maxDegree ?? Infinity) !== Infinity ||
+      (tree.sharedDegreeAt && algorithm !== 'exact');
     const problem = new Problem({
       ...terms,
       graph: charges ? chargedGraph(charges) : links,
@@ -107,9 +112,13 @@ export class Builder {
       root: places[root],
       server: hub < 0 ? places[root] : hub,
       isTerminal,
+      senders: senders && {
+        sends: flagsOf(senders.count),
+        receives: flagsOf(senders.receives),
+        isRootLeaf: !tree.scope.forwards(root),
+      },
       maxDelay: Infinity,
-      maxDegree:
-        (settings.maxDegree ?? Infinity) === Infinity ? Infinity : (v) => goal.maxDegree[slots[v]],
+      maxDegree: limitsDegree ? (v) => goal.maxDegree[slots[v]] : Infinity,
       leafDelay:
         tree.leaves && Float64Array.from(slots, (v) => (tree.isHome(v) ? goal.leafDelay[v] : -1)),
       minimize: goal.minimize,
@@ -127,8 +136,7 @@ export class Builder {
     };
   }
 
-  #reduce(problem: Problem, previous: Parents): Problem {
-    const { settings } = this.#context;
+  #reduce({ context: { settings } }: GroupTree, problem: Problem, previous: Parents): Problem {
     if (settings.reducer === 'none') return problem;
     const { reduced, turn } = reduce(problem, settings.reducer, settings, {
       turn: this.turn,
@@ -141,9 +149,14 @@ export class Builder {
 
 function tryBuild(algorithm: AlgorithmName, problem: Problem): Parents | undefined {
   try {
-    return REGISTRY[algorithm].build(problem);
+    const { parents } = solve(algorithm, problem);
+    return problem.senders?.isRootLeaf && !problem.reachesAll(parents) ? undefined : parents;
   } catch (error) {
-    if (error instanceof ArborcastError && error.code === 'DEGREE_INFEASIBLE') return undefined;
+    // A root that is a leaf may have a route to each member, but no one neighbour through which it reaches them all.
+    const isStuck = problem.senders?.isRootLeaf
+      ? ['DEGREE_INFEASIBLE', 'UNREACHABLE']
+      : ['DEGREE_INFEASIBLE'];
+    if (error instanceof ArborcastError && isStuck.includes(error.code)) return undefined;
     throw error;
   }
 }

@@ -2,7 +2,6 @@ import type { LocalSearch } from '../../trees/live/local-search.js';
 import { Repair } from '../../trees/live/repair.js';
 import type { Parents } from '../../trees/problem/problem.js';
 import type { GroupTree } from '../forest/group-tree.js';
-import type { Settings } from '../options.js';
 import type { Builder } from './builder.js';
 import type { CallBudget } from './call-budget.js';
 import type { Job } from './job.js';
@@ -12,7 +11,6 @@ const SECOND_CHANCES = { members: 3, effort: 0.2, steps: 400_000 } as const;
 
 /** What a planner lends to each planning. */
 export interface Tools {
-  readonly settings: Settings;
   readonly search: LocalSearch;
   readonly builder: Builder;
   readonly budget: CallBudget;

@@ -7,7 +7,7 @@ import type { Planning } from './planning.js';
 export function rebuildTree(planning: Planning): void {
   const { tree, job, repair, tools } = planning;
   const { live } = tree;
-  const { algorithm } = tools.settings;
+  const { algorithm } = tree.context.settings;
   const key = sharingKey(planning);
   if (key !== undefined && takeShared(planning, key)) return;
 
@@ -27,10 +27,10 @@ export function rebuildTree(planning: Planning): void {
 }
 
 /** Tiles that have only homed leaves, at the same homes, can share a build. Undefined for any other tree. */
-function sharingKey({ tree, job, tools }: Planning): string | undefined {
-  const hasOnlyHomes = tree.scope.isShared && tree.memberCount === 0;
+function sharingKey({ tree, job }: Planning): string | undefined {
+  const hasOnlyHomes = tree.scope.isShared && tree.memberCount === 0 && !tree.sharedDegreeAt;
   const isSharable =
-    hasOnlyHomes && job.cause === Cause.MEMBERS && tools.settings.reducer === 'none';
+    hasOnlyHomes && job.cause === Cause.MEMBERS && tree.context.settings.reducer === 'none';
   return isSharable ? tree.live.goal.members.join() : undefined;
 }
 

@@ -1,6 +1,7 @@
 // The strategy `repair`: mend the tree where it stands, and build anew only for a crowd or a fault.
 import type { Budget } from '../../trees/budget.js';
 import { hasFaults } from '../../trees/live/ranking.js';
+import type { GroupTree } from '../forest/group-tree.js';
 import { Cause } from './job.js';
 import type { Planning } from './planning.js';
 
@@ -19,12 +20,15 @@ const STEPS_PER_ARRIVAL = { least: 1000, perMember: 150, mostMembers: 20 } as co
 const MOST_STEPS_PER_CALL = 100_000;
 /** The assignment leaves little to gain in a large tree of homes, which gets at most this many steps in one call, and in all. */
 const HOME_STEPS = { perCall: 20_000, owed: 200_000 } as const;
-/** The worst delay and the diameter are harder to improve than the cost, and get this many times the steps. */
-const MIN_MAX_FACTOR = 8;
-/** A search for savings anneals if it has this many steps for each member, and else only descends. */
-const ANNEALING = { stepsPerMember: 1000, temperature: 0.1 } as const;
-/** The search for a tree in which nobody is late: its most steps at first and after a build has failed, and its temperature. */
-const RESCUE = { steps: 500_000, retrySteps: 20_000, temperature: 0.2 } as const;
+/** The worst delay, the diameter and a tree with senders are harder to improve than the cost from one root, and get this many times the steps. */
+const HARD_FACTOR = 8;
+/** The search for a tree in which nobody is late: its most steps at first, after a build has failed and for a limit that is only an aim, and its temperature. */
+const RESCUE = {
+  steps: 500_000,
+  retrySteps: 20_000,
+  aimSteps: 3000,
+  temperature: 0.2,
+} as const;
 
 /** What a build counts for against a budget. */
 const BUILD_STEPS = { perMember: 16_000, least: 400_000 } as const;
@@ -39,7 +43,7 @@ const RETRY_EFFORT = 0.2;
 export function repairTree(planning: Planning): void {
   const { tree, job, repair, tools } = planning;
   const { savings } = tools.budget;
-  if (tools.settings.reducer !== 'none' && !tree.isForHomes)
+  if (tree.context.settings.reducer !== 'none' && !tree.isForHomes)
     tree.withhold(tools.builder.withheldFrom(tree));
   repair.attachLoose();
   if (job.movable.length > 0) repair.relocate(job.movable);
@@ -48,11 +52,18 @@ export function repairTree(planning: Planning): void {
 
   const memberCount = tree.live.goal.members.length;
   const isCrowd = job.changes > 2 && 2 * job.changes >= memberCount;
-  const isWorthABuild = isCrowd && !tree.leaves && memberCount <= MAX_BUILT.fullEffort;
+  // A build knows nothing of what the machines that trees share are worth.
+  const isWorthABuild =
+    isCrowd && !tree.leaves && !tree.live.sharing && memberCount <= MAX_BUILT.fullEffort;
   if (isWorthABuild && savings.isLeft) build(planning, savings, 1);
   else lookForSavings(planning, isCrowd);
   planning.charge();
 
+  if (tree.stretch.isAim && tree.hasLateness && savings.isLeft) {
+    tree.updateGoal(1, true);
+    repair.anneal([], RESCUE.aimSteps, RESCUE.temperature, true);
+    planning.charge();
+  }
   if (hasFaults(repair.score()) && !rescue(planning)) return;
   tree.failedBuilds = tree.repairsUntilBuild = 0;
   tree.isOwedBuild = false;
@@ -62,7 +73,7 @@ export function repairTree(planning: Planning): void {
 function lookForSavings({ tree, job, repair, tools }: Planning, isCrowd: boolean): void {
   const { goal } = tree.live;
   const memberCount = goal.members.length;
-  const scale = tools.settings.effort * (goal.minimize === 'cost' ? 1 : MIN_MAX_FACTOR);
+  const scale = tree.context.settings.effort * difficultyOf(tree);
   const stepsBy = ({ least, perMember, mostMembers }: Rate): number =>
     least + perMember * Math.min(memberCount, mostMembers);
   const earned =
@@ -77,12 +88,16 @@ function lookForSavings({ tree, job, repair, tools }: Planning, isCrowd: boolean
   if (tree.owedSteps === 0 || !tools.budget.savings.isLeft) return;
 
   const most = tree.isForHomes ? HOME_STEPS.perCall : MOST_STEPS_PER_CALL;
-  const steps = Math.min(tree.owedSteps, Math.max(1, tools.settings.effort) * most);
+  const steps = Math.min(tree.owedSteps, Math.max(1, tree.context.settings.effort) * most);
   tree.owedSteps -= steps;
   const centres = job.centres.filter((v) => goal.maxDegree[v] > 0);
-  if (goal.minimize === 'cost' && steps < ANNEALING.stepsPerMember * memberCount)
-    repair.descend(centres, steps);
-  else repair.anneal(centres, steps, ANNEALING.temperature);
+  repair.improve(centres, steps);
+}
+
+/** How many times the usual steps a tree gets. Few open links leave few trees to choose from. */
+function difficultyOf({ senders, isForHomes, live, context }: GroupTree): number {
+  if (context.settings.maxConnections !== undefined && !isForHomes) return 1;
+  return senders || live.goal.minimize !== 'cost' ? HARD_FACTOR : 1;
 }
 
 /** Tries ever dearer means while a member is left out or late, and says whether one has helped them all. */
@@ -94,7 +109,8 @@ function rescue(planning: Planning): boolean {
   const isSmall = memberCount <= ALWAYS_BUILT;
   const remedies = [
     () => {
-      if (!tree.leaves && tools.settings.reducer === 'none') return;
+      // Limits that rest on homed leaves or on senders may be stricter than need be.
+      if (!tree.leaves && !tree.senders && tree.context.settings.reducer === 'none') return;
       tree.withhold([]);
       tree.updateGoal(1, true);
       repair.attachLoose();
@@ -106,6 +122,8 @@ function rescue(planning: Planning): boolean {
       if (budget.isLeft) repair.anneal([], steps, RESCUE.temperature, true);
     },
     () => {
+      // A build would open connections that the nodes do not have.
+      if (tree.live.sharing && tree.context.settings.maxConnections !== undefined) return;
       const isDue = (isSmall && job.cause > Cause.LEAVES) || tree.repairsUntilBuild-- <= 0;
       tree.isOwedBuild = isDue && !budget.isLeft;
       if (!isDue || tree.isOwedBuild) return;
@@ -120,7 +138,7 @@ function rescue(planning: Planning): boolean {
         isRetry ? RETRY_EFFORT : Math.min(1, MAX_BUILT.fullEffort / memberCount),
       );
       if (memberCount <= MAX_BUILT.fullEffort)
-        planning.makeRoom(tree.isForHomes || tools.settings.algorithm === 'auto');
+        planning.makeRoom(tree.isForHomes || tree.context.settings.algorithm === 'auto');
     },
   ];
   return remedies.some((remedy) => {
@@ -136,6 +154,6 @@ function build(planning: Planning, budget: Budget, effort: number): void {
   const { perMember, least } = BUILD_STEPS;
   budget.spent += Math.max(least, effort * perMember * tree.live.goal.members.length);
   tree.withhold([]);
-  const algorithm = tree.isForHomes ? 'auto' : tools.settings.algorithm;
+  const algorithm = tree.isForHomes ? 'auto' : tree.context.settings.algorithm;
   planning.consider(tools.builder.build(tree, { algorithm, effort, isReduced: !tree.isForHomes }));
 }

@@ -68,6 +68,7 @@ export function commit(forest: Forest, revision: Revision): Change[] {
   forest.serverScope.commit();
   homes?.tree.scope.commit();
   forest.density = revision.density;
+  forest.usage?.suspects.clear();
   forest.journal.clear();
   const { requests, down, afterwards } = revision.transaction;
   for (const request of down.size > 0 ? requests : []) {
@@ -163,7 +164,7 @@ function commitGroup(forest: Forest, edit: GroupEdit): void {
   const index = (node: number): void =>
     forest.setGroupAt(node, group, node === group.root || edit.isMember(node));
   if (edit.hasOtherPeers) for (const node of edit.requests.keys()) index(node);
-  if (group.root !== formerRoot && typeof forest.settings.root === 'function')
+  if (group.root !== formerRoot && !tree.scope.isShared)
     for (const node of [formerRoot, group.root]) if (node !== NO_NODE) index(node);
 
   const detached =
@@ -177,6 +178,7 @@ function commitGroup(forest: Forest, edit: GroupEdit): void {
   if (!tree.scope.isShared) tree.scope.commit();
   if (isEmpty) groups.delete(group.name);
   else if (edit.hasOtherMembers) groups.set(group.name, group);
+  forest.waiting?.commit(tree);
   if (!isEmpty && tree.hasBacklog) backlog.add(group);
   else backlog.delete(group);
 }

@@ -1,4 +1,3 @@
-import { type NodeId, toId } from '../../ids.js';
 import { optionFor } from '../../trees/problem/options.js';
 import type { Context } from '../forest/context.js';
 import type { Group } from '../forest/group.js';
@@ -6,6 +5,7 @@ import { NOT_A_MEMBER } from '../forest/group-tree.js';
 import { type HomedLeaf, LeafSet } from '../forest/leaf-set.js';
 import { NO_NODE, type Scope } from '../forest/scope.js';
 import { Cause, Job } from '../planning/job.js';
+import type { Settings } from '../settings.js';
 
 /** What one transaction does to one group. Nodes are indices in the network, unless they are called slots. */
 export class GroupEdit {
@@ -22,11 +22,41 @@ export class GroupEdit {
   /** The slots whose parents may have changed, from the journal. */
   readonly touchedSlots: number[] = [];
   #job: Job | undefined;
-  readonly #context: Context;
 
-  constructor(context: Context, group: Group) {
+  constructor(group: Group) {
     this.group = group;
-    this.#context = context;
+  }
+
+  /** Brings the tree under the settings of this context. */
+  configure(context: Context): void {
+    const { tree, members } = this.group;
+    const { network, settings } = context;
+    const isSetUp = !settings.senders || tree.senders !== undefined;
+    if (context === tree.context && isSetUp) return;
+    this.job.raise(Cause.NETWORK);
+    if (isSetUp && differsOnlyInRate(settings, tree.context.settings)) {
+      tree.setRate(context);
+      return;
+    }
+    tree.configure(context);
+    for (const node of members) {
+      const slot = tree.scope.view.slotOf(node);
+      if (tree.scope.view.roles[slot])
+        tree.setMember(slot, optionFor(settings, 'maxDelay', network.idOf(node)));
+    }
+    for (let v = 0; v < tree.slotCount; v++)
+      tree.scope.setTerminal(v, tree.isMember(v) || tree.isHome(v));
+    tree.followAll();
+    tree.failedBuilds = tree.repairsUntilBuild = tree.builtFaults = 0;
+    this.job.raise(Cause.MEMBERS);
+    this.job.changes += tree.live.goal.members.length;
+  }
+
+  /** Takes note of a member or a home that has come or gone. */
+  onTerminalChanged(slot: number): void {
+    const { tree } = this.group;
+    this.job.onTerminalChanged(slot);
+    if (tree.scope.setTerminal(slot, tree.isMember(slot) || tree.isHome(slot))) tree.followAll();
   }
 
   /** What is still to be planned. Asking for it is what makes the group be planned. */
@@ -54,7 +84,7 @@ export class GroupEdit {
   /** Adds and removes members that are not homed leaves. A member that leaves stays in the scope if it is a server or the root. */
   changeMembers(joining: readonly number[], leaving: readonly number[]): void {
     const { group } = this;
-    const { network, settings, journal, servers } = this.#context;
+    const { network, settings, journal, servers } = group.tree.context;
     const { tree, members: former } = group;
     journal.record(() => {
       group.members = former;
@@ -64,7 +94,7 @@ export class GroupEdit {
     for (const node of leaving) {
       const slot = tree.scope.view.slotOf(node);
       tree.setMember(slot, NOT_A_MEMBER);
-      this.job.onTerminalChanged(slot);
+      this.onTerminalChanged(slot);
       if (!servers.has(node) && slot !== tree.scope.root && tree.scope.slotOf(node) >= 0)
         tree.scope.remove(slot);
     }
@@ -72,13 +102,13 @@ export class GroupEdit {
       const maxDelay = optionFor(settings, 'maxDelay', network.idOf(node));
       const slot = (servers.has(node) ? tree.scope : this.ownScope()).add(node);
       tree.setMember(slot, maxDelay);
-      this.job.onTerminalChanged(slot);
+      this.onTerminalChanged(slot);
     }
   }
 
   addLeaf(leaf: HomedLeaf): void {
     const { tree } = this.group;
-    tree.leaves ??= new LeafSet(this.#context.settings.stretch, tree);
+    tree.leaves ??= new LeafSet(tree);
     tree.leaves.parents.set(leaf, NO_NODE);
     tree.leaves.count(leaf);
     leaf.groups.push(this.group.name);
@@ -94,26 +124,17 @@ export class GroupEdit {
     this.#onLeavesChanged();
   }
 
-  /** Asks the user's function for the root, which may be any node. Returns `NO_NODE` if that is not in the network. */
-  askForRoot(choose: (group: string, members: readonly string[]) => NodeId): number {
-    const { network } = this.#context;
-    const { name, members, tree } = this.group;
-    const homeNodes = new Set(Array.from(tree.leaves?.present() ?? [], ({ home }) => home));
-    homeNodes.delete(NO_NODE);
-    const homes = Array.from(homeNodes, (home) => network.idOf(home)).sort();
-    const ids = members.map((node) => network.idOf(node));
-    const spanned = homes.length > 0 ? [...new Set([...ids, ...homes])] : ids;
-    const id = spanned.length > 0 ? toId(choose(name, spanned)) : undefined;
-    return id !== undefined && network.hasNode(id) ? network.indexOf(id) : NO_NODE;
-  }
-
   /** The former root stays in the scope if it is a server or a member. */
   setRoot(root: number): void {
     const former = this.group.tree.scope.rootNode;
     if (root === former) return;
     const scope = this.ownScope();
     scope.setRoot(root);
-    if (former !== NO_NODE && !this.#context.servers.has(former) && !this.isMember(former))
+    if (
+      former !== NO_NODE &&
+      !this.group.tree.context.servers.has(former) &&
+      !this.isMember(former)
+    )
       scope.remove(scope.slotOf(former));
     this.job.raise(Cause.MEMBERS);
   }
@@ -142,6 +163,14 @@ export class GroupEdit {
     this.hasOtherMembers = true;
     this.job.raise(Cause.LEAVES);
   }
+}
+
+function differsOnlyInRate(a: Settings, b: Settings): boolean {
+  const names = Object.keys({ ...a.choices, ...b.choices }) as (keyof Settings['choices'])[];
+  return (
+    a.guidesHomes === b.guidesHomes &&
+    names.every((name) => name === 'rate' || a.choices[name] === b.choices[name])
+  );
 }
 
 function without(nodes: readonly number[], leaving: readonly number[]): readonly number[] {

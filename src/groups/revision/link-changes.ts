@@ -17,7 +17,7 @@ export interface NetLinkChange {
 
 /** The links that differ from what they were. A node that failed and was added again counts as having lost all that it had. */
 export function netLinkChanges(
-  { network, drift }: Forest,
+  { network, drift, forbidden }: Forest,
   { requests, down }: Transaction,
 ): NetLinkChange[] {
   const changes: NetLinkChange[] = [];
@@ -46,6 +46,16 @@ export function netLinkChanges(
           });
       }
     }
+  }
+  for (const request of requests) {
+    if (request.kind !== 'estimate' || down.has(request.low) || down.has(request.high)) continue;
+    const { low, high } = request;
+    changes.push({
+      low,
+      high,
+      before: undefined,
+      movement: forbidden.has(low, high) ? 'rise' : 'fall',
+    });
   }
   return changes;
 }
@@ -102,5 +112,7 @@ function effectOn(
 ): Effect {
   const isInUse = tree.followLink(u, v) || changesRoute;
   if (movement === 'fall' || (movement === 'rise' && isInUse)) return 'drift';
-  return isInUse || tree.hasLateness ? 'check' : 'none';
+  // With senders, any link may be on the route that the stretch limit rests on.
+  const mayMoveLimit = tree.senders !== undefined && tree.stretch.isBound && !tree.stretch.isAim;
+  return isInUse || mayMoveLimit || tree.hasLateness ? 'check' : 'none';
 }

@@ -15,12 +15,19 @@ export type Request =
       readonly high: number;
       readonly before: LinkPair | undefined;
     }
+  /** A group has been given other options. */
+  | { readonly kind: 'configure'; readonly name: string }
+  /** A node has been drained, or has resumed forwarding. */
+  | { readonly kind: 'role'; readonly node: number }
+  /** Two nodes, the lower first, may no longer be joined by an estimated link, or may be again. */
+  | { readonly kind: 'estimate'; readonly low: number; readonly high: number }
   /** A node has been added, or has joined the pool. */
   | { readonly kind: 'add'; readonly node: number }
   /** A node has failed, and has lost these links. */
   | { readonly kind: 'fail'; readonly node: number; readonly links: RemovedLinks }
   /** An `AoiManager` commits, so the call is more than jitter even if nobody has moved. */
-  | { readonly kind: 'commit' };
+  | { readonly kind: 'commit' }
+  | { readonly kind: 'rebalance' };
 
 /**
  * All that one call or one batch asks of a manager. The network changes at once, and the journal can undo that; the

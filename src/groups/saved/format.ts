@@ -6,6 +6,7 @@ import {
   COUNT,
   INTEGER,
   NOT_NEGATIVE,
+  oneOf,
   orNull,
   type Rule,
   rule,
@@ -25,12 +26,27 @@ export interface SavedGroups {
   readonly servers: readonly string[];
   /** The nodes that `addNode` put into the pool. */
   readonly addedToPool: readonly string[];
+  readonly drained: readonly string[];
+  /** Under `estimate`, the pairs that `removeLink` has forbidden. */
+  readonly forbidden: readonly (readonly [a: string, b: string])[];
+  readonly configurations: readonly SavedConfiguration[];
   readonly groups: readonly SavedGroup[];
   /** The tree of homes, parents first. Where each group has its own root, it has only the edges to the leaves. */
   readonly homes: readonly SavedEdge[];
   /** For each homed leaf that a tile holds to a tighter stretch limit than the rest: the route that this rests on. */
   readonly references: readonly (readonly [leaf: string, delay: number])[];
   readonly players: SavedPlayers | null;
+}
+
+/** What `configure` has given a group. Null stands for infinity. */
+export interface SavedConfiguration {
+  readonly group: string;
+  readonly options: Readonly<Record<string, unknown>>;
+  /** The options that were functions, with their answers for the group's nodes. That for `root` lists the root alone. */
+  readonly functions: readonly (readonly [
+    option: string,
+    answers: readonly (readonly [id: string, answer: number | boolean | null])[],
+  ])[];
 }
 
 export interface SavedGroup {
@@ -80,11 +96,27 @@ type Shape =
 const IDS: Shape = { each: TEXT };
 const EDGES: Shape = { each: { items: [TEXT, TEXT] } };
 const TILE: Shape = { items: [INTEGER, INTEGER], orNull: true };
+const FUNCTION_OPTION = oneOf(['root', 'leaves', 'maxDelay', 'maxDegree', 'rent', 'hopDelay']);
+const ANSWER = rule(
+  'a number, true, false or null',
+  (value) => value === null || typeof value === 'number' || typeof value === 'boolean',
+);
 const SHAPE: Shape = {
   fields: {
     changes: wholeBetween(0, 2 ** 52),
     servers: IDS,
     addedToPool: IDS,
+    drained: IDS,
+    forbidden: EDGES,
+    configurations: {
+      each: {
+        fields: {
+          group: TEXT,
+          options: { fields: {} },
+          functions: { each: { items: [FUNCTION_OPTION, { each: { items: [TEXT, ANSWER] } }] } },
+        },
+      },
+    },
     groups: {
       each: {
         fields: {
@@ -153,12 +185,16 @@ export function readSavedGroups(saved: SavedGroups): SavedGroups {
   const stranger = saved.addedToPool.find((id) => !servers.has(id));
   if (stranger !== undefined)
     throw damaged(`saved.addedToPool has ${show(stranger)}, which saved.servers lacks`);
+  checkDistinct(
+    'saved.configurations',
+    saved.configurations.map(({ group }) => group),
+  );
   for (const group of saved.groups) checkGroup(group, homes, servers);
   checkTiles(saved);
   return saved;
 }
 
-function damaged(cause: string): ArborcastError {
+export function damaged(cause: string): ArborcastError {
   return new ArborcastError(
     'INVALID_OPTION',
     `The saved groups are damaged: ${cause}. Give what \`save\` returned, unchanged, or start without \`saved\`.`,

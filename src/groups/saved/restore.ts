@@ -1,14 +1,17 @@
+import { checkOptions } from '../../options.js';
 import type { Change } from '../change.js';
 import type { Forest } from '../forest/forest.js';
 import type { Group } from '../forest/group.js';
 import { NO_NODE } from '../forest/scope.js';
 import { faultsOf } from '../forest/snapshot.js';
+import { CONFIGURE_RULES } from '../options.js';
 import { Cause } from '../planning/job.js';
 import { commit } from '../revision/commit.js';
 import type { GroupEdit } from '../revision/group-edit.js';
 import { Revision } from '../revision/revision.js';
 import { Transaction } from '../revision/transaction.js';
-import type { SavedGroup, SavedGroups } from './format.js';
+import { restoreConfiguration } from './configurations.js';
+import { damaged, type SavedGroup, type SavedGroups } from './format.js';
 
 /**
  * Fills an empty forest, and returns the changes that make the saved trees fit the network and the options.
@@ -17,21 +20,21 @@ import type { SavedGroup, SavedGroups } from './format.js';
  * lacks. In the second the stand-ins fail, and what is broken is repaired like any other damage.
  */
 export function restore(forest: Forest, saved: SavedGroups): Change[] {
-  const { network, settings } = forest;
+  const { network } = forest;
   const named = saved.groups.flatMap(({ root, members, leaves, edges }) =>
     [root ?? [], members, leaves, ...edges].flat(),
   );
   const missing = [...new Set([...named, ...saved.homes.flat()])].filter(
     (id) => !network.hasNode(id),
   );
-  for (const id of saved.addedToPool) settings.pool.add(id);
+  restoreChoices(forest, saved);
   try {
     for (const id of missing) network.addNode(id);
     load(forest, saved);
     forest.version = saved.changes;
     const groups = saved.groups.map(({ name }) => forest.groups.get(name) as Group);
     for (const [i, { tree }] of groups.entries()) tree.builtFaults = saved.groups[i].faults;
-    const worse = groups.filter((group, i) => faultsOf(forest, group) > saved.groups[i].faults);
+    const worse = groups.filter((group, i) => faultsOf(group) > saved.groups[i].faults);
     return repairLoaded(
       forest,
       missing.map((id) => network.indexOf(id)),
@@ -39,6 +42,32 @@ export function restore(forest: Forest, saved: SavedGroups): Change[] {
     );
   } finally {
     for (const id of missing) network.removeNode(id);
+  }
+}
+
+/** Takes over what calls have chosen beside the manager's options. */
+function restoreChoices(forest: Forest, saved: SavedGroups): void {
+  const { network, settings, serverScope } = forest;
+  const configurations = saved.configurations.map(restoreConfiguration);
+  for (const [i, options] of configurations.entries()) {
+    try {
+      checkOptions('configure', options, CONFIGURE_RULES);
+    } catch (error) {
+      throw damaged(
+        `in saved.configurations[${i}], ${(error as Error).message.split('. ')[0].replace(/\.$/, '')}`,
+      );
+    }
+  }
+  for (const [i, { group }] of saved.configurations.entries())
+    forest.configure(group, configurations[i]);
+  for (const id of saved.addedToPool) settings.pool.add(id);
+  for (const [a, b] of settings.estimate ? saved.forbidden : [])
+    if (network.hasNode(a) && network.hasNode(b))
+      forest.setForbidden(network.indexOf(a), network.indexOf(b), true);
+  for (const id of saved.drained.filter((node) => network.hasNode(node))) {
+    const slot = serverScope.slotOf(network.indexOf(id));
+    forest.setDrained(network.indexOf(id), true);
+    if (slot >= 0) serverScope.reassign(slot);
   }
 }
 
@@ -79,13 +108,14 @@ export function load(
   commit(forest, revision);
 }
 
-function loadGroup({ network }: Forest, edit: GroupEdit, { root, edges }: SavedGroup): void {
+function loadGroup({ network, usage }: Forest, edit: GroupEdit, { root, edges }: SavedGroup): void {
   const { tree } = edit.group;
   const rootNode = root === null ? NO_NODE : network.indexOf(root);
   if (rootNode !== tree.scope.rootNode) edit.ownScope().setRoot(rootNode);
-  tree.leaves?.takeChangedHomes();
+  for (const home of tree.leaves?.takeChangedHomes() ?? []) edit.onTerminalChanged(home);
   tree.updateGoal();
   tree.addEdges(edges.map(([parent, child]) => [network.indexOf(parent), network.indexOf(child)]));
+  usage?.book(tree);
 }
 
 /** Lets some nodes fail, and repairs the trees in which an edge, a root or a server does not fit, and those that are `worse` than they were. */
@@ -104,6 +134,7 @@ export function repairLoaded(
   const revision = new Revision(forest, transaction);
   revision.apply();
   revision.recheck(worse);
+  forest.usage?.suspectAll();
   revision.plan(false);
   return commit(forest, revision);
 }

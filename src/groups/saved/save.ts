@@ -1,6 +1,7 @@
 import type { Forest } from '../forest/forest.js';
 import { NO_NODE, VIRTUAL_ROOT } from '../forest/scope.js';
 import { faultsOf } from '../forest/snapshot.js';
+import { saveConfiguration } from './configurations.js';
 import type { SavedGroups, SavedPlayers } from './format.js';
 
 export function save(forest: Forest, players: SavedPlayers | null): SavedGroups {
@@ -15,7 +16,7 @@ export function save(forest: Forest, players: SavedPlayers | null): SavedGroups 
       members: group.members.map(idOf),
       leaves: group.allMembers().slice(group.members.length).map(idOf),
       edges,
-      faults: faultsOf(forest, group),
+      faults: faultsOf(group),
     };
   });
 
@@ -39,6 +40,11 @@ export function save(forest: Forest, players: SavedPlayers | null): SavedGroups 
     changes: forest.version,
     servers: [...servers],
     addedToPool: [...settings.pool].filter((id) => !settings.givenPool.has(id)),
+    drained: Array.from(forest.drained, idOf).sort(),
+    forbidden: forest.forbidden.pairs().map(([a, b]) => [idOf(a), idOf(b)] as const),
+    configurations: Array.from(forest.configurations, ([name, { options }]) =>
+      saveConfiguration(forest, name, options),
+    ),
     groups,
     homes: homeEdges,
     references,

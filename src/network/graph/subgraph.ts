@@ -48,7 +48,7 @@ export function denseSubgraph(graph: Graph, nodes: readonly number[]): Graph {
 const layouts = new LRUMap<number, Pick<Arcs, 'start' | 'to'>>(32);
 const MAX_SHARED_LAYOUT = 128;
 
-function denseLayout(size: number): Pick<Arcs, 'start' | 'to'> {
+export function denseLayout(size: number): Pick<Arcs, 'start' | 'to'> {
   let layout = layouts.get(size);
   if (!layout) {
     const to = new Int32Array(size * size);

@@ -28,7 +28,11 @@ export class LivePaths {
     this.#countsHops = by === 'hops';
   }
 
-  /** Forgets all paths. The root is −1 if there is none. */
+  get root(): number {
+    return this.#root;
+  }
+
+  /** Forgets all paths. The root may be a leaf, and is −1 if there is none. */
   restart(root: number): void {
     this.#fitView();
     this.distance.fill(Infinity);
@@ -55,14 +59,14 @@ export class LivePaths {
       if (distance[u] === Infinity) continue;
       distance[u] = Infinity;
       previous[u] = -1;
-      if (roles[u]?.canForward === false) continue;
+      if (roles[u]?.canForward === false && u !== this.#root) continue;
       for (let v = 0; v < size; v++) if (previous[v] === u) lost.push(v);
     }
   }
 
   /** Takes note of a changed arc, and says whether it may change a path. */
   onArcChanged(from: number, to: number): boolean {
-    if (!this.#view.roles[from]?.canForward) return false;
+    if (!this.#sendsOn(from)) return false;
     // While paths are lost, it cannot be told whether the arc will shorten one.
     this.#mayBeShorter = true;
     const offered = this.distance[from] + this.#weight(from, to);
@@ -117,6 +121,7 @@ export class LivePaths {
       best = nodes[i];
     }
     if (best >= 0) this.#settle(slot, best, least, open);
+    if (this.#view.roles[this.#root]?.canForward === false) this.#relax(this.#root, slot, open);
   }
 
   #relax(from: number, to: number, open: NodeHeap): void {
@@ -129,7 +134,12 @@ export class LivePaths {
   #settle(slot: number, from: number, distance: number, open: NodeHeap): void {
     this.distance[slot] = distance;
     this.previous[slot] = from;
-    if (this.#view.roles[slot]?.canForward) open.push(slot, distance);
+    if (this.#sendsOn(slot)) open.push(slot, distance);
+  }
+
+  #sendsOn(slot: number): boolean {
+    const role = this.#view.roles[slot];
+    return role !== undefined && (role.canForward || slot === this.#root);
   }
 
   #weight(from: number, to: number): number {

@@ -26,7 +26,7 @@ export class NetworkView implements View {
   readonly roles: (Role | undefined)[] = [];
   /** By slot, as in the role. */
   readonly hopDelay: number[] = [];
-  protected readonly rent: number[] = [];
+  readonly rent: number[] = [];
   protected readonly network: Network;
   /** The slots of the nodes that may forward, and of all nodes. */
   protected readonly forwarders: number[] = [];
@@ -140,6 +140,18 @@ export class NetworkView implements View {
     }
     ARCS.count = count;
     return ARCS;
+  }
+
+  /** The same as `arcsInto` or `arcsFrom` for these other ends, by one `read` for each. */
+  protected readArcs(others: readonly number[], slot: number, isInward: boolean): ArcList {
+    const arcs = ARCS.reset(others.length);
+    for (const other of others) {
+      if (!(isInward ? this.read(other, slot) : this.read(slot, other))) continue;
+      arcs.nodes[arcs.count] = other;
+      arcs.delay[arcs.count] = this.delay;
+      arcs.cost[arcs.count++] = this.cost;
+    }
+    return arcs;
   }
 
   /** All `candidates`, or just the node's neighbours among them if it has far fewer. */

@@ -1,12 +1,7 @@
 import { ID, type NodeId } from '../../ids.js';
 import type { Network } from '../../network/model/network.js';
 import { NOT_NEGATIVE, orFunction, POSITIVE, type Rules, rule } from '../../options.js';
-import {
-  CONSTRAINT_RULES,
-  type Constraints,
-  DEGREE,
-  DELAY_LIMIT,
-} from '../../trees/problem/options.js';
+import { CONSTRAINT_RULES, type Constraints, DEGREE, LIMIT } from '../../trees/problem/options.js';
 import { CAPACITY } from './placement.js';
 
 export interface OriginOptions extends Pick<Constraints, 'maxStretch' | 'minimize'> {
@@ -31,7 +26,7 @@ export interface OriginOptions extends Pick<Constraints, 'maxStretch' | 'minimiz
 export const ORIGIN_RULES: Rules<OriginOptions> = {
   id: ID,
   network: rule('a Network', (value) => typeof value === 'object' && value !== null),
-  maxDelay: DELAY_LIMIT,
+  maxDelay: LIMIT,
   maxStretch: CONSTRAINT_RULES.maxStretch,
   minimize: CONSTRAINT_RULES.minimize,
   maxDegree: DEGREE,

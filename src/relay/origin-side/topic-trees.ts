@@ -1,6 +1,6 @@
 import { type Hops, Route } from '../../fanout/route.js';
+import type { GroupOptions } from '../../groups/manager.js';
 import { GroupManager } from '../../groups/manager.js';
-import type { GroupOptions } from '../../groups/options.js';
 import { checkNetwork, Network } from '../../network/model/network.js';
 import type { EntityTopic } from '../../replication/entity.js';
 import type { Path } from '../../wire/messages.js';

@@ -1,11 +1,12 @@
 import { lenient } from '../../network/kernels/tolerance.js';
 import { Annealer } from '../bounded/annealer.js';
-import { backboneTree, centreOf } from '../bounded/backbone.js';
+import { backboneTree, centresOf } from '../bounded/backbone.js';
 import { lacksRoom } from '../bounded/degree-limits.js';
 import { hasManyRelays, searchShortlist } from '../bounded/shortlist.js';
 import { withLessDelay } from '../bounded/ties.js';
 import type { Score } from '../live/ranking.js';
 import { checkReached, degreeError } from '../problem/errors.js';
+import { withRootAsLeaf } from '../problem/leaf-root.js';
 import type { Parents, Problem, Solved } from '../problem/problem.js';
 import { cheapestTree, floorOf } from '../steiner/cheapest.js';
 import { dcsph } from './dcsph.js';
@@ -14,11 +15,13 @@ import { spt } from './spt.js';
 
 /** A tree from the shortlist of relays counts for one unit of effort if it costs at most this multiple of the floor. */
 const NEAR_FLOOR = 1.1;
+/** With senders, so many of the starting trees grow from a central node each. */
+const SENDER_CENTRES = 8;
 
 /**
  * The best tree that a counted amount of search can find. Trees rank by their late members, then their
  * total lateness, then the objective, then cost, then the worst delay. It never exceeds a degree limit, and
- * throws `DEGREE_INFEASIBLE` if it finds no tree within them. Without limits on degree and hops it meets
+ * throws `DEGREE_INFEASIBLE` if it finds no tree within them. With one sender and no limits on degree and hops it meets
  * the delay bound whenever SPT does, and without bounds it never costs more than SPH.
  */
 export function auto(problem: Problem): Parents {
@@ -27,10 +30,10 @@ export function auto(problem: Problem): Parents {
 
 /** The lower bound is one on the cheapest tree of all, whatever bounds it would miss. */
 export function autoWithBound(problem: Problem): Solved {
-  const cheap = sph(problem);
+  const cheap = sph(withRootAsLeaf(problem));
   checkReached(problem, cheap);
   if (problem.members.length === 0) return { parents: cheap, lowerBound: () => 0 };
-  const { parents, floor } = problem.isBounded
+  const { parents, floor } = problem.needsLocalSearch
     ? searchWithinBounds(problem, cheap)
     : cheapestTree(problem, cheap);
   return { parents: withLessDelay(problem, parents), lowerBound: () => floor || floorOf(problem) };
@@ -44,7 +47,7 @@ function searchWithinBounds(problem: Problem, cheap: Parents): { parents: Parent
   // Bounds that SPH meets without trying are loose, and the cheapest tree of all may meet them too.
   if (meetsBounds(annealer.offer(cheap)) && problem.minimize === 'cost') {
     floor = cheapestTree(problem, cheap, (parents) => annealer.offer(parents)).floor;
-    if (annealer.best.score.cost <= lenient(floor))
+    if (problem.costsAsFromRoot && annealer.best.score.cost <= lenient(floor))
       return { parents: annealer.best.parents, floor };
   }
   let { effort } = problem;
@@ -77,12 +80,14 @@ function startsFor(problem: Problem, annealer: Annealer): Parents[] {
   const needsRoom =
     (problem.limitsDegree || problem.maxHops < Infinity) &&
     !(fastest && meetsBounds(annealer.offer(fastest)));
+  const centres = goal.senders ? SENDER_CENTRES : Number(goal.minimize === 'diameter');
   return [
     dcsph(problem),
     spt(problem),
     fastest,
     needsRoom && backboneTree(problem.graph, goal, goal.root, true),
-    goal.minimize === 'diameter' &&
-      backboneTree(problem.graph, goal, centreOf(problem.graph, goal), false),
+    ...centresOf(problem.graph, goal, centres).map((hub) =>
+      backboneTree(problem.graph, goal, hub, false),
+    ),
   ].filter((parents) => parents instanceof Int32Array);
 }

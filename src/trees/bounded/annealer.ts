@@ -23,6 +23,8 @@ const LEAF_DISCOUNT = 0.55;
 const SMALL = { members: 28, factor: 4 } as const;
 /** Small groups with prices get this factor more again: a cheap link is then often a slow one, and good trees are rarer still. */
 const PRICED_FACTOR = 2;
+/** With senders, a move changes the paths between many pairs, and takes more steps. */
+const SENDERS_FACTOR = 1.8;
 /** Each relay on offer adds steps, the more the more links nodes have. */
 const RELAY_STEPS = { each: 500, perLink: 20, most: 4400 } as const;
 /** While a bound that might be met is not, the search goes on up to this many times as long. */
@@ -30,7 +32,7 @@ const OVERTIME = 4;
 
 /** The steps of one cooling, and its temperatures as a share of the usual ones. */
 export function scheduleOf(problem: Problem): { length: number; temperature: number } {
-  const { graph, members, minimize } = problem;
+  const { graph, members, minimize, senders } = problem;
   const wanted =
     STEPS_PER_MEMBER *
     Math.max(members.length, Math.min(SMALL.members, SMALL.factor * members.length));
@@ -42,7 +44,8 @@ export function scheduleOf(problem: Problem): { length: number; temperature: num
   const perRelay = Math.min(most, each + (perLink * graph.to.length) / graph.size);
   return {
     length:
-      (isSmallAndPriced ? PRICED_FACTOR : 1) * granted + perRelay * (graph.size - members.length),
+      (isSmallAndPriced ? PRICED_FACTOR : 1) * (senders ? SENDERS_FACTOR : 1) * granted +
+      perRelay * (graph.size - members.length),
     temperature: (granted / wanted) * (minimize === 'cost' ? 1 : 0.3),
   };
 }
@@ -103,9 +106,12 @@ export class Annealer {
     const { tree } = this;
     const search = this.#search;
     const { members } = tree.goal;
+    const { pairs } = tree;
+    const delayTo = (v: number): number =>
+      pairs ? Math.max(0, pairs.span.worstTo(v)) : tree.depth[v];
     // The mean delay shows the way where a move leaves the worst as it is.
     const energy = ({ delay }: Score): number =>
-      delay + members.reduce((sum, v) => sum + tree.depth[v], 0) / members.length;
+      delay + members.reduce((sum, v) => sum + delayTo(v), 0) / members.length;
     let current = energy(scoreOf(tree.load(this.best.parents)));
     const firstTemperature = TIE_TEMPERATURE * current;
     search.use(tree);

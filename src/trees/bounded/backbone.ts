@@ -1,4 +1,4 @@
-import { flags, floats, ints } from '../../network/graph/arrays.js';
+import { flags, floats, ints, range } from '../../network/graph/arrays.js';
 import type { Graph } from '../../network/graph/graph.js';
 import { NodeHeap } from '../../network/kernels/heap.js';
 import { pathsFrom } from '../../network/kernels/paths.js';
@@ -25,7 +25,11 @@ export function backboneTree(
   const { parents, depth, level, room } = growBackbone(graph, maxDegree, hub, byHops);
   const outside = [root, ...members].filter((v) => parents[v] < 0);
   if (outside.some((v) => maxDegree[v] > 1)) return undefined;
-  const choices = leafChoices(goal, { depth, level: hub === root ? level : undefined }, outside);
+  const choices = leafChoices(
+    goal,
+    { depth, level: hub === root && !goal.senders ? level : undefined },
+    outside,
+  );
   const assignment = new Assignment(choices, room, parents);
   return outside.every((leaf) => assignment.add(leaf)) ? hangFrom(root, parents) : undefined;
 }
@@ -75,19 +79,25 @@ function growBackbone(graph: Graph, maxDegree: Float64Array, hub: number, byHops
   return { parents, depth, level, room };
 }
 
-/** The forwarder whose farthest terminal is nearest. Only the terminals that prove far are searched from. */
-export function centreOf(graph: Graph, { root, members, maxDegree }: Goal): number {
+/** The `count` forwarders whose farthest terminals are nearest. Only the terminals that prove far are searched from. */
+export function centresOf(
+  graph: Graph,
+  { root, members, maxDegree }: Goal,
+  count: number,
+): number[] {
+  if (count === 0) return [];
   const reach = floats(graph.size);
   const terminals = [root, ...members];
+  const forwarders = Array.from(range(graph.forwarders)).filter((v) => maxDegree[v] > 1);
   const searched = new Set<number>();
-  for (let centre = root; ; ) {
+  for (let centre = root; searched.size < MAX_CENTRE_SEARCHES; centre = forwarders[0] ?? root) {
     const { distance } = pathsFrom(graph, graph.delay, centre);
     const farthest = terminals.reduce((a, b) => (distance[b] > distance[a] ? b : a));
-    if (searched.has(farthest) || searched.size === MAX_CENTRE_SEARCHES) return centre;
+    if (searched.has(farthest)) break;
     searched.add(farthest);
     const toFarthest = pathsFrom(graph.reversed, graph.reversed.delay, farthest).distance;
-    for (let v = 0; v < graph.forwarders; v++) reach[v] = Math.max(reach[v], toFarthest[v]);
-    for (let v = 0; v < graph.forwarders; v++)
-      if (maxDegree[v] > 1 && reach[v] < reach[centre]) centre = v;
+    for (const v of forwarders) reach[v] = Math.max(reach[v], toFarthest[v]);
+    forwarders.sort((a, b) => reach[a] - reach[b] || 0);
   }
+  return forwarders.slice(0, count);
 }

@@ -12,7 +12,8 @@ const MOST_STEPS = 1_000_000;
 export function withLessDelay(problem: Problem, parents: Parents): Parents {
   const { graph, members, effort } = problem;
   if (problem.minimize !== 'cost') return parents;
-  const tree = problem.isBounded ? parents : takeEarlierParents(problem, parents);
+  const tree =
+    problem.isBounded || problem.senders ? parents : takeEarlierParents(problem, parents);
   // Where cost is delay, equal trees have the same total delay, and a search would seldom repay its time.
   if (graph.cost === graph.delay || !hasEqualLinks(problem, tree)) return tree;
   const annealer = new Annealer(problem);

@@ -1,9 +1,10 @@
 import type { LeafChoices } from './assignment.js';
 import type { Goal } from './goal.js';
+import type { Tolls } from './sharing.js';
 
 const SAMPLED_LEAVES = 128;
 
-/** Where the forwarders stand in a tree that has no leaves yet. `level` is undefined if bounds are to be ignored. */
+/** Where the forwarders stand in a tree that has no leaves yet: `depth` is the worst delay from a sender. `level` is undefined if bounds are to be ignored. */
 interface Backbone {
   readonly depth: Float64Array;
   readonly level: Float64Array | undefined;
@@ -14,6 +15,7 @@ export function leafChoices(
   goal: Goal,
   { depth, level }: Backbone,
   leaves: readonly number[],
+  tolls?: Tolls,
 ): LeafChoices {
   const { view, deadline, isHopeless, hopLimit, formerParent, nearby } = goal;
   // Weights are scaled to about 1, by the dearest and the slowest choice of the first few leaves.
@@ -30,7 +32,8 @@ export function leafChoices(
   dearest ||= 1;
   slowest ||= 1;
   const count = goal.members.length + 1;
-  const movePrice = goal.movePrice / (nearby.isByDelay ? slowest : dearest);
+  const scale = nearby.isByDelay ? slowest : dearest;
+  const movePrice = goal.movePrice / scale;
 
   return (leaf, visit) => {
     const arcs = view.arcsInto(leaf);
@@ -43,6 +46,7 @@ export function leafChoices(
         ? Math.min(1.5, arrival / slowest) ** 16
         : arcs.cost[i] / dearest;
       if (formerParent[leaf] >= 0 && formerParent[leaf] !== u) weight += movePrice;
+      if (tolls) weight += tolls.priceOf(u, leaf) / scale;
       if (level && arrival > deadline[leaf])
         weight += count * (count * (1 - isHopeless[leaf]) + (arrival - deadline[leaf]) / slowest);
       if (level && goal.limitsHops && level[u] >= hopLimit[leaf]) weight += count * count;

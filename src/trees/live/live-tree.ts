@@ -9,6 +9,8 @@ import {
 import type { Parents } from '../problem/problem.js';
 import type { Goal } from './goal.js';
 import type { Journal, JournalledTree } from './journal.js';
+import { Pairs } from './pairs.js';
+import type { Sharing } from './sharing.js';
 
 /** Taking out an edge that weighs this many times the rest leaves their sum with too few right digits. */
 const CANCELLATION_RATIO = 1000;
@@ -40,7 +42,7 @@ export class LiveTree implements JournalledTree {
   /** The sums of the edges' costs and delays. */
   cost = FLOAT_ZERO;
   totalDelay = FLOAT_ZERO;
-  /** Neighbours beyond the nodes' degree limits. */
+  /** Neighbours beyond the nodes' degree limits, and connections beyond those that they have left. */
   overload = 0;
   /** The nodes that have another parent than their former one. */
   moved = 0;
@@ -48,21 +50,37 @@ export class LiveTree implements JournalledTree {
   isStale = true;
   /** Nodes and links looked at, for a budget. */
   steps = 0;
+  /** Kept only with senders, and for the diameter. */
+  pairs: Pairs | undefined;
+  /** Kept only while the tree is planned beside others that share its machines. */
+  sharing: Sharing | undefined;
   #previousSibling = NO_INTS;
   #stack = NO_INTS;
 
   constructor(goal: Goal, journal: Journal) {
     this.goal = goal;
     this.journal = journal;
-    this.fitView();
+    this.followGoal();
+  }
+
+  /** Keeps from now on what the goal's aim, senders and limit on hops call for. `reweigh` for each edge and `refresh` must follow. */
+  followGoal(): void {
+    const { goal } = this;
+    this.pairs = goal.senders || goal.minimize === 'diameter' ? new Pairs(this, goal) : undefined;
+    this.#grow(Math.max(this.parent.length, goal.view.size));
   }
 
   /** Lengthens the arrays, and those of the goal, if the view has outgrown them. */
   fitView(): void {
+    const { size } = this.goal.view;
+    if (size > this.parent.length) this.#grow(grownLength(this.parent.length, size));
+  }
+
+  #grow(length: number): void {
     const { goal } = this;
-    if (goal.view.size <= this.parent.length) return;
-    const length = grownLength(this.parent.length, goal.view.size);
-    if (goal.deadline.length < length) goal.grow(length);
+    if (goal.deadline.length < length || (goal.limitsHops && goal.hopLimit.length < length))
+      goal.grow(length);
+    this.pairs?.grow(length);
     const columns = new Columns(length, goal.limitsHops ? 7 : 5, 6);
     this.edgeCost = columns.floats(this.edgeCost);
     this.edgeDelay = columns.floats(this.edgeDelay);
@@ -122,21 +140,24 @@ export class LiveTree implements JournalledTree {
     const exists = view.read(this.parent[node], node);
     this.edgeCost[node] = exists ? view.cost : 0;
     this.edgeDelay[node] = exists ? view.delay : 0;
+    this.pairs?.weigh(node, this.parent[node], exists);
   }
 
   /** Works out all that follows from the edges and the goal. */
   refresh(): void {
-    const { root, view, maxDegree, deadline, leafDelay, formerParent, limitsHops } = this.goal;
+    const { root, view, maxDegree, deadline, leafDelay, limitsHops } = this.goal;
     const { parent, degree, edgeDelay, depth, height, due } = this;
     const stack = this.#stack;
     const { size } = view;
     let overload = 0;
     let moved = 0;
+    this.pairs?.reset();
+    this.sharing?.reset();
     for (let v = 0; v < size; v++) {
       height[v] = leafDelay[v];
       due[v] = deadline[v];
       if (degree[v] > maxDegree[v]) overload += degree[v] - maxDegree[v];
-      if (parent[v] >= 0 && formerParent[v] >= 0 && formerParent[v] !== parent[v]) moved++;
+      if (parent[v] >= 0 && this.wouldMove(v, parent[v])) moved++;
     }
     for (let top = 0; top < size; top++) {
       if (parent[top] >= 0) continue;
@@ -147,6 +168,8 @@ export class LiveTree implements JournalledTree {
         const u = parent[v];
         if (limitsHops) this.#summariseLevels(v);
         if (u < 0) break;
+        this.pairs?.addUp(v, u);
+        if (this.sharing) overload += this.sharing.add(v, u);
         if (height[v] + edgeDelay[v] > height[u]) height[u] = height[v] + edgeDelay[v];
         if (due[v] - edgeDelay[v] < due[u]) due[u] = due[v] - edgeDelay[v];
       }
@@ -165,19 +188,23 @@ export class LiveTree implements JournalledTree {
     maxDegree[node] = limit;
   }
 
-  /** The top of each piece that does not hang from the root. */
-  looseTops(): number[] {
-    const { root, view } = this.goal;
-    const tops: number[] = [];
-    for (let v = 0; v < view.size; v++)
-      if (this.parent[v] < 0 && v !== root && !this.isIdle(v)) tops.push(v);
-    return tops;
-  }
-
   /** Whether hanging from `above` would take `node` from the parent that it had before a repair. */
   wouldMove(node: number, above: number): boolean {
-    const former = this.goal.formerParent[node];
-    return former >= 0 && former !== above;
+    const { formerParent, senders } = this.goal;
+    const former = formerParent[node];
+    // With senders, an edge that is only turned round carries what it did.
+    return former >= 0 && former !== above && !(senders && formerParent[above] === node);
+  }
+
+  get toll(): number {
+    return this.sharing ? this.sharing.toll : 0;
+  }
+
+  isOverloaded(node: number): boolean {
+    return (
+      this.degree[node] > Math.max(0, this.goal.maxDegree[node]) ||
+      this.sharing?.hasRoom(node, 0) === false
+    );
   }
 
   /** Whether a node is a relay that is not in use. */
@@ -185,8 +212,13 @@ export class LiveTree implements JournalledTree {
     return this.degree[node] === 0 && !this.goal.isTerminal[node];
   }
 
-  /** Whether a member at or below a node that hangs from the root is late, by delay or by hops. */
+  /**
+   * Whether a member at or below a node that hangs from the root is late, by delay or by hops. With senders: whether a
+   * path that begins or ends there is.
+   */
   hasLateMember(node: number): boolean {
+    const { lateness, extraHops } = this.pairs ?? {};
+    if (lateness) return lateness.passesZero(node) || extraHops?.passesZero(node) === true;
     return (
       this.depth[node] > this.due[node] ||
       (this.goal.limitsHops && this.level[node] > this.dueLevel[node])
@@ -238,27 +270,6 @@ export class LiveTree implements JournalledTree {
     this.summariseUp(node);
   }
 
-  /** Drops `node` and those above it while they are relays without children, and returns the first kept. */
-  trimBottom(node: number): number {
-    let v = node;
-    while (!this.goal.isTerminal[v] && this.firstChild[v] < 0 && this.parent[v] >= 0) {
-      const above = this.parent[v];
-      this.cut(v);
-      v = above;
-    }
-    return v;
-  }
-
-  /** Drops the top of a piece while it is a relay that does not fork, and returns what is left, or −1. */
-  trimTop(top: number): number {
-    let v = top;
-    while (v >= 0 && !this.goal.isTerminal[v] && this.degree[v] < 2) {
-      v = this.firstChild[v];
-      if (v >= 0) this.cut(v);
-    }
-    return v;
-  }
-
   /** Lists the subtree of `top`, parents first, in an array that the next change overwrites. */
   subtree(top: number): Int32Array {
     return this.#stack.subarray(0, this.#setDepths(top, this.depth[top]));
@@ -307,6 +318,8 @@ export class LiveTree implements JournalledTree {
     this.#readWeights(node);
     this.cost += this.edgeCost[node];
     this.totalDelay += this.edgeDelay[node];
+    this.pairs?.onEdge(node, above, 1);
+    if (this.sharing) this.overload += this.sharing.add(node, above);
     if (this.wouldMove(node, above)) this.moved++;
     if (++degree[node] > maxDegree[node]) this.overload++;
     if (++degree[above] > maxDegree[above]) this.overload++;
@@ -325,6 +338,8 @@ export class LiveTree implements JournalledTree {
     this.parent[node] = -1;
     this.cost -= this.edgeCost[node];
     this.totalDelay -= this.edgeDelay[node];
+    this.pairs?.onEdge(node, above, -1);
+    if (this.sharing) this.overload -= this.sharing.remove(node, above);
     if (
       this.edgeCost[node] > CANCELLATION_RATIO * this.cost ||
       this.edgeDelay[node] > CANCELLATION_RATIO * this.totalDelay

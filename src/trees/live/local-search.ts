@@ -1,16 +1,23 @@
 import { FLOAT_ZERO } from '../../network/graph/arrays.js';
 import type { Random } from '../../random.js';
 import type { LiveTree } from './live-tree.js';
+import { trimBottom } from './pieces.js';
 import { Placer } from './placer.js';
 import type { Score } from './ranking.js';
 import { type Extent, Ruin } from './ruin.js';
-import { scoreOf } from './score.js';
+import { scoreOf, surchargeOf } from './score.js';
 
 // Temperatures and penalties are in units of one member's share of the tree.
 /** What breaking a bound adds to a tree's energy. */
 const PENALTY = { overload: 8, late: 0.2, lateness: 1.2 } as const;
 /** What breaking a bound adds to the price of a place. */
-const PRICE = { overload: 15, late: 0.3, lateness: 2, overshoot: 5 } as const;
+const PRICE = {
+  overload: 15,
+  late: 0.3,
+  lateness: 2,
+  overshoot: 5,
+  overshootBesideEdges: 0.7,
+} as const;
 /** What a late place costs where bounds must hold. */
 const STRICT_LATE_PRICE = 100;
 /** Penalties are scaled by a pressure that rises while a bound is broken, and falls while none is. */
@@ -23,6 +30,9 @@ const SKIP = { moves: 0.07, places: 0.35 } as const;
 const DEAR_EDGE = { chance: 0.7, draws: 3 } as const;
 /** When the worst delay or the diameter is minimised, this much of the cost counts as well. */
 const COST_SHARE = 0.02;
+
+/** With senders, a move is expected to gain at most what this many edges cost more in one direction than in the other. */
+const ASYMMETRIC_EDGES = 4;
 
 /** What every move counts for, beside the nodes and the links that it looks at. */
 const STEPS_PER_MOVE = 10;
@@ -52,6 +62,8 @@ export class LocalSearch {
   /** The journal's length and the tree's cost before the last move. */
   #mark = 0;
   #costBefore = FLOAT_ZERO;
+  /** By how much the edges' costs from parent to child may pass a move's ceiling, since senders also pay the other way. */
+  #costMargin = FLOAT_ZERO;
 
   constructor(random: Random) {
     this.random = random;
@@ -108,8 +120,12 @@ export class LocalSearch {
     prices.looksFar = true;
     prices.maxRelays = isBroken ? Infinity : MAX_RELAYS.other;
     if (this.#tree.goal.minimize === 'cost') return;
-    prices.overshoot = PRICE.overshoot * this.#powerOfTwo(-1.5, 4.5);
-    prices.target = target * (1 - 0.03 * random.float());
+    const { delayShare } = this.#tree.goal;
+    prices.overshoot =
+      delayShare > 0
+        ? (this.#powerOfTwo(-1, 1) * PRICE.overshootBesideEdges) / delayShare
+        : PRICE.overshoot * this.#powerOfTwo(-1.5, 4.5);
+    prices.target = this.#worstDelayIn(target) * (1 - 0.03 * random.float());
   }
 
   /** Changes the prices so that no place passes a degree limit, and one is late only if all are. */
@@ -125,10 +141,17 @@ export class LocalSearch {
     this.holdBounds();
     prices.lateness = PRICE.lateness * this.rate;
     prices.delayWeight = prices.skipChance = 0;
-    prices.overshoot = PRICE.overshoot;
+    const { delayShare } = this.#tree.goal;
+    prices.overshoot = delayShare > 0 ? PRICE.overshootBesideEdges / delayShare : PRICE.overshoot;
     prices.looksFar = true;
     prices.maxRelays = MAX_RELAYS.other;
-    prices.target = target;
+    prices.target = this.#worstDelayIn(target);
+  }
+
+  /** The part of an objective that is the worst delay, if the tree's tolls and edges stay as they are. */
+  #worstDelayIn(objective: number): number {
+    const tree = this.#tree;
+    return tree.sharing ? objective - surchargeOf(tree) : objective;
   }
 
   /** Draws the prices for a move that holds the bounds and looks only nearby, to lower the cost. */
@@ -164,7 +187,7 @@ export class LocalSearch {
     const above = tree.parent[node];
     this.#begin();
     tree.cut(node);
-    tree.trimBottom(above);
+    trimBottom(tree, above);
     return this.#recreate([node], Infinity);
   }
 
@@ -180,23 +203,27 @@ export class LocalSearch {
     this.#mark = this.#tree.journal.length;
     this.#costBefore = this.#tree.cost;
     this.#tree.steps += STEPS_PER_MOVE;
+    const { pairs, goal } = this.#tree;
+    this.#costMargin = pairs
+      ? (ASYMMETRIC_EDGES * pairs.asymmetry) / goal.members.length - pairs.extraCost
+      : 0;
   }
 
   #recreate(pieces: number[], ceiling: number): Score | undefined {
     const tree = this.#tree;
-    const maxCost = tree.goal.minimize === 'cost' ? ceiling : Infinity;
+    const maxCost = tree.goal.minimize === 'cost' ? ceiling + this.#costMargin : Infinity;
     const isPriceCost = this.placer.prices.delayWeight === 0;
     // A piece that has no way to the tree yet waits for the others.
     for (let i = 0, stuck = 0; i < pieces.length; i++) {
       if (
         tree.depth[pieces[i]] < Infinity ||
-        this.placer.place(pieces[i], isPriceCost ? maxCost - tree.cost : Infinity)
+        this.placer.place(pieces[i], isPriceCost ? maxCost - tree.cost - tree.toll : Infinity)
       )
         stuck = 0;
       else if (++stuck >= pieces.push(pieces[i]) - i - 1) return undefined;
-      if (tree.cost > maxCost) return undefined;
+      if (tree.cost + tree.toll > maxCost) return undefined;
     }
-    for (let i = 0; i < pieces.length; i++) tree.trimBottom(pieces[i]);
+    for (let i = 0; i < pieces.length; i++) trimBottom(tree, pieces[i]);
     return scoreOf(tree);
   }
 

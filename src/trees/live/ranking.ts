@@ -13,7 +13,7 @@ export interface Score {
   readonly lateness: number;
   readonly objective: number;
   readonly cost: number;
-  /** The worst from the root. */
+  /** The worst from a sender. */
   readonly delay: number;
 }
 

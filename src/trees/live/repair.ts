@@ -4,6 +4,7 @@ import { Assignment } from './assignment.js';
 import { leafChoices } from './leaf-choices.js';
 import type { LiveTree } from './live-tree.js';
 import type { LocalSearch } from './local-search.js';
+import { looseTops, nearestToTree, raise, trimBottom, trimTop } from './pieces.js';
 import { isBetter, type Score } from './ranking.js';
 import type { Extent } from './ruin.js';
 import { scoreOf, scoreWithDetached } from './score.js';
@@ -19,6 +20,8 @@ const MOST_LATE_LEAVES = 32;
 /** A relay that is opened for leaves pays this much for its delay, in units of the tree's cost for delay. */
 const OPENING_DELAY_WEIGHT = 4;
 
+/** A search for savings anneals if it has this many steps for each member, or anything but the cost from one root to lower. Else it only descends. */
+const ANNEALING = { stepsPerMember: 1000, temperature: 0.1 } as const;
 /** A descent makes at least this many moves around the change, and then each at the dearest of this many edges. */
 const NEAR_MOVES = 2;
 const DRAWS = 6;
@@ -105,8 +108,16 @@ export class Repair {
     }
   }
 
+  /** Looks for savings for `steps`, first around `centres`. */
+  improve(centres: readonly number[], steps: number): void {
+    const { minimize, members, senders } = this.#tree.goal;
+    if (minimize === 'cost' && !senders && steps < ANNEALING.stepsPerMember * members.length)
+      this.#descend(centres, steps);
+    else this.anneal(centres, steps, ANNEALING.temperature);
+  }
+
   /** Makes small moves for `steps`, first around `centres` and then at dear edges, and keeps those that save. */
-  descend(centres: readonly number[], steps: number): void {
+  #descend(centres: readonly number[], steps: number): void {
     const tree = this.#tree;
     const search = this.#search;
     const { ruin, random } = search;
@@ -139,7 +150,8 @@ export class Repair {
     let current = scoreOf(tree);
     let best = { score: current, mark: tree.journal.length };
     for (let move = 0, end = tree.steps + steps; tree.steps < end; move++) {
-      if (untilOnTime && best.score.late === 0) break;
+      const { late, lateness } = best.score;
+      if (untilOnTime && (tree.goal.isDelayAim ? lateness : late) === 0) break;
       search.drawPrices(current.overload > 0 || current.lateness > 0, best.score.objective);
       const ceiling = search.ceiling(current, (temperature * (end - tree.steps)) / steps);
       const score = search.move(
@@ -163,33 +175,39 @@ export class Repair {
   #shedExcess(): void {
     const tree = this.#tree;
     const { degree, firstChild, parent } = tree;
-    const { view, maxDegree } = tree.goal;
-    for (let v = 0, size = view.size; v < size; v++) {
-      while (degree[v] > Math.max(0, maxDegree[v])) {
+    for (let v = 0, size = tree.goal.view.size; v < size; v++) {
+      while (degree[v] > 0 && tree.isOverloaded(v)) {
         const above = parent[v];
-        tree.cut(firstChild[v] >= 0 ? firstChild[v] : v);
-        if (degree[v] === 0 && above >= 0) tree.trimBottom(above);
+        tree.cut(this.#excessEdgeAt(v));
+        if (parent[v] < 0 && above >= 0) trimBottom(tree, above);
       }
-      if (firstChild[v] < 0 && parent[v] >= 0) tree.trimBottom(v);
+      if (firstChild[v] < 0 && parent[v] >= 0) trimBottom(tree, v);
     }
+  }
+
+  /** An edge whose loss relieves an overloaded node, named by its lower end. */
+  #excessEdgeAt(node: number): number {
+    const { firstChild, nextSibling, sharing } = this.#tree;
+    let child = firstChild[node];
+    if (sharing?.hasRoom(node, 0) === false)
+      while (child >= 0 && !sharing.edgeOpens[child]) child = nextSibling[child];
+    return child >= 0 ? child : node;
   }
 
   /** Places the loose pieces, and takes apart those that have no place as a whole. Returns the loose leaves that have a route. */
   #attachForwarders(): number[] {
     const tree = this.#tree;
-    const { fastest, maxDegree } = tree.goal;
+    const { fastest } = tree.goal;
     const leaves: number[] = [];
-    for (let pieces = tree.looseTops(); pieces.length > 0; ) {
+    for (let pieces = looseTops(tree); pieces.length > 0; ) {
       const tops: number[] = [];
       for (const piece of pieces) {
-        const top = tree.trimTop(piece);
+        const top = trimTop(tree, piece);
         if (top < 0 || (fastest[top] === Infinity && tree.firstChild[top] < 0)) continue;
         (this.#isLeaf(top) ? leaves : tops).push(top);
       }
       tops.sort((a, b) => fastest[a] - fastest[b] || 0);
-      pieces = tops.filter(
-        (top) => tree.degree[top] >= maxDegree[top] || !this.#search.placer.place(top),
-      );
+      pieces = tops.map((top) => this.#place(top)).filter((top) => top >= 0);
       if (pieces.length < tops.length) continue;
       const whole = pieces.filter((top) => tree.firstChild[top] >= 0);
       if (whole.length === 0) break;
@@ -198,10 +216,18 @@ export class Repair {
     return leaves;
   }
 
+  /** Hangs a piece from the tree. Returns −1, or else its top, which with senders may now be another node. */
+  #place(top: number): number {
+    const tree = this.#tree;
+    const nearest = tree.goal.senders && tree.firstChild[top] >= 0 ? nearestToTree(tree, top) : top;
+    if (nearest !== top) raise(tree, nearest);
+    return this.#search.placer.place(nearest) ? -1 : nearest;
+  }
+
   /** Shares loose leaves out among the forwarders, and among the idle relays that are near them. */
   #assign(leaves: number[], isThorough = false): void {
     const tree = this.#tree;
-    const { goal, depth, level, degree, parent } = tree;
+    const { goal, depth, level, degree, parent, sharing, pairs } = tree;
     const { size } = goal.view;
     const hasOpened = this.#openRelays(leaves);
     const room = floats(size);
@@ -209,11 +235,21 @@ export class Repair {
     for (let v = 0; v < size; v++) {
       if (depth[v] === Infinity) continue;
       room[v] = goal.maxDegree[v] - degree[v];
+      if (sharing) room[v] = Math.min(room[v], sharing.tolls.maxOpened[v] - sharing.opened[v]);
       freePlaces += room[v];
     }
     const parents = parent.slice(0, size);
     const share = isThorough ? 1 : MOVABLE_LEAVES / goal.members.length;
-    const choices = leafChoices(goal, { depth, level }, leaves);
+    const lateness = pairs?.lateness;
+    const backbone = lateness
+      ? {
+          depth: depth.map((own, v) =>
+            own < Infinity ? Math.max(0, lateness.longestInto(v)) : own,
+          ),
+          level,
+        }
+      : { depth, level };
+    const choices = leafChoices(goal, backbone, leaves, sharing?.tolls);
     const assignment = new Assignment(choices, room, parents, (u) => this.#leavesAt(u, share));
     for (let i = 0; i < leaves.length && freePlaces > 0; i++) {
       if (assignment.add(leaves[i])) freePlaces--;
@@ -225,8 +261,8 @@ export class Repair {
       tree.link(v, parents[v]);
     }
     this.#shedExcess();
-    if (!hasOpened) return;
-    // A relay that nobody took may have held the only place of a leaf.
+    if (!hasOpened && !sharing) return;
+    // A relay that nobody took may have held the only place of a leaf, and a link that is open needs no new connection.
     this.#search.setGreedyPrices(Infinity);
     for (const leaf of leaves) if (parent[leaf] < 0) this.#search.placer.place(leaf);
   }

@@ -1,6 +1,7 @@
 import { ENTRY } from '../../network/views/nearby.js';
 import type { Random } from '../../random.js';
 import type { LiveTree } from './live-tree.js';
+import { raise, trimBottom, trimTop } from './pieces.js';
 
 /** A node with more neighbours is a hub, which is seldom worth taking apart. */
 const HUB_DEGREE = 6;
@@ -99,7 +100,7 @@ export class Ruin {
 
     const tops: number[] = [];
     for (const piece of pieces) {
-      const top = tree.trimTop(piece);
+      const top = trimTop(tree, piece);
       if (top >= 0) tops.push(this.#happens(CHANCE.turnPiece) ? this.#turn(top) : top);
     }
     if (idle >= 0) tops.push(idle);
@@ -112,12 +113,17 @@ export class Ruin {
 
   #findTrouble(): number {
     const tree = this.#tree;
-    const { root, maxDegree } = tree.goal;
+    const { root, view } = tree.goal;
     if (tree.overload > 0) {
-      const { length } = maxDegree;
-      let v = this.#random.below(length);
-      for (; tree.degree[v] <= maxDegree[v]; tree.steps++) v = v + 1 < length ? v + 1 : 0;
-      return v;
+      const { size } = view;
+      const first = this.#random.below(size);
+      for (let i = 0; i < size; i++, tree.steps++)
+        if (tree.isOverloaded((first + i) % size)) return (first + i) % size;
+    }
+    if (tree.pairs?.lateness) {
+      const { lateness, extraHops } = tree.pairs;
+      const paths = lateness.worstBelow(root) > 0 ? lateness : extraHops;
+      return paths && paths.worstBelow(root) > 0 ? paths.endOfWorst(root, this.#happens(0.5)) : -1;
     }
     let late = -1;
     for (let v = tree.hasLateMember(root) ? tree.firstChild[root] : -1; v >= 0; tree.steps++) {
@@ -127,28 +133,17 @@ export class Ruin {
     return late;
   }
 
-  /** A node at the end of the worst path: the deepest, or for the diameter perhaps the farthest from that. */
+  /** A node at either end of the worst path, but not the root if that alone sends. */
   #findFarthest(): number {
     const tree = this.#tree;
-    const { height, edgeDelay, firstChild, nextSibling, goal } = tree;
-    const fork = { node: -1, length: 0 };
-    const descend = (from: number, notesForks: boolean): number => {
-      for (let u = from; ; ) {
-        let deepest = -1;
-        for (let v = firstChild[u]; v >= 0; v = nextSibling[v], tree.steps++) {
-          const reach = height[v] + edgeDelay[v];
-          if (deepest < 0 && reach >= height[u]) deepest = v;
-          else if (notesForks && height[u] + reach > fork.length) {
-            fork.node = v;
-            fork.length = height[u] + reach;
-          }
-        }
-        if (deepest < 0) return u;
-        u = deepest;
-      }
-    };
-    const deepest = descend(goal.root, goal.minimize === 'diameter');
-    return fork.node >= 0 && this.#happens(0.5) ? descend(fork.node, false) : deepest;
+    const { height, edgeDelay, firstChild, nextSibling, pairs, goal } = tree;
+    if (pairs) return pairs.span.endOfWorst(goal.root, this.#happens(0.5));
+    let u = goal.root;
+    for (let v = firstChild[u]; v >= 0; tree.steps++) {
+      if (height[v] + edgeDelay[v] >= height[u]) u = v;
+      v = u === v ? firstChild[v] : nextSibling[v];
+    }
+    return u;
   }
 
   #anyChild(node: number): number {
@@ -166,7 +161,7 @@ export class Ruin {
     tree.cut(node);
     pieces.push(node);
     // A relay that is left with one child may no longer be worth its detour.
-    const stump = tree.trimBottom(above);
+    const stump = trimBottom(tree, above);
     const onlyPasses =
       !tree.goal.isTerminal[stump] && tree.parent[stump] >= 0 && tree.degree[stump] === 2;
     if (onlyPasses && this.#happens(CHANCE.dropPassingRelay))
@@ -185,10 +180,7 @@ export class Ruin {
       end = way.length - 1;
       if (this.#happens(0.5)) break;
     }
-    for (let i = 1; i <= end; i++) {
-      tree.cut(way[i]);
-      tree.link(way[i - 1], way[i]);
-    }
+    raise(tree, way[end]);
     return way[end];
   }
 }

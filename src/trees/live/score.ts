@@ -1,9 +1,12 @@
 import type { LiveTree } from './live-tree.js';
+import type { Pairs } from './pairs.js';
 import type { Score } from './ranking.js';
+import type { WorstPaths } from './worst-paths.js';
 
 /** How a tree ranks. It must have no loose pieces but single members, of which `detached` count against it. */
 export function scoreOf(tree: LiveTree, detached = 0): Score {
-  const { goal, depth, level, cost } = tree;
+  const { goal, depth, level, cost, pairs } = tree;
+  if (pairs?.lateness) return scoreForSenders(tree, pairs, detached);
   const { root, members, deadline, isHopeless, hopLimit, minimize } = goal;
   let late = 0;
   let lateness = 0;
@@ -26,8 +29,9 @@ export function scoreOf(tree: LiveTree, detached = 0): Score {
     tree.steps += members.length;
   }
   const delay = tree.height[root];
-  const measure = minimize === 'cost' ? cost : minimize === 'delay' ? delay : diameterOf(tree);
-  const objective = measure + goal.movePrice * tree.moved;
+  const measure =
+    minimize === 'cost' ? cost : pairs ? Math.max(0, pairs.span.worstBelow(root)) : delay;
+  const objective = measure + surchargeOf(tree);
   return { overload: tree.overload, detached, late, lateness, objective, cost, delay };
 }
 
@@ -41,23 +45,40 @@ export function scoreWithDetached(tree: LiveTree): Score {
   return scoreOf(tree, detached);
 }
 
-/** The diameter passes through a node on the longest way down, since one of its ends is a deepest leaf. */
-function diameterOf(tree: LiveTree): number {
-  const { goal, height, edgeDelay, firstChild, nextSibling } = tree;
-  let diameter = 0;
-  for (let u = goal.root; u >= 0; ) {
-    let deepest = -1;
-    let second = 0;
-    for (let v = firstChild[u]; v >= 0; v = nextSibling[v]) {
-      const reach = height[v] + edgeDelay[v];
-      if (deepest < 0 && reach >= height[u]) deepest = v;
-      else second = Math.max(second, reach);
-      tree.steps++;
-    }
-    if (deepest >= 0) second = Math.max(second, goal.leafDelay[u]);
-    // The ways down on both sides include the node's hop delay, which a path through it takes once.
-    diameter = Math.max(diameter, height[u] + second - (goal.hopDelay?.[u] ?? 0));
-    u = deepest;
+function scoreForSenders(tree: LiveTree, pairs: Pairs, detached: number): Score {
+  const { goal, overload } = tree;
+  const byDelay = excessOf(tree, pairs.lateness);
+  const byHops = excessOf(tree, pairs.extraHops);
+  const late = (goal.isDelayAim ? 0 : byDelay.count) + byHops.count;
+  const lateness = byDelay.sum + byHops.sum * goal.latenessPerHop;
+  const cost = tree.cost + pairs.extraCost;
+  const delay = Math.max(0, pairs.span.worstBelow(goal.root));
+  const objective = (goal.minimize === 'cost' ? cost : delay) + surchargeOf(tree);
+  return { overload, detached, late, lateness, objective, cost, delay };
+}
+
+/** What a tree's objective has beside the measure that it minimises. */
+export function surchargeOf({ goal, moved, toll, totalDelay }: LiveTree): number {
+  return (
+    goal.movePrice * moved + (goal.delayShare > 0 ? goal.delayShare * (totalDelay + toll) : toll)
+  );
+}
+
+const NO_EXCESS = { count: 0, sum: 0 };
+
+/** The members at which a path ends that is longer than 0, and the sum of the longest to each. */
+function excessOf(tree: LiveTree, paths: WorstPaths | undefined): typeof NO_EXCESS {
+  const { root, members } = tree.goal;
+  if (!paths || paths.worstBelow(root) <= 0) return NO_EXCESS;
+  let count = 0;
+  let sum = 0;
+  for (let i = -1; i < members.length; i++) {
+    const member = i < 0 ? root : members[i];
+    const excess = tree.depth[member] < Infinity ? paths.worstTo(member) : 0;
+    if (excess <= 0) continue;
+    count++;
+    sum += excess;
   }
-  return diameter;
+  tree.steps += members.length;
+  return { count, sum };
 }

@@ -16,10 +16,10 @@ interface Rates {
   readonly hopDelay: ((node: number) => number) | undefined;
 }
 
-/** Undefined if no node has any. */
+/** Undefined if no node has any. `onlySender` has no hop delay; it is −1 if several nodes send. */
 export function chargesOf(
   links: Graph,
-  root: number,
+  onlySender: number,
   isTerminal: Uint8Array,
   rates: Rates,
 ): Charges | undefined {
@@ -28,7 +28,7 @@ export function chargesOf(
   const hopDelay = floats(links.size);
   for (let v = 0; v < links.forwarders; v++) {
     if (rates.rent && !isTerminal[v]) rent[v] = rates.rent(v);
-    if (rates.hopDelay && v !== root) hopDelay[v] = rates.hopDelay(v);
+    if (rates.hopDelay && v !== onlySender) hopDelay[v] = rates.hopDelay(v);
   }
   return rent.some(Boolean) || hopDelay.some(Boolean) ? { links, rent, hopDelay } : undefined;
 }

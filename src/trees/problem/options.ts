@@ -22,19 +22,21 @@ export type ByNode = number | ((id: string) => number);
 
 /** What a tree must respect, whoever its members are. */
 export interface Constraints {
-  /** Nodes that never forward. The root still sends. */
+  /** Who sends: `'all'` is the members, and the root if one is given. Default: the root alone. */
+  readonly senders?: 'all' | Iterable<NodeId> | undefined;
+  /** Nodes that never forward. They may still send. */
   readonly leaves?: Iterable<NodeId> | ((id: string) => boolean) | undefined;
-  /** The most delay from the root to a member, inclusive. */
+  /** The most delay from a sender to a member, inclusive. */
   readonly maxDelay?: ByNode | undefined;
-  /** The same, as a multiple of the farthest member's fastest route. The tighter bound holds. */
+  /** The same, as a multiple of the longest of the fastest routes from a sender to a member. The tighter bound holds. */
   readonly maxStretch?: number | undefined;
   /** The most neighbours of a node, its parent included. */
   readonly maxDegree?: ByNode | undefined;
-  /** The most edges from the root to a member. */
+  /** The most edges from a sender to a member. */
   readonly maxHops?: number | undefined;
   /** Added to the cost for each non-member that is used. */
   readonly rent?: ByNode | undefined;
-  /** Added to the delay at each node that forwards, but for the root. */
+  /** Added to the delay at each node that forwards, but for the sender. */
   readonly hopDelay?: ByNode | undefined;
   /** For `sspt`: the hub, which is always permitted. Default: the root. */
   readonly server?: NodeId | undefined;
@@ -48,7 +50,8 @@ export interface Constraints {
 
 /** A group, and the nodes that may carry its traffic. */
 export interface Group {
-  readonly root: NodeId;
+  /** With `senders` it is optional, and says which way the edges point. */
+  readonly root?: NodeId | undefined;
   readonly members: Iterable<NodeId>;
   /** The non-members that may forward. Default: all of them. */
   readonly relays?: Iterable<NodeId> | undefined;
@@ -59,20 +62,23 @@ export const DEGREE = numeric(
   (degree) => degree >= 1 && Math.floor(degree) === degree,
 );
 
-export const DELAY_LIMIT = numeric('a number of at least 0', (delay) => delay >= 0);
+export const LIMIT = numeric('a number of at least 0', (limit) => limit >= 0);
 export const CHARGE = rule('a finite number of at least 0', isWeight);
 
 /** What each option that may be a function must give, and what holds without it. */
 const BY_NODE = {
-  maxDelay: { rule: DELAY_LIMIT, unset: Infinity },
+  maxDelay: { rule: LIMIT, unset: Infinity },
   maxDegree: { rule: DEGREE, unset: Infinity },
+  capacity: { rule: LIMIT, unset: Infinity },
+  maxConnections: { rule: DEGREE, unset: Infinity },
   rent: { rule: CHARGE, unset: 0 },
   hopDelay: { rule: CHARGE, unset: 0 },
 };
 
 export const CONSTRAINT_RULES: Rules<Constraints> = {
+  senders: rule("'all' or a list of ids", (value) => value === 'all' || LIST.accepts(value)),
   leaves: orFunction(LIST),
-  maxDelay: orFunction(DELAY_LIMIT),
+  maxDelay: orFunction(LIMIT),
   maxStretch: numeric('a number of at least 1', (stretch) => stretch >= 1),
   maxDegree: orFunction(DEGREE),
   maxHops: DEGREE,
@@ -89,7 +95,7 @@ export const CONSTRAINT_RULES: Rules<Constraints> = {
 
 /** One node's value of an option that may be a function. */
 export function optionFor(
-  constraints: Pick<Constraints, keyof typeof BY_NODE>,
+  constraints: { readonly [Name in keyof typeof BY_NODE]?: ByNode | undefined },
   option: keyof typeof BY_NODE,
   id: string,
 ): number {

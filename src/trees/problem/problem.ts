@@ -27,14 +27,24 @@ export function searchTermsOf(constraints: Constraints): SearchTerms {
   return { maxHops, minimize, effort, seed };
 }
 
+/** Who sends to whom, where the root is not the only sender. Senders and members are terminals. */
+export interface Senders {
+  readonly sends: Uint8Array;
+  /** Set for the members, of which the root may be one. */
+  readonly receives: Uint8Array;
+  /** The root stands among the forwarders of the graph even then, and may have one neighbour. */
+  readonly isRootLeaf: boolean;
+}
+
 interface Terms extends SearchTerms {
   /** Its weights include the charges. */
   readonly graph: Graph;
   readonly charges?: Charges | undefined;
   readonly root: number;
   readonly server: number;
-  /** Set for the root and the members. */
+  /** Set for the root, the members and the senders. */
   readonly isTerminal: Uint8Array;
+  readonly senders?: Senders | undefined;
   /** The delay bound, with the stretch worked in; the loosest, where members have their own. */
   readonly maxDelay: number;
   readonly ownMaxDelays?: Float64Array | undefined;
@@ -50,6 +60,7 @@ export class Problem implements Terms {
   readonly root: number;
   readonly server: number;
   readonly isTerminal: Uint8Array;
+  readonly senders: Senders | undefined;
   readonly maxDelay: number;
   readonly ownMaxDelays: Float64Array | undefined;
   readonly maxDegree: Terms['maxDegree'];
@@ -58,9 +69,9 @@ export class Problem implements Terms {
   readonly minimize: Objective;
   readonly effort: number;
   readonly seed: number;
-  /** The root, then the other members. They ascend, so the order in which they were listed is lost. */
+  /** The root, then the other terminals. They ascend, so the order in which they were listed is lost. */
   readonly terminals: Int32Array;
-  /** The members other than the root. */
+  /** The terminals other than the root. */
   readonly members: Int32Array;
   /** The searches from the root, which all problems on one graph share. */
   readonly paths: RootPaths;
@@ -72,6 +83,7 @@ export class Problem implements Terms {
     this.root = root;
     this.server = terms.server;
     this.isTerminal = isTerminal;
+    this.senders = terms.senders;
     this.maxDelay = terms.maxDelay;
     this.ownMaxDelays = terms.ownMaxDelays;
     this.maxDegree = terms.maxDegree;
@@ -112,7 +124,8 @@ export class Problem implements Terms {
 
   /** This problem on some nodes of its dense graph, which ascend and include the terminals. They are numbered anew. */
   on(nodes: readonly number[]): Problem {
-    const { ownMaxDelays, maxDegree, leafDelay } = this;
+    const { ownMaxDelays, maxDegree, leafDelay, senders } = this;
+    const pick = (flags: Uint8Array): Uint8Array => Uint8Array.from(nodes, (v) => flags[v]);
     const root = nodes.indexOf(this.root);
     return new Problem({
       ...(this as Terms),
@@ -120,7 +133,12 @@ export class Problem implements Terms {
       charges: undefined,
       root,
       server: root,
-      isTerminal: Uint8Array.from(nodes, (v) => this.isTerminal[v]),
+      isTerminal: pick(this.isTerminal),
+      senders: senders && {
+        ...senders,
+        sends: pick(senders.sends),
+        receives: pick(senders.receives),
+      },
       ownMaxDelays: ownMaxDelays && Float64Array.from(nodes, (v) => ownMaxDelays[v]),
       maxDegree: typeof maxDegree === 'number' ? maxDegree : (v) => maxDegree(nodes[v]),
       leafDelay: leafDelay && Float64Array.from(nodes, (v) => leafDelay[v]),
@@ -138,16 +156,34 @@ export class Problem implements Terms {
     return limitsDelay || this.limitsDegree || this.maxHops < Infinity || this.minimize !== 'cost';
   }
 
+  /** Whether the cheapest tree from the root may not be the best. */
+  get needsLocalSearch(): boolean {
+    return this.isBounded || !this.costsAsFromRoot;
+  }
+
   get limitsDegree(): boolean {
     return this.maxDegree !== Infinity;
   }
 
+  /** The nodes that the bounds on delay and hops are for. */
+  get receivers(): Int32Array {
+    const { senders } = this;
+    return senders ? this.terminals.filter((v) => senders.receives[v]) : this.members;
+  }
+
+  /** Whether a message costs the same whoever sends it, and the graph tells who may forward. */
+  get costsAsFromRoot(): boolean {
+    const { senders, charges, graph } = this;
+    return !senders || ((charges?.links ?? graph).hasSymmetricCosts && !senders.isRootLeaf);
+  }
+
   /** This problem with a delay limit for each member. */
   withMaxDelays(limitOf: (member: number) => number): Problem {
-    if (this.members.length === 0) return this;
-    const limits = floats(this.graph.size);
+    const { receivers } = this;
+    if (receivers.length === 0) return this;
+    const limits = floats(this.graph.size).fill(Infinity);
     let [tightest, loosest] = [Infinity, -Infinity];
-    for (const v of this.members) {
+    for (const v of receivers) {
       limits[v] = limitOf(v);
       tightest = Math.min(tightest, limits[v]);
       loosest = Math.max(loosest, limits[v]);
@@ -171,7 +207,11 @@ export class Problem implements Terms {
 
   /** The most neighbours that a node can have: its degree limit, or 1 for a leaf. */
   capacity(node: number): number {
-    return node < this.graph.forwarders ? this.maxDegreeOf(node) : 1;
+    return this.forwards(node) ? this.maxDegreeOf(node) : 1;
+  }
+
+  forwards(node: number): boolean {
+    return node < this.graph.forwarders && !(node === this.root && this.senders?.isRootLeaf);
   }
 
   reachesAll(parents: Parents): boolean {

@@ -4,6 +4,7 @@ import { type NodeId, toId } from '../../ids.js';
 import { Network } from '../../network/model/network.js';
 import { checkOptions, checkValue, rule } from '../../options.js';
 import { TREE_RULES, type TreeOptions } from '../build.js';
+import { leafTest, noRootError } from '../problem/request.js';
 
 const EDGES = rule(
   'an array of [parent, child]',
@@ -24,27 +25,32 @@ export function checkTree(
   checkValue("The tree's edges", given?.edges, EDGES);
   const network = source instanceof Network ? source : Network.fromGraph(source);
   const tree = { root: toId(given.root), edges: given.edges.map((edge) => edge.map(toId)) };
-  const root = toId(options.root);
-  const terminals = new Set([root, ...Array.from(options.members, toId)]);
+  if (options.root === undefined && options.senders === undefined) throw noRootError();
+  const root = toId(options.root ?? tree.root);
+  const rootIds = options.root === undefined ? [] : [root];
+  const members = Array.from(options.members, toId);
+  const { senders: named = rootIds } = options;
+  const senders = named === 'all' ? [...rootIds, ...members] : Array.from(named, toId);
+  const terminals = new Set([...rootIds, ...members, ...senders]);
   const relays = new Set(Array.from(options.relays ?? network.nodes(), toId));
   if (options.algorithm === 'sspt') relays.add(toId(options.server ?? root));
-  const { leaves = [] } = options;
-  const listed = new Set(typeof leaves === 'function' ? [] : Array.from(leaves, toId));
-  const isLeaf = typeof leaves === 'function' ? leaves : (id: string) => listed.has(id);
+  const isLeaf = leafTest(options.leaves);
 
   const faults: string[] = [];
   if (tree.root !== root) faults.push(`The root is ${show(tree.root)}, not ${show(root)}.`);
   const reached = new Set([tree.root]);
-  const senders = new Set<string>();
+  const childCounts = new Map<string, number>();
   for (const [parent, child] of tree.edges) {
     if (!reached.has(parent)) faults.push(`${show(parent)} sends before it is reached.`);
     if (reached.has(child)) faults.push(`${show(child)} is reached twice.`);
     if (!network.hasNode(parent) || !network.hasNode(child) || !network.link(parent, child)) {
       faults.push(`There is no link from ${show(parent)} to ${show(child)}.`);
     }
-    if (parent !== root && isLeaf(parent)) faults.push(`The leaf ${show(parent)} forwards.`);
+    const isRootOwnEdge =
+      parent === root && (!childCounts.has(root) || senders.every((id) => id === root));
+    if (!isRootOwnEdge && isLeaf(parent)) faults.push(`The leaf ${show(parent)} forwards.`);
     reached.add(child);
-    senders.add(parent);
+    childCounts.set(parent, (childCounts.get(parent) ?? 0) + 1);
   }
   for (const id of terminals) {
     if (!reached.has(id)) faults.push(`The member ${show(id)} is not reached.`);
@@ -52,7 +58,8 @@ export function checkTree(
   for (const id of reached) {
     if (terminals.has(id)) continue;
     if (!relays.has(id)) faults.push(`${show(id)} is not a permitted relay.`);
-    if (!senders.has(id)) faults.push(`The relay ${show(id)} serves no member.`);
+    if ((childCounts.get(id) ?? 0) < (id === root ? 2 : 1))
+      faults.push(`The relay ${show(id)} serves no member.`);
   }
   return faults;
 }

@@ -4,9 +4,11 @@ import { arborescence } from '../../network/kernels/arborescence.js';
 import { pathBack } from '../../network/kernels/search.js';
 import { spanningTree } from '../../network/kernels/spanning.js';
 import { checkReached } from '../problem/errors.js';
+import type { PairTerms } from '../problem/pair-routes.js';
 import type { Parents, Problem } from '../problem/problem.js';
-import { type Limits, type TreeNode, type Unattainable, unattainableFor } from './measure.js';
+import { type Limits, type Unattainable, unattainableAmong, unattainableFor } from './measure.js';
 import { Tree } from './tree.js';
+import type { TreeNode } from './tree-paths.js';
 
 /** The nodes on the ways from the root to the members, parents first. Throws if a member is missing. */
 export function neededNodes(problem: Problem, parents: Parents): Int32Array {
@@ -66,8 +68,13 @@ export function respan(problem: Problem, paths: readonly (readonly number[])[]):
 }
 
 /** The finished tree, without the branches that lead to no member. */
-export function toTree(problem: Problem, parents: Parents, lowerBound?: number): Tree {
-  const { isTerminal, charges } = problem;
+export function toTree(
+  problem: Problem,
+  parents: Parents,
+  lowerBound?: number,
+  pairs?: () => PairTerms,
+): Tree {
+  const { isTerminal, charges, senders } = problem;
   const graph = charges?.links ?? problem.graph;
   const needed = neededNodes(problem, parents);
   const places = ints(graph.size);
@@ -75,13 +82,18 @@ export function toTree(problem: Problem, parents: Parents, lowerBound?: number):
   for (let i = 0; i < needed.length; i++) {
     const v = needed[i];
     const arc = i > 0 ? graph.arc(parents[v], v) : -1;
+    const back = i > 0 && !graph.isSymmetric ? graph.arc(v, parents[v]) : arc;
     places[v] = i;
     nodes.push({
       id: graph.ids[v],
       parent: i > 0 ? places[parents[v]] : -1,
       delay: i > 0 ? graph.delay[arc] : 0,
       cost: i > 0 ? graph.cost[arc] : 0,
+      upDelay: i > 0 ? graph.delay[back] : 0,
+      upCost: i > 0 ? graph.cost[back] : 0,
       relay: !isTerminal[v],
+      sends: senders ? senders.sends[v] === 1 : i === 0,
+      receives: senders ? senders.receives[v] === 1 : i > 0 && isTerminal[v] === 1,
       rent: charges ? charges.rent[v] : 0,
       hopDelay: charges ? charges.hopDelay[v] : 0,
     });
@@ -92,11 +104,13 @@ export function toTree(problem: Problem, parents: Parents, lowerBound?: number):
     maxHops: (place) => problem.maxHopsOf(needed[place]),
   };
   return new Tree(nodes, problem.isBounded ? limits : undefined, lowerBound, () =>
-    unattainableBounds(problem),
+    pairs
+      ? unattainableAmong(pairs(), (v) => problem.maxDelayOf(v), problem.maxHops)
+      : unattainableBounds(problem),
   );
 }
 
-/** The members whose best route misses a bound. */
+/** The members whose best route from the root misses a bound. */
 export function unattainableBounds(problem: Problem): Unattainable[] {
   const { graph, members, maxHops, paths } = problem;
   return Array.from(members).flatMap((v) => {

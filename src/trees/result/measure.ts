@@ -1,23 +1,25 @@
-import { floats, ints } from '../../network/graph/arrays.js';
+import { ints } from '../../network/graph/arrays.js';
 import { lenient } from '../../network/kernels/tolerance.js';
+import { PairRoutes, type PairTerms } from '../problem/pair-routes.js';
+import { pathsFromRoot, pathsFromSenders, type TreeNode } from './tree-paths.js';
 
-/** Every figure takes each edge in the direction from parent to child. */
+/** Every figure takes each edge in the direction of the messages on it. Sums are those of one message, averaged over the senders. */
 export interface Metrics {
   /** The sum of the edges' costs and of the rent. */
   readonly cost: number;
   /** The sum of the edges' delays. */
   readonly totalDelay: number;
-  /** The worst delay from the root to a member, hop delays included. */
+  /** The worst delay from a sender to a member, hop delays included. */
   readonly delay: number;
-  /** The worst delay between any two of the root and the members, with the hop delays of the nodes between. */
+  /** The worst delay between any two nodes that are no relays, with the hop delays of the nodes between. */
   readonly diameter: number;
   /** The most neighbours of any node. */
   readonly degree: number;
-  /** The number of non-members used, the root aside. */
+  /** The number of nodes used that are neither members nor senders, the root aside. */
   readonly relays: number;
   /** The part of the cost that is their rent. */
   readonly rent: number;
-  /** The most edges from the root to a member. */
+  /** The most edges from a sender to a member. */
   readonly hops: number;
 }
 
@@ -37,20 +39,6 @@ export interface Unattainable {
   readonly least: number;
 }
 
-/** A node as a tree is made from it. In a list of them the root comes first, and parents before children. */
-export interface TreeNode {
-  readonly id: string;
-  /** The parent's place in the list; −1 for the root. */
-  readonly parent: number;
-  /** Of the edge from the parent. */
-  readonly delay: number;
-  readonly cost: number;
-  readonly relay: boolean;
-  readonly rent: number;
-  /** What it adds to the delay if it forwards. */
-  readonly hopDelay: number;
-}
-
 /** The limits of each node, by its place in the list. */
 export interface Limits {
   maxDelay(place: number): number;
@@ -58,28 +46,25 @@ export interface Limits {
   maxHops(place: number): number;
 }
 
-/** Every leaf must be the root or a member. */
+/** No leaf may be a relay. */
 export function measure(
   nodes: readonly TreeNode[],
   limits: Limits | undefined,
 ): { metrics: Metrics; violations: Violation[] } {
-  // Upwards: the longest way down from each node, without its own hop delay. It ends at a member.
-  const heights = floats(nodes.length);
   const degrees = ints(nodes.length);
-  let diameter = 0;
-  for (let i = nodes.length - 1; i > 0; i--) {
-    const { parent, delay, hopDelay } = nodes[i];
-    const height = degrees[i] > 0 ? heights[i] + hopDelay + delay : delay;
-    const across = degrees[parent] > 0 ? heights[parent] + nodes[parent].hopDelay + height : height;
-    diameter = Math.max(diameter, across);
-    heights[parent] = Math.max(heights[parent], height);
+  const sendersBelow = ints(nodes.length);
+  for (let i = nodes.length - 1; i >= 0; i--) {
+    const { parent, sends } = nodes[i];
+    if (sends) sendersBelow[i]++;
+    if (i === 0) break;
+    sendersBelow[parent] += sendersBelow[i];
     degrees[parent]++;
     degrees[i]++;
   }
+  const senderCount = sendersBelow[0];
+  const { arrivals, levels, diameter } =
+    senderCount === 1 && nodes[0].sends ? pathsFromRoot(nodes) : pathsFromSenders(nodes);
 
-  // Downwards: the delay and the hops from the root, and the sums.
-  const depths = heights;
-  const levels = ints(nodes.length);
   let cost = 0;
   let totalDelay = 0;
   let delay = 0;
@@ -89,15 +74,15 @@ export function measure(
   let hops = 0;
   for (let i = 0; i < nodes.length; i++) {
     const node = nodes[i];
-    depths[i] = i > 0 ? depths[node.parent] + (nodes[node.parent].hopDelay + node.delay) : 0;
-    if (i > 0) levels[i] = levels[node.parent] + 1;
-    cost += node.cost + node.rent;
+    const upShare = sendersBelow[i] && sendersBelow[i] / senderCount;
+    cost += node.cost + upShare * (node.upCost - node.cost) + node.rent;
+    totalDelay += node.delay + upShare * (node.upDelay - node.delay);
     rent += node.rent;
-    totalDelay += node.delay;
-    delay = Math.max(delay, depths[i]);
-    hops = Math.max(hops, levels[i]);
     degree = Math.max(degree, degrees[i]);
     if (node.relay) relays++;
+    if (!node.receives) continue;
+    delay = Math.max(delay, arrivals[i]);
+    hops = Math.max(hops, levels[i]);
   }
 
   const violations: Violation[] = [];
@@ -106,8 +91,8 @@ export function measure(
       violations.push(Object.freeze({ node: nodes[i].id, bound, value, limit }));
   };
   for (let i = 0; limits && i < nodes.length; i++) {
-    if (i > 0 && !nodes[i].relay) {
-      check(i, 'delay', depths[i], limits.maxDelay(i));
+    if (nodes[i].receives) {
+      check(i, 'delay', arrivals[i], limits.maxDelay(i));
       check(i, 'hops', levels[i], limits.maxHops(i));
     }
     check(i, 'degree', degrees[i], limits.maxDegree(i));
@@ -126,4 +111,21 @@ export function unattainableFor(
     bounds.push({ node, bound: 'delay', limit: maxDelay, least: fastest });
   if (fewestHops > maxHops) bounds.push({ node, bound: 'hops', limit: maxHops, least: fewestHops });
   return bounds;
+}
+
+/** The limits that members miss even by their best routes from some sender. */
+export function unattainableAmong(
+  pairs: PairTerms,
+  maxDelayOf: (member: number) => number,
+  maxHops: number,
+): Unattainable[] {
+  const delays = new PairRoutes(pairs).longestBeyond(maxDelayOf);
+  const hops = new PairRoutes(pairs, 'hops').longestBeyond(() => maxHops);
+  return pairs.members.flatMap((v) =>
+    unattainableFor(
+      pairs.links.ids[v],
+      { maxDelay: maxDelayOf(v), maxHops },
+      { fastest: delays.get(v) ?? 0, fewestHops: hops.get(v) ?? 0 },
+    ),
+  );
 }

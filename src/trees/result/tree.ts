@@ -7,10 +7,10 @@ import {
   type Limits,
   type Metrics,
   measure,
-  type TreeNode,
   type Unattainable,
   type Violation,
 } from './measure.js';
+import type { TreeNode } from './tree-paths.js';
 
 export type Edge = readonly [parent: string, child: string];
 
@@ -30,7 +30,7 @@ export class Tree {
   readonly #unattainable: readonly Unattainable[];
   #index: Map<string, Entry> | undefined;
 
-  /** @internal Every leaf must be the root or a member. `unattainable` is called only if a bound is missed. */
+  /** @internal No leaf may be a relay. `unattainable` is called only if a bound is missed. */
   constructor(
     nodes: readonly TreeNode[],
     limits: Limits | undefined,
@@ -59,18 +59,54 @@ export class Tree {
     return this.#unattainable.map((bound) => ({ ...bound }));
   }
 
+  /** The nodes whose messages the metrics and the bounds are for. */
+  get senders(): string[] {
+    return this.#nodes.filter(({ sends }) => sends).map(({ id }) => id);
+  }
+
   has(id: NodeId): boolean {
     return this.#entries().has(toId(id));
   }
 
-  /** The node that sends to `id`; undefined for the root. */
+  /** The next node on the way to the root; undefined for the root. */
   parent(id: NodeId): string | undefined {
-    return this.#entry(id).parent;
+    return this.#entry(id).above?.node.id;
   }
 
-  /** The nodes that `id` sends to. */
+  /** The nodes to which `id` passes the root's messages. */
   children(id: NodeId): readonly string[] {
     return this.#entry(id).children;
+  }
+
+  /** The nodes to which `node` passes a message: all its neighbours but the one that it `cameFrom`. A sender leaves that out. */
+  nextHops(node: NodeId, cameFrom?: NodeId): readonly string[] {
+    const { above, children } = this.#entry(node);
+    const from = cameFrom === undefined ? undefined : toId(cameFrom);
+    if (from === above?.node.id) return children;
+    const neighbours = above ? [above.node.id, ...children] : children;
+    const others = neighbours.filter((id) => id !== from);
+    if (from === undefined || others.length < neighbours.length) return others;
+    throw new ArborcastError(
+      'UNKNOWN_NODE',
+      `${show(from)} is no neighbour of ${show(toId(node))} in this tree, so no message comes from it.`,
+    );
+  }
+
+  /** The delay of a message from one node to another along the tree, with the hop delays of the nodes between. */
+  delayBetween(from: NodeId, to: NodeId): number {
+    const [first, last] = [this.#entry(from), this.#entry(to)];
+    let [up, down, delay] = [first, last, 0];
+    while (up !== down) {
+      if (up.level > down.level) {
+        delay += (up === first ? 0 : up.node.hopDelay) + up.node.upDelay;
+        up = up.above as Entry;
+      } else {
+        const above = down.above as Entry;
+        delay += (above === first ? 0 : above.node.hopDelay) + down.node.delay;
+        down = above;
+      }
+    }
+    return delay;
   }
 
   /** The delay from the root to `id`, along the tree, hop delays included. */
@@ -101,26 +137,30 @@ export class Tree {
   #entries(): Map<string, Entry> {
     if (!this.#index) {
       const entries: Entry[] = [];
-      for (const { id, parent, delay } of this.#nodes) {
-        const above: Entry | undefined = entries[parent];
-        above?.children.push(id);
+      for (const node of this.#nodes) {
+        const above: Entry | undefined = entries[node.parent];
+        const hopDelay = node.parent > 0 ? above.node.hopDelay : 0;
+        above?.children.push(node.id);
         entries.push({
-          id,
-          parent: above?.id,
+          node,
+          above,
           children: [],
-          delay: above ? above.delay + (this.#nodes[parent].hopDelay + delay) : 0,
+          level: above ? above.level + 1 : 0,
+          delay: above ? above.delay + (hopDelay + node.delay) : 0,
         });
       }
       for (const { children } of entries) Object.freeze(children);
-      this.#index = new Map(entries.map((entry) => [entry.id, entry]));
+      this.#index = new Map(entries.map((entry) => [entry.node.id, entry]));
     }
     return this.#index;
   }
 }
 
 interface Entry {
-  readonly id: string;
-  readonly parent: string | undefined;
+  readonly node: TreeNode;
+  readonly above: Entry | undefined;
   readonly children: string[];
+  /** The edges and the delay from the root. */
+  readonly level: number;
   readonly delay: number;
 }

@@ -1,5 +1,5 @@
-import { flags, floats, ints } from '../network/graph/arrays.js';
-import { Graph } from '../network/graph/graph.js';
+import { flags, floats, ints } from './arrays.js';
+import { Graph } from './graph.js';
 
 /** Some of a graph's links. */
 export class LinkChoice {
