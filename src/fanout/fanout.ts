@@ -41,7 +41,7 @@ export interface Update<Payload> {
   readonly bytes: number;
   /** The farthest tier that is due; 0 is the own tile. */
   readonly tier: number;
-  /** The node at which it starts. */
+  /** The node at which it starts: its publisher if that is one of the tile's `senders`, and else the tree's root. */
   readonly root: string;
   /** @internal */
   readonly hops: Hops;
@@ -79,7 +79,7 @@ export class TreeFanout<Payload = unknown> {
   readonly #aoi: AoiManager;
   readonly #filter: DynFilter | undefined;
   readonly #tiers: Tiers;
-  readonly #isBilled: (id: string, root: string) => boolean;
+  readonly #isBilled: (id: string, root: string | undefined) => boolean;
   readonly #states = new Map<string, State<Payload>>();
   readonly #scheduler: ThinningScheduler<State<Payload>>;
   #events: Message<Payload>[] = [];
@@ -103,8 +103,8 @@ export class TreeFanout<Payload = unknown> {
     const costs: Costs<State<Payload>> = {
       tileOf: ({ tile }) => tile,
       subscribersOf: ({ tile }) => this.#route(tile, 0).subscriberCount,
-      bytesOf: ({ tile, bytes }, nearest, farthest) =>
-        bytes * this.#hops(tile, nearest, farthest).billedEdges,
+      bytesOf: ({ tile, bytes, publisher }, nearest, farthest) =>
+        bytes * this.#hops(tile, nearest, farthest, publisher).billedEdges,
     };
     this.#scheduler = new ThinningScheduler(this.#tiers);
     if (filter) this.#scheduler.setQuota({ filter, costs });
@@ -175,15 +175,14 @@ export class TreeFanout<Payload = unknown> {
       tier: number,
       hops: Hops,
     ): void => {
-      const { root } = this.#route(tile, tier);
+      const root = this.#route(tile, tier).sourceOf(publisher);
       if (root !== undefined && hops.recipients.size > 0)
         updates.push({ tile, publisher, payload, bytes, tier, root, hops });
     };
 
     this.#forgetStaleRoutes();
     for (const state of this.#movedFrom.size > 0 ? this.#scheduler.pending : []) {
-      const { tile, sentTier } = state;
-      if (sentTier >= 0) send(state, sentTier, this.#toPromoted(tile, sentTier));
+      if (state.sentTier >= 0) send(state, state.sentTier, this.#toPromoted(state));
     }
     this.#movedFrom.clear();
     const events = this.#events.map((event) => ({
@@ -195,15 +194,16 @@ export class TreeFanout<Payload = unknown> {
       filter?.offer(tile, bytes * hops.billedEdges, 0, this.#route(tile, 0).subscriberCount);
 
     for (const state of this.#scheduler.run(nowMs)) {
-      const { tile, sentTier, sentTierBefore } = state;
-      send(state, sentTier, this.#hops(tile, sentTierBefore + 1, sentTier));
+      const { tile, publisher, sentTier, sentTierBefore } = state;
+      send(state, sentTier, this.#hops(tile, sentTierBefore + 1, sentTier, publisher));
       if (state.isRemoved && !state.isPending) this.#states.delete(state.publisher);
     }
     // The budget slows everything but a player's own state.
     for (const state of filter?.slowdown ? this.#scheduler.pending : []) {
       if (state.sentTier >= 0 || state.publishedTick !== this.#tick - 1) continue;
       const route = this.#route(state.tile, 0);
-      if (route.isSubscriber(state.publisher)) send(state, 0, route.to([state.publisher]));
+      const { publisher } = state;
+      if (route.isSubscriber(publisher)) send(state, 0, route.to([publisher], publisher));
     }
     for (const event of events) send(event, last, event.hops);
 
@@ -213,7 +213,7 @@ export class TreeFanout<Payload = unknown> {
     return updates;
   }
 
-  /** The children that `node` sends an update to: those with a subscriber below who is due. It allocates nothing. */
+  /** The neighbours that `node` sends an update to: those with a subscriber behind them who is due. It allocates nothing. */
   forward(update: Update<Payload>, node: NodeId): readonly string[] {
     return hopsOf(update).children.get(toId(node)) ?? NOBODY;
   }
@@ -238,13 +238,14 @@ export class TreeFanout<Payload = unknown> {
   }
 
   /** Those who have moved into a tier that already got a tile's state, from one that did not. */
-  #toPromoted(name: string, sentTier: number): Hops {
+  #toPromoted({ tile: name, sentTier, publisher }: State<Payload>): Hops {
     const route = this.#route(name, sentTier);
     const { tile } = this.#routes.get(name) as TileRoutes;
     const wasBeyond = (id: string): boolean =>
       this.#movedFrom.has(id) && this.#tierOf(this.#movedFrom.get(id), tile) > sentTier;
     return route.to(
       route.subscribers.slice(0, sentTier + 1).flatMap((ids) => ids.filter(wasBeyond)),
+      publisher,
     );
   }
 
@@ -252,8 +253,8 @@ export class TreeFanout<Payload = unknown> {
     return viewer ? this.#tiers.at(this.#aoi.grid.tiling.distance(viewer, column, row)) : Infinity;
   }
 
-  #hops(tile: string, nearest: number, farthest: number): Hops {
-    return this.#route(tile, farthest).toTiers(nearest, farthest);
+  #hops(tile: string, nearest: number, farthest: number, publisher?: string): Hops {
+    return this.#route(tile, farthest).toTiers(nearest, farthest, publisher);
   }
 
   #route(name: string, farthest: number): Route {

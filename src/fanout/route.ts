@@ -35,14 +35,17 @@ export class Route {
   readonly subscriberCount: number = 0;
   readonly #parents = new Map<string, string>();
   readonly #isBilled: (id: string) => boolean;
-  readonly #hops: Hops[] = [];
+  /** The nodes in the tree that send their own updates, the root aside. */
+  readonly #senders = new Set<string>();
+  /** By the node at which they start, and by their tiers. */
+  readonly #hops = new Map<string | undefined, Hops[]>();
 
   constructor(
     { network, groups }: Forest,
     name: string,
     tierCount: number,
     tierOf: (id: string) => number,
-    isBilled: (id: string, root: string) => boolean,
+    isBilled: (id: string, root: string | undefined) => boolean,
   ) {
     const group = groups.get(name);
     const root = group && group.root !== NO_NODE ? network.idOf(group.root) : undefined;
@@ -52,7 +55,11 @@ export class Route {
     group?.forEachEdge((parent, child) =>
       this.#parents.set(network.idOf(child), network.idOf(parent)),
     );
-    this.#isBilled = (id) => isBilled(id, root as string);
+    // A member that is only taken as the root is a player like any other.
+    const givenRoot = group?.tree.context.settings.root === undefined ? undefined : root;
+    this.#isBilled = (id) => isBilled(id, givenRoot);
+    for (const node of group?.tree.senders ? group.senderNodes() : [])
+      if (this.#parents.has(network.idOf(node))) this.#senders.add(network.idOf(node));
     for (const node of group?.allMembers() ?? []) {
       const id = network.idOf(node);
       if (id !== root && !this.#parents.has(id)) continue;
@@ -60,21 +67,30 @@ export class Route {
     }
   }
 
+  /** The node at which a publisher's updates start: itself if it is a sender, and else the root. */
+  sourceOf(publisher: string | undefined): string | undefined {
+    return publisher !== undefined && this.#senders.has(publisher) ? publisher : this.root;
+  }
+
   /** The hops to the subscribers of the tiers from `nearest` to `farthest`. */
-  toTiers(nearest: number, farthest: number): Hops {
+  toTiers(nearest: number, farthest: number, publisher?: string): Hops {
+    const source = this.sourceOf(publisher);
+    const known = this.#hops.get(source) ?? [];
+    if (known.length === 0) this.#hops.set(source, known);
     const key = nearest * this.subscribers.length + farthest;
-    this.#hops[key] ??= this.to(
+    known[key] ??= this.to(
       ([] as string[]).concat(...this.subscribers.slice(nearest, farthest + 1)),
+      publisher,
     );
-    return this.#hops[key];
+    return known[key];
   }
 
   isSubscriber(id: string): boolean {
     return this.toTiers(0, this.subscribers.length - 1).recipients.has(id);
   }
 
-  to(recipients: readonly string[]): Hops {
-    const parents = this.#parents;
+  to(recipients: readonly string[], publisher?: string): Hops {
+    const parents = this.#parentsFrom(this.sourceOf(publisher));
     const children = new Map<string, string[]>();
     const reached = new Set<string>();
     let billedEdges = 0;
@@ -92,5 +108,15 @@ export class Route {
       }
     }
     return new Hops({ children, recipients }, billedEdges);
+  }
+
+  /** For each node, the one from which it gets what starts at `source`. */
+  #parentsFrom(source: string | undefined): ReadonlyMap<string, string> {
+    if (source === undefined || source === this.root) return this.#parents;
+    const parents = new Map(this.#parents);
+    parents.delete(source);
+    for (let id = source; id !== this.root; id = this.#parents.get(id) as string)
+      parents.set(this.#parents.get(id) as string, id);
+    return parents;
   }
 }
