@@ -28,7 +28,7 @@ export interface Case {
   hopDelay?: number;
 }
 
-export function readCases(name: string): Case[] {
+export function readCases<Kind = Case>(name: string): Kind[] {
   return JSON.parse(readFileSync(join(ROOT, 'cases', `${name}.json`), 'utf8'));
 }
 

@@ -15,6 +15,7 @@ import { peers } from './peers.js';
 import { quality } from './quality.js';
 import { relays } from './relays/index.js';
 import { scale } from './scale.js';
+import { sharing } from './sharing.js';
 import { sockets } from './sockets.js';
 import { speed } from './speed.js';
 import { tiles } from './tiles.js';
@@ -33,6 +34,7 @@ const SECTIONS = new Map<string, (sweepMs: number) => Promise<void>>(
     builds,
     churn,
     tiles,
+    sharing,
     forwarding,
     world,
     growth,

@@ -178,6 +178,10 @@ it('plots the simulations', () => {
   expect(aoi.all('.card [aria-label=line] path')).toHaveLength(2 * 6 * 2);
   const { bySize } = JSON.parse(aoi.stdout).runs[0];
   const [card] = aoi.all('.card');
+  const [, mesh] = JSON.parse(aoi.stdout).architectures;
+  expect(aoi.texts('td')).toEqual(
+    expect.arrayContaining(['full mesh', mesh.meanUpload.toFixed(1)]),
+  );
   expect(aoi.text).toContain(
     `Means over the ${bySize.reduce((sum, { events }) => sum + events, 0)} of 200 joins`,
   );

@@ -37,6 +37,15 @@ describe('compare', () => {
 });
 
 describe('tree', () => {
+  it('holds the bound between any two with --senders all', () => {
+    const file = scratchFile('line.csv', 'source,target,delay\na,b,10\nb,c,10\n');
+    const run = (...flags) =>
+      arborcast('tree', file, '--root', 'b', '--max-delay', '15', '--json', ...flags);
+    expect([run().status, run('--senders', 'a').status]).toEqual([0, 2]);
+    const { violations } = JSON.parse(run('--senders', 'all').stdout);
+    expect(violations.map(({ node, value }) => `${node} ${value}`)).toEqual(['a 20', 'c 20']);
+  });
+
   it('draws the tree', () => {
     expect(
       arborcast('tree', 'fixtures/pings.csv', '--root', 'origin', '--members', 'zoë, ana').stdout,

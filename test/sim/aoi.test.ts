@@ -59,3 +59,28 @@ it('runs from the command line, on a file too', () => {
     /reducers must be a list of some of spg/,
   );
 });
+
+it('compares trees with a central server and a full mesh, as a count by hand does', () => {
+  // On a torus of 2 × 2 tiles at range 1, each of four players sees the three others.
+  const ids = ['a', 'b', 'c', 'd'];
+  const network = Network.fromMatrix(
+    ids,
+    ids.map((_, i) => ids.map((_, j) => 10 * Math.abs(i - j))),
+  );
+  const scenario = { network, algorithms: ['spt'], reducers: ['cm'], events: 5, maxConnections: 2 };
+  const [central, mesh, trees, limited] = simulateAoi(scenario).architectures;
+  expect(central).toMatchObject({
+    meanUpload: 1,
+    mostConnections: 1,
+    serverUpload: 12,
+    meanDelay: 20,
+  });
+  expect(mesh).toMatchObject({
+    meanUpload: 3,
+    meanConnections: 3,
+    worstDelay: 30,
+    serverUpload: 0,
+  });
+  expect(trees).toMatchObject({ meanUpload: 3, worstDelay: 30, undelivered: 0 });
+  expect(limited).toMatchObject({ meanUpload: 3, mostConnections: 2, undelivered: 0 });
+});
