@@ -227,6 +227,7 @@ export class GroupTree extends ScopedTree {
     const { fastest } = goal;
     const { maxDegree, isTerminal, deadline, leafDelay } = goal;
     const { maxDelays, maxReferences } = this;
+    const isLimited = this.sharedDegreeAt !== undefined;
     for (let v = 0; v < view.size; v++) {
       const isMember = maxDelays[v] >= 0 && (v !== root || senders !== undefined);
       const leafCount = leaves && view.roles[v] ? leaves.countAt(v) : 0;
@@ -238,7 +239,7 @@ export class GroupTree extends ScopedTree {
         );
         limit = Math.min(maxDelays[v], leeway * stretched);
       }
-      let room = this.#degreeLimitOf(v);
+      let room = isLimited ? this.#degreeLimitOf(v) : scope.maxDegree[v];
       let longest = 0;
       // A home is a terminal that leaves room and time for its leaves.
       if (leaves && leafCount > 0) {

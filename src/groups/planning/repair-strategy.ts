@@ -20,8 +20,8 @@ const STEPS_PER_ARRIVAL = { least: 1000, perMember: 150, mostMembers: 20 } as co
 const MOST_STEPS_PER_CALL = 100_000;
 /** The assignment leaves little to gain in a large tree of homes, which gets at most this many steps in one call, and in all. */
 const HOME_STEPS = { perCall: 20_000, owed: 200_000 } as const;
-/** The worst delay, the diameter and a tree with senders are harder to improve than the cost from one root, and get this many times the steps. */
-const HARD_FACTOR = 8;
+/** Other aims are harder to improve than the cost from one root, and get this many times the steps. */
+const DIFFICULTY = { cost: 1, delay: 8, diameter: 6, senders: 8 } as const;
 /** The search for a tree in which nobody is late: its most steps at first, after a build has failed and for a limit that is only an aim, and its temperature. */
 const RESCUE = {
   steps: 500_000,
@@ -97,7 +97,7 @@ function lookForSavings({ tree, job, repair, tools }: Planning, isCrowd: boolean
 /** How many times the usual steps a tree gets. Few open links leave few trees to choose from. */
 function difficultyOf({ senders, isForHomes, live, context }: GroupTree): number {
   if (context.settings.maxConnections !== undefined && !isForHomes) return 1;
-  return senders || live.goal.minimize !== 'cost' ? HARD_FACTOR : 1;
+  return senders ? DIFFICULTY.senders : DIFFICULTY[live.goal.minimize];
 }
 
 /** Tries ever dearer means while a member is left out or late, and says whether one has helped them all. */

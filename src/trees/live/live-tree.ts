@@ -140,7 +140,7 @@ export class LiveTree implements JournalledTree {
     const exists = view.read(this.parent[node], node);
     this.edgeCost[node] = exists ? view.cost : 0;
     this.edgeDelay[node] = exists ? view.delay : 0;
-    this.pairs?.weigh(node, this.parent[node], exists);
+    this.pairs?.weigh(node, this.parent[node], this.edgeDelay[node]);
   }
 
   /** Works out all that follows from the edges and the goal. */
@@ -217,8 +217,9 @@ export class LiveTree implements JournalledTree {
    * path that begins or ends there is.
    */
   hasLateMember(node: number): boolean {
-    const { lateness, extraHops } = this.pairs ?? {};
-    if (lateness) return lateness.passesZero(node) || extraHops?.passesZero(node) === true;
+    const { pairs } = this;
+    if (pairs?.lateness)
+      return pairs.lateness.passesZero(node) || pairs.extraHops?.passesZero(node) === true;
     return (
       this.depth[node] > this.due[node] ||
       (this.goal.limitsHops && this.level[node] > this.dueLevel[node])

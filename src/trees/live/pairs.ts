@@ -15,9 +15,6 @@ export class Pairs {
   /** The senders in a node's subtree, and in all. */
   sendersBelow = NO_FLOATS;
   senderCount = 0;
-  /** The weights towards the parent of the edge that was last read. */
-  upDelay = FLOAT_ZERO;
-  extraUpCost = FLOAT_ZERO;
   /** By node: how much more its edge costs towards the parent than from it. */
   #extraUpCosts = NO_FLOATS;
   /** Over all edges: that extra cost times the senders who pay it, and the sum of its size. */
@@ -54,31 +51,33 @@ export class Pairs {
   }
 
   /**
-   * Sets `upDelay` and `extraUpCost` for the arc from `above` to `node`, which the view has just read. Without senders
-   * a diameter takes each link from parent to child, whichever way its path runs.
+   * The delay from `node` to `above`, given that of the other direction. Without senders a diameter takes each link from
+   * parent to child, whichever way its path runs.
    */
-  readUp(node: number, above: number): void {
-    const { view, senders, hopDelay, rent } = this.#goal;
-    if (!senders) {
-      this.upDelay = hopDelay ? view.delay - hopDelay[above] + hopDelay[node] : view.delay;
-      return;
-    }
-    const downCost = rent ? view.cost - rent[node] + rent[above] : view.cost;
-    view.read(node, above);
-    this.upDelay = view.delay;
-    this.extraUpCost = view.cost - downCost;
+  upDelayOf(node: number, above: number, downDelay: number): number {
+    const { view, senders, hopDelay } = this.#goal;
+    if (senders) return view.read(node, above) ? view.delay : 0;
+    return hopDelay ? downDelay - hopDelay[above] + hopDelay[node] : downDelay;
   }
 
-  /** Takes the weights of a node's edge, which the view has just read if it `exists`. */
-  weigh(node: number, above: number, exists: boolean): void {
+  /** How much more a link costs from `node` to `above` than the other way, rent aside. */
+  extraUpCostOf(node: number, above: number): number {
+    const { view, rent } = this.#goal;
+    if (!view.read(above, node)) return 0;
+    const downCost = rent ? view.cost - rent[node] + rent[above] : view.cost;
+    view.read(node, above);
+    return view.cost - downCost;
+  }
+
+  /** Takes the weights of a node's edge. */
+  weigh(node: number, above: number, downDelay: number): void {
     const { span, lateness } = this;
-    span.down[node] = exists ? this.#goal.view.delay : 0;
-    if (exists) this.readUp(node, above);
-    span.up[node] = exists ? this.upDelay : 0;
+    span.down[node] = downDelay;
+    span.up[node] = this.upDelayOf(node, above, downDelay);
     if (!lateness) return;
-    lateness.down[node] = span.down[node];
+    lateness.down[node] = downDelay;
     lateness.up[node] = span.up[node];
-    this.#extraUpCosts[node] = exists ? this.extraUpCost : 0;
+    this.#extraUpCosts[node] = this.extraUpCostOf(node, above);
   }
 
   /** Takes note that a node, whose edge is weighed, has been hung from `above`; or with a `sign` of −1, cut from it. */
@@ -128,7 +127,9 @@ export class Pairs {
       this.sendersBelow[v] = count;
       this.senderCount += count;
     }
-    for (const paths of [span, lateness, extraHops]) paths?.invalidateAll();
+    span.invalidateAll();
+    lateness?.invalidateAll();
+    extraHops?.invalidateAll();
   }
 
   addUp(node: number, above: number): void {

@@ -85,14 +85,11 @@ export class PlacePricer {
 
   /** Lets an idle relay's way down lead through `via`, over an arc of this delay. `tollOfRelay` must just have priced it. */
   extendWay(relay: number, via: number, delay: number): void {
-    const { pairs, sharing, goal } = this.#tree;
+    const { pairs, sharing } = this.#tree;
     this.delay[relay] = this.delay[via] + delay;
     this.hops[relay] = this.hops[via] + 1;
     if (sharing) this.#opens[relay] = sharing.tolls.opens ? 1 : 0;
-    if (!pairs) return;
-    goal.view.read(relay, via);
-    pairs.readUp(via, relay);
-    this.#delayBack[relay] = this.#delayBack[via] + pairs.upDelay;
+    if (pairs) this.#delayBack[relay] = this.#delayBack[via] + pairs.upDelayOf(via, relay, delay);
   }
 
   /** Adds to `price` what a place's delays, moves and tolls cost. It may stop once the sum is at `best`. */
@@ -110,7 +107,10 @@ export class PlacePricer {
     if (goal.movePrice > 0) total += goal.movePrice * this.#moves(via, above, below);
     if (sharing) total += this.#tolls(sharing, via, above, below);
     if (!goal.senders) total += this.#fromRoot(via, above, below, delayIn, delayOut);
-    return pairs && total < best ? total + this.#betweenPairs(pairs, via, above, below) : total;
+    if (!pairs || total >= best) return total;
+    this.#toAbove.back = delayIn;
+    this.#toBelow.out = delayOut;
+    return total + this.#betweenPairs(pairs, via, above, below);
   }
 
   /** The price of the paths from the root. `delayIn` is that of the arc into `via`, and `delayOut` of its arc to `below`. */
@@ -144,27 +144,19 @@ export class PlacePricer {
   /** The price of the paths that would run between any two nodes through the place. */
   #betweenPairs(pairs: Pairs, via: number, above: number, below: number): number {
     const { goal } = this.#tree;
-    const { view } = goal;
     const { prices } = this;
     const { span, lateness, extraHops } = pairs;
-    const [toTop, toAbove, toBelow] = [this.#toTop, this.#toAbove, this.#toBelow];
-    view.read(above, via);
-    toAbove.back = view.delay;
-    pairs.readUp(via, above);
-    toAbove.out = pairs.upDelay;
+    const toTop = this.#toTop;
+    const toAbove = this.#toAbove;
+    const toBelow = this.#toBelow;
     toTop.out = this.delay[via];
     toTop.back = this.#delayBack[via];
+    toAbove.out = pairs.upDelayOf(via, above, toAbove.back);
+    if (below >= 0) toBelow.back = pairs.upDelayOf(below, via, toBelow.out);
     const isByCost = goal.minimize === 'cost';
     // The piece's senders pay for its new edge in the other direction.
-    let total = isByCost
-      ? (pairs.extraUpCost * pairs.sendersBelow[this.#top]) / (pairs.senderCount || 1)
-      : 0;
-    if (below >= 0) {
-      view.read(via, below);
-      toBelow.out = view.delay;
-      pairs.readUp(below, via);
-      toBelow.back = pairs.upDelay;
-    }
+    const senders = isByCost ? pairs.sendersBelow[this.#top] : 0;
+    let total = senders > 0 ? (pairs.extraUpCostOf(via, above) * senders) / pairs.senderCount : 0;
     this.#tree.steps += STEPS.pairs;
     if (!isByCost) total += this.#overshoot(this.#worst(span, above, below, toAbove, toBelow));
     if (!lateness) return total;

@@ -180,7 +180,10 @@ export class WorstPaths {
   #spread(node: number): void {
     const { firstChild, nextSibling } = this.#tree;
     const { up, down } = this;
-    const [ins, outs, restIn, restOut] = [this.#in, this.#out, this.#restIn, this.#restOut];
+    const ins = this.#in;
+    const outs = this.#out;
+    const restIn = this.#restIn;
+    const restOut = this.#restOut;
     let longestIn = Math.max(this.start[node], restIn[node] + down[node]);
     let longestOut = Math.max(this.end[node], up[node] + restOut[node]);
     let secondIn = -Infinity;
@@ -206,7 +209,9 @@ export class WorstPaths {
   #update(top: number): void {
     const { firstChild, nextSibling } = this.#tree;
     const { start, end, up, down } = this;
-    const [ins, outs, worsts] = [this.#in, this.#out, this.#worst];
+    const ins = this.#in;
+    const outs = this.#out;
+    const worsts = this.#worst;
     const isStale = this.#isStale;
     const stack = this.#stack;
     let count = 1;
