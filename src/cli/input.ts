@@ -137,7 +137,9 @@ export async function loadInput(path: string | undefined, flags: TreeFlags): Pro
     effort,
     seed,
   };
-  const note = say(`Group: root ${printable(root)} and ${counted(others.length, 'member')}${how}.`);
+  const note = say(
+    `Group: root ${printable(root)} and ${counted(others.length, 'member')}${how}.${senders ? ` ${senders === 'all' ? 'All send' : `The senders are ${showAll(senders)}`}.` : ''}`,
+  );
   return { ...fleet, options, notes: [...fleet.notes, note] };
 }
 

@@ -13,12 +13,13 @@ const MAX_INDENT = 200;
 
 export function drawTree({ options }: Input, tree: Tree): string {
   const roleOf = rolesIn(options, tree);
+  const worstArrival = arrivalsIn(tree);
   const lines: string[] = [];
   const pending = [{ id: tree.root, branch: '', indent: '' }];
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { id, branch, indent } = next;
     const role = id === tree.root ? ' (root)' : roleOf(id) === 'member' ? '' : ` (${roleOf(id)})`;
-    lines.push(`${branch}${printable(id)}${role}  ${formatNumber(tree.delayTo(id))}`);
+    lines.push(`${branch}${printable(id)}${role}  ${formatNumber(worstArrival(id).delay)}`);
     tree
       .children(id)
       .toReversed()
@@ -35,11 +36,25 @@ export function drawTree({ options }: Input, tree: Tree): string {
   const gap = describeGap(tree);
   if (gap) lines.push(`The cost is ${gap}.`);
   for (const { node, bound, value, limit } of tree.violations) {
+    const from =
+      options.senders && bound === 'delay' ? ` from ${printable(worstArrival(node).sender)}` : '';
     lines.push(
-      `missed: ${printable(node)} has ${bound} ${formatNumber(value)}, above ${formatNumber(limit)}`,
+      `missed: ${printable(node)} has ${bound} ${formatNumber(value)}${from}, above ${formatNumber(limit)}`,
     );
   }
   return lines.join('\n');
+}
+
+/** For a node: the sender whose messages take longest to reach it, and how long. */
+function arrivalsIn(tree: Tree): (id: string) => { sender: string; delay: number } {
+  const { senders, root } = tree;
+  return (id) =>
+    senders
+      .map((sender) => ({
+        sender,
+        delay: sender === root ? tree.delayTo(id) : tree.delayBetween(sender, id),
+      }))
+      .reduce((a, b) => (b.delay > a.delay ? b : a));
 }
 
 function rolesIn(options: Input['options'], tree: Tree): (id: string) => string {
@@ -49,6 +64,7 @@ function rolesIn(options: Input['options'], tree: Tree): (id: string) => string 
 
 function edgesOf({ network, options }: Input, tree: Tree) {
   const roleOf = rolesIn(options, tree);
+  const worstArrival = arrivalsIn(tree);
   return tree.edges.map(([parent, child]) => ({
     parent,
     child,
@@ -56,7 +72,7 @@ function edgesOf({ network, options }: Input, tree: Tree) {
     role: roleOf(child),
     rent: roleOf(child) === 'relay' ? optionFor(options, 'rent', child) : 0,
     // Sums of decimals end in stray digits.
-    arrival: Number(tree.delayTo(child).toPrecision(15)),
+    arrival: Number(worstArrival(child).delay.toPrecision(15)),
   }));
 }
 

@@ -1,4 +1,4 @@
-import { ArborcastError, show } from '../errors.js';
+import { ArborcastError } from '../errors.js';
 import { type NodeId, toId } from '../ids.js';
 import type { Network } from '../network/model/network.js';
 import { LIST } from '../options.js';
@@ -156,7 +156,7 @@ function sendersOf({ senders, root }: TreeChoices): Settings['senders'] {
   if (listed.size === 0)
     throw new ArborcastError(
       'INVALID_OPTION',
-      `senders must name somebody, not ${show(senders)}. Leave it out if the root alone sends.`,
+      'senders must name somebody, but is empty. Leave it out if the root alone sends.',
     );
   return listed.size === 1 && isId(root) && listed.has(toId(root)) ? undefined : listed;
 }

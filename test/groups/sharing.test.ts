@@ -61,6 +61,18 @@ describe('with senders', () => {
     ]);
   });
 
+  it('takes another root when a failure cuts off the present one', () => {
+    const network = links(['x', 'q', 1], ['q', 'r', 1], ['a', 'r', 1], ['b', 'r', 1]);
+    const groups = new GroupManager(network, {
+      senders: 'all',
+      pool: ['q', 'r'],
+      leaves: ['x', 'a', 'b'],
+    });
+    for (const id of ['x', 'a', 'b']) groups.join('g', id);
+    groups.fail('q');
+    expect(detachedIn(groups)).toEqual(['x']);
+  });
+
   it('joins leaves through a relay', () => {
     const network = links(['a', 'r', 5], ['b', 'r', 5], ['c', 'r', 5], ['a', 'b', 1]);
     const groups = new GroupManager(network, {
@@ -134,6 +146,15 @@ describe('two rooms whose cheapest relay has room for one', () => {
     expect(groups.leave('second', 'b').others).toMatchObject([{ group: 'third', detached: [] }]);
   });
 
+  it('brings a room back by itself once the relay has plenty of room', () => {
+    const groups = fleet({ capacity: (id) => (id === 'cheap' ? 2 : Infinity) });
+    groups.configure('second', { rate: 2 });
+    groups.join('second', 'b');
+    expect(groups.tree('first').parent('a')).toBe('dear');
+    groups.leave('second', 'b');
+    expect(groups.tree('first').parent('a')).toBe('cheap');
+  });
+
   it('follows a rate that rises', () => {
     const groups = fleet();
     expect(groups.configure('first', { rate: 2 })).toMatchObject([
@@ -157,6 +178,18 @@ describe('two rooms whose cheapest relay has room for one', () => {
     groups.join('second', 'b');
     expect(groups.whyDetached('second', 'b')).toEqual({ cause: 'maxConnections', node: 'cheap' });
   });
+});
+
+it('reshapes a tree to take in a member whose one connection leads to a full node', () => {
+  const network = links(['hq', 'a', 1], ['a', 'b', 1], ['hq', 'b', 9], ['a', 'c', 1]);
+  const groups = new GroupManager(network, {
+    root: 'hq',
+    maxDegree: 2,
+    maxConnections: 3,
+    maxDelay: 99,
+  });
+  for (const id of ['a', 'b', 'c']) groups.join('g', id);
+  expect(detachedIn(groups)).toEqual([]);
 });
 
 describe('configure', () => {

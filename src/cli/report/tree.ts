@@ -63,7 +63,7 @@ export function treeSections(input: Input, tree: Tree, headline: string, reason:
       : []),
     ...responsive((width) => [drawn.diagram(width)]),
     caption(
-      `Each node stands as far right as its delay from the root, below the node that sends to it. ${drawn.note}`,
+      `Each node stands as far right as its delay from the root, below the node that sends to it. ${input.options.senders ? 'The figures and the bounds are for the paths from all senders, which may be longer than those drawn. ' : ''}${drawn.note}`,
     ),
   );
   return [
@@ -79,7 +79,7 @@ export function treeSections(input: Input, tree: Tree, headline: string, reason:
     ),
     section(
       'Forwarders',
-      "A forwarder sends one copy of each of the root's updates to each of its children, and serves all the members below it. If it fails, they are cut off until the tree is repaired; the table gives the whole tree's cost, worst delay and missed bounds after that, and the members that it must leave out.",
+      "A forwarder sends one copy of each of the root's updates to each of its children, and serves all the members below it. If it fails, they and any others whose senders lie behind it are cut off until the tree is repaired; the table gives the whole tree's cost, worst delay and missed bounds after that, and the members that it must leave out.",
       table(forwarderRows(forwardersOf(input, tree)), 2, 1),
     ),
   ];

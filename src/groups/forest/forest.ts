@@ -56,7 +56,7 @@ export class Forest implements Context {
       (settings.capacity ?? settings.maxConnections) === undefined ? undefined : new Usage(this);
     this.usage = usage;
     this.planner = new Planner(this, usage && new Share(usage, this.ledger));
-    this.waiting = usage && new WaitingTrees();
+    this.waiting = usage && new WaitingTrees(usage);
     for (const id of [settings.root, settings.server, ...settings.pool])
       if (typeof id === 'string' && network.hasNode(id)) this.servers.add(network.indexOf(id));
     this.serverScope = new Scope(this);

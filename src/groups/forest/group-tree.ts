@@ -266,7 +266,8 @@ export class GroupTree extends ScopedTree {
     const { scope, leaves, maxDelays, senders } = this;
     const { guidesHomes, stretch } = this.context.settings;
     const fastest = scope.fastest.distance;
-    const routes = senders && stretch.isBound ? [senders.longestRoute(isExact)] : [];
+    const routes =
+      senders && stretch.isBound ? [senders.longestRoute(isExact && !stretch.isAim)] : [];
     for (let v = 0; !senders && this.memberCount > 0 && v < maxDelays.length; v++)
       if (maxDelays[v] >= 0 && v !== scope.root && fastest[v] < Infinity) routes.push(fastest[v]);
     if (!leaves) return stretch.referenceOf(routes);

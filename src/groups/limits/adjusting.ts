@@ -1,6 +1,7 @@
 import type { Score } from '../../trees/live/ranking.js';
 import type { GroupTree } from '../forest/group-tree.js';
 import type { Planner } from '../planning/planner.js';
+import { squeezeIn } from '../planning/squeeze.js';
 import type { Terms } from './share.js';
 
 /** Changes a planned tree by some work, within some terms, and returns how it ranked before and ranks now. */
@@ -8,7 +9,6 @@ export type Adjust = Planner['adjust'];
 
 /** The steps of search for a tree that is refitted: to bring its members in time, and then to save, for each member. */
 const STEPS = { onTime: 10_000, savingsPerMember: 300 } as const;
-const TEMPERATURE = 0.2;
 /** A larger tree gets no more search than one of this size, when it is planned for the sake of others. */
 const MOST_MEMBERS = 20;
 
@@ -26,7 +26,8 @@ export function refit(
     const { length } = tree.live.journal;
     repair.attachLoose();
     if (repair.score().detached > 0) repair.reassignLeaves();
-    if (repair.score().late > 0) repair.anneal([], STEPS.onTime, TEMPERATURE, true);
+    if (repair.score().detached > 0 && (terms.closing || terms.stuck)) squeezeIn(tree, repair);
+    if (repair.score().late > 0) repair.hurry(STEPS.onTime);
     // Savings are no reason to pass a limit.
     if (tree.live.journal.length > length && !terms.extraCopies)
       repair.improve([], stepsFor(tree, STEPS.savingsPerMember));

@@ -1,6 +1,7 @@
 // Plans all trees again, for the least cost of all of them together.
 import { compareFaults, type Score } from '../../trees/live/ranking.js';
 import type { GroupTree } from '../forest/group-tree.js';
+import { squeezeIn } from '../planning/squeeze.js';
 import type { Adjust } from './adjusting.js';
 import { isTradable, type Relief } from './relief.js';
 import type { Terms } from './share.js';
@@ -56,6 +57,7 @@ function improve(adjust: Adjust, tree: GroupTree, terms: Terms): Score {
   return adjust(tree, terms, (repair) => {
     goal.movePrice *= MOVE_PRICE_SHARE;
     repair.attachLoose();
+    if (terms === UNPRICED) squeezeIn(tree, repair);
     const members = Math.min(STEPS.mostMembers, goal.members.length);
     repair.anneal([], effort * STEPS.perMember * members, TEMPERATURE);
   }).after;

@@ -15,10 +15,14 @@ interface Booking {
   readonly cost: number;
   readonly totalDelay: number;
   readonly bill: number;
+  /** The servers that had no room for it when it was planned. */
+  readonly fullServers: number[];
 }
 
 /** A sum of rates may pass a capacity by this share, which is rounding. */
 export const ROUNDING = 1e-12;
+/** Room for this many copies and connections is worth planning a tree again for. */
+const PLENTY = 2;
 const NO_TREES: ReadonlySet<GroupTree> = new Set();
 
 /**
@@ -124,6 +128,7 @@ export class Usage {
       edges: [],
       cost: live.cost,
       totalDelay: live.totalDelay,
+      fullServers: [],
       bill: rate * (live.cost + (live.pairs?.extraCost ?? 0)),
     };
     const { nodes } = scope.view;
@@ -140,6 +145,25 @@ export class Usage {
     for (const node of booking.nodes) this.suspects.add(node);
     const isIdle = booking.edges.length === 0 && !leaves?.size;
     this.#replace(tree, isIdle ? undefined : booking);
+    for (const server of this.#context.servers)
+      if (!this.#hasRoom(server, rate, 1)) booking.fullServers.push(server);
+  }
+
+  /** Whether a server that was full when a tree was planned now has plenty of room for it. */
+  hasRegainedRoom(tree: GroupTree): boolean {
+    const { rate } = tree.context.settings;
+    const regains = (server: number): boolean =>
+      this.#context.servers.has(server) && this.#hasRoom(server, rate, PLENTY);
+    return this.#bookings.get(tree)?.fullServers.some(regains) ?? false;
+  }
+
+  /** Whether some server was full when a tree was planned. */
+  isCrowdedOut(tree: GroupTree): boolean {
+    return (this.#bookings.get(tree)?.fullServers.length ?? 0) > 0;
+  }
+
+  #hasRoom(node: number, rate: number, copies: number): boolean {
+    return this.spareCapacity(node) >= copies * rate && this.spareConnections(node) >= copies;
   }
 
   /** Books a homed leaf's one connection, which all its groups share. Either home may be `NO_NODE`. */

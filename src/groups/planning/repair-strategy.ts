@@ -4,6 +4,7 @@ import { hasFaults } from '../../trees/live/ranking.js';
 import type { GroupTree } from '../forest/group-tree.js';
 import { Cause } from './job.js';
 import type { Planning } from './planning.js';
+import { squeezeIn } from './squeeze.js';
 
 /** Steps of search: `least`, and `perMember` more for each of a tree's members up to `mostMembers`. */
 interface Rate {
@@ -22,12 +23,11 @@ const MOST_STEPS_PER_CALL = 100_000;
 const HOME_STEPS = { perCall: 20_000, owed: 200_000 } as const;
 /** Other aims are harder to improve than the cost from one root, and get this many times the steps. */
 const DIFFICULTY = { cost: 1, delay: 8, diameter: 6, senders: 8 } as const;
-/** The search for a tree in which nobody is late: its most steps at first, after a build has failed and for a limit that is only an aim, and its temperature. */
+/** The search for a tree in which nobody is late: its most steps at first, after a build has failed and for a limit that is only an aim. */
 const RESCUE = {
   steps: 500_000,
   retrySteps: 20_000,
   aimSteps: 3000,
-  temperature: 0.2,
 } as const;
 
 /** What a build counts for against a budget. */
@@ -60,8 +60,7 @@ export function repairTree(planning: Planning): void {
   planning.charge();
 
   if (tree.stretch.isAim && tree.hasLateness && savings.isLeft) {
-    tree.updateGoal(1, true);
-    repair.anneal([], RESCUE.aimSteps, RESCUE.temperature, true);
+    repair.hurry(RESCUE.aimSteps);
     planning.charge();
   }
   if (hasFaults(repair.score()) && !rescue(planning)) return;
@@ -119,11 +118,14 @@ function rescue(planning: Planning): boolean {
     () => repair.reassignLeaves(),
     () => {
       const steps = isRetry || isSmall ? RESCUE.retrySteps : RESCUE.steps;
-      if (budget.isLeft) repair.anneal([], steps, RESCUE.temperature, true);
+      if (budget.isLeft) repair.hurry(steps);
     },
     () => {
       // A build would open connections that the nodes do not have.
-      if (tree.live.sharing && tree.context.settings.maxConnections !== undefined) return;
+      if (tree.live.sharing && tree.context.settings.maxConnections !== undefined) {
+        if (budget.isLeft) squeezeIn(tree, repair);
+        return;
+      }
       const isDue = (isSmall && job.cause > Cause.LEAVES) || tree.repairsUntilBuild-- <= 0;
       tree.isOwedBuild = isDue && !budget.isLeft;
       if (!isDue || tree.isOwedBuild) return;

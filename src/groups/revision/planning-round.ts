@@ -130,6 +130,7 @@ export class PlanningRound {
     if (usage?.overloaded().length) this.#planEdits();
     if (relief && waiting && servesWaiting) {
       waiting.serve(new Set(planned), relief, planner.budget);
+      waiting.bringBack(relief);
       relief.tradeForSome(
         edits.flatMap(({ hasOtherPeers, group }) => (hasOtherPeers ? group.tree : [])),
       );
@@ -155,10 +156,11 @@ export class PlanningRound {
     if (leaves) for (const home of leaves.takeChangedHomes()) edit.onTerminalChanged(home);
     // The servers that send leave the tree with its last member.
     if (tree.senders && edit.group.isEmpty) edit.job.raise(Cause.MEMBERS);
-    // Which member reaches the most others may change with any link.
+    // Which member reaches the most others may change with any link or node.
     const mayHaveOtherRoot =
       edit.job.cause === Cause.MEMBERS ||
-      (settings.root === undefined && edit.job.cause === Cause.NETWORK);
+      (settings.root === undefined &&
+        (edit.job.cause === Cause.NETWORK || tree.scope.removed.length > 0));
     if (mayHaveOtherRoot) chooseRoot(this.#forest, edit, this.#revision.transaction.down);
     const job = edit.takeJob();
     if (usage) this.#planned.add(edit);

@@ -22,6 +22,10 @@ const OPENING_DELAY_WEIGHT = 4;
 
 /** A search for savings anneals if it has this many steps for each member, or anything but the cost from one root to lower. Else it only descends. */
 const ANNEALING = { stepsPerMember: 1000, temperature: 0.1 } as const;
+/** A search that mends a fault is hotter than one for savings. */
+const MENDING_TEMPERATURE = 0.2;
+/** What it costs a member that is squeezed in to overload a node, in members' shares of the tree. */
+const OVERLOAD_PRICE = 10;
 /** A descent makes at least this many moves around the change, and then each at the dearest of this many edges. */
 const NEAR_MOVES = 2;
 const DRAWS = 6;
@@ -76,6 +80,33 @@ export class Repair {
       // Those that had a place go first, so that they keep one.
       this.#assign([...retried, ...outside], isThorough);
     });
+  }
+
+  /**
+   * Hangs a member that is outside from a node that has no room for it, and searches for up to `steps` for a tree in which
+   * all fit. Says whether it found one.
+   */
+  squeezeIn(member: number, steps: number): boolean {
+    const tree = this.#tree;
+    const search = this.#search;
+    return this.attempt(() => {
+      search.use(tree);
+      search.setGreedyPrices(Infinity);
+      search.placer.prices.overload = OVERLOAD_PRICE * search.unit;
+      if (search.placer.place(member))
+        this.anneal([member], steps, MENDING_TEMPERATURE, ({ overload }) => overload === 0);
+    });
+  }
+
+  /** Anneals for up to `steps`, until nobody is late. */
+  hurry(steps: number): void {
+    const { goal } = this.#tree;
+    this.anneal(
+      [],
+      steps,
+      MENDING_TEMPERATURE,
+      ({ late, lateness }) => (goal.isDelayAim ? lateness : late) === 0,
+    );
   }
 
   /** Makes a change, and undoes it unless the tree then ranks better. Says whether it was kept. */
@@ -136,13 +167,13 @@ export class Repair {
 
   /**
    * Anneals for `steps`, first around `centres`, through worse trees and some that break a bound, and ends on the best
-   * tree that it saw. With `untilOnTime` it stops as soon as nobody is late.
+   * tree that it saw. It stops early once that `isEnough`.
    */
   anneal(
     centres: readonly number[],
     steps: number,
     temperature: number,
-    untilOnTime = false,
+    isEnough?: (best: Score) => boolean,
   ): void {
     const tree = this.#tree;
     const search = this.#search;
@@ -150,8 +181,7 @@ export class Repair {
     let current = scoreOf(tree);
     let best = { score: current, mark: tree.journal.length };
     for (let move = 0, end = tree.steps + steps; tree.steps < end; move++) {
-      const { late, lateness } = best.score;
-      if (untilOnTime && (tree.goal.isDelayAim ? lateness : late) === 0) break;
+      if (isEnough?.(best.score)) break;
       search.drawPrices(current.overload > 0 || current.lateness > 0, best.score.objective);
       const ceiling = search.ceiling(current, (temperature * (end - tree.steps)) / steps);
       const score = search.move(

@@ -2,8 +2,9 @@ import { floats } from '../../network/graph/arrays.js';
 import type { Graph } from '../../network/graph/graph.js';
 import { Search } from '../../network/kernels/search.js';
 
-/** The most senders whose searches are kept, to bound the routes of the others. */
-const HUBS = 4;
+/** The most forwarders whose searches are kept, to bound the routes of the senders. A few senders need none. */
+const MOST_HUBS = 24;
+const FEW_SENDERS = 4;
 
 /** Who sends to whom, on a graph in which all nodes count as forwarders. */
 export interface PairTerms {
@@ -14,7 +15,7 @@ export interface PairTerms {
   readonly members: readonly number[];
 }
 
-/** A sender's shortest routes out, and the shortest routes in to it. */
+/** A forwarder's shortest routes out, and the shortest routes in to it. */
 interface Hub {
   readonly node: number;
   readonly from: Float64Array;
@@ -57,7 +58,6 @@ export class PairRoutes {
     // The member that is farthest from one sender is often an end of the longest route.
     const end = senders.length > 0 ? search(senders[0]) : -1;
     if (!searched.has(end) && senders.includes(end)) search(end);
-    if (senders.length > HUBS) this.#addCentralHub();
     for (const sender of senders)
       if (!searched.has(sender) && this.#mayExceed(sender, farthest.length, () => farthest.length))
         search(sender);
@@ -92,32 +92,26 @@ export class PairRoutes {
     return members.some((member) => {
       const arc = links.arc(sender, member);
       let bound = member === sender ? 0 : arc < 0 ? Infinity : this.#weight(links, arc);
-      for (let i = 0; i < hubs.length; i++)
+      for (let i = 0; i < hubs.length && bound > barOf(member); i++)
         bound = Math.min(bound, toHubs[i] + hubs[i].from[member]);
       return bound > barOf(member);
     });
   }
 
-  /** Adds the forwarder that lies nearest to all the nodes from which there has been a search. */
-  #addCentralHub(): void {
-    const { hopDelay } = this.#terms;
-    let [centre, least] = [-1, Infinity];
-    for (let v = 0; v < hopDelay.length; v++) {
-      const reach = this.#hubs.reduce((most, { from }) => Math.max(most, from[v]), 0);
-      if (reach + hopDelay[v] < least) [centre, least] = [v, reach + hopDelay[v]];
-    }
-    if (centre >= 0) this.#search(centre);
-  }
-
-  #search(node: number): Float64Array {
-    const { links, members, senders } = this.#terms;
-    const from = this.#distances(links, node);
-    if (this.#hubs.length < HUBS && senders.length > HUBS) {
-      const to = links.isSymmetric ? from : this.#distances(links.reversed, node);
-      const longest = members.reduce((most, member) => Math.max(most, from[member]), 0);
-      this.#hubs.push({ node, from, to, longest });
-    }
-    return from;
+  /** A sender that needed a search likely has neighbours that would too, so the forwarder nearest to it becomes a hub. */
+  #search(sender: number): Float64Array {
+    const { links, members, senders, hopDelay } = this.#terms;
+    const distance = this.#distances(links, sender);
+    if (this.#hubs.length === MOST_HUBS || senders.length <= FEW_SENDERS) return distance;
+    const reach = (v: number): number => distance[v] + hopDelay[v];
+    let node = sender;
+    for (let v = 0; v < links.size; v++) if (reach(v) < reach(node)) node = v;
+    if (reach(node) === Infinity || this.#hubs.some((hub) => hub.node === node)) return distance;
+    const from = node === sender ? distance : this.#distances(links, node);
+    const to = links.isSymmetric ? from : this.#distances(links.reversed, node);
+    const longest = members.reduce((most, member) => Math.max(most, from[member]), 0);
+    this.#hubs.push({ node, from, to, longest });
+    return distance;
   }
 
   #distances(graph: Graph, source: number): Float64Array {
