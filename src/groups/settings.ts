@@ -60,7 +60,7 @@ export function settingsOf(
   if (choices.server !== undefined) known(choices.server, 'server');
   const own = treeSettingsOf(choices);
   const givenPool = new Set(Array.from(pool, (id) => known(id, 'pool node')));
-  const root = isId(choices.root) ? known(choices.root, 'root') : choices.root;
+  const root = isId(choices.root) ? known(choices.root, 'root') : rootFunctionOf(choices);
   return {
     ...own,
     root,
@@ -80,7 +80,11 @@ export function groupSettingsOf(manager: Settings, configuration: Configuration)
   const choices = { ...manager.choices, ...configuration };
   const own = treeSettingsOf(choices);
   const id = isId(choices.root) ? toId(choices.root) : undefined;
-  const root = isId(choices.root) ? (id === manager.root ? id : () => id as string) : choices.root;
+  const root = isId(choices.root)
+    ? id === manager.root
+      ? id
+      : () => id as string
+    : rootFunctionOf(choices);
   const listed = relays && new Set(Array.from(relays, toId));
   const hasOtherServers =
     listed !== undefined ||
@@ -158,5 +162,16 @@ function sendersOf({ senders, root }: TreeChoices): Settings['senders'] {
       'INVALID_OPTION',
       'senders must name somebody, but is empty. Leave it out if the root alone sends.',
     );
-  return listed.size === 1 && isId(root) && listed.has(toId(root)) ? undefined : listed;
+  const isRootAlone =
+    listed.size === 1 && (root === undefined || (isId(root) && listed.has(toId(root))));
+  return isRootAlone ? undefined : listed;
+}
+
+/** The function that chooses the root, where that is no id. A lone sender without a root is the root, as in `buildTree`. */
+function rootFunctionOf(choices: TreeChoices): RootFunction | undefined {
+  const { root, senders } = choices;
+  if (typeof root === 'function') return root;
+  if (senders === undefined || sendersOf(choices)) return undefined;
+  const [sender] = senders;
+  return () => sender;
 }

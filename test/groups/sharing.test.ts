@@ -73,6 +73,22 @@ describe('with senders', () => {
     expect(detachedIn(groups)).toEqual(['x']);
   });
 
+  it.each([[['s']], [['s', 't']]])(
+    'serves what the senders %j have room for, though they join last',
+    (senders) => {
+      const viewers = ['a', 'b', 'c'];
+      const network = links(
+        ...[...viewers, 't'].flatMap((id) => [
+          ['s', id, 5],
+          [id, 'a', 1],
+        ]),
+      );
+      const groups = new GroupManager(network, { senders, capacity: (id) => (id === 's' ? 2 : 0) });
+      for (const id of [...viewers, 's']) groups.join('g', id);
+      expect([groups.tree('g').senders, groups.load('s').rate]).toEqual([['s'], 2]);
+    },
+  );
+
   it('joins leaves through a relay', () => {
     const network = links(['a', 'r', 5], ['b', 'r', 5], ['c', 'r', 5], ['a', 'b', 1]);
     const groups = new GroupManager(network, {

@@ -120,10 +120,11 @@ export class Scope {
     return true;
   }
 
-  /** Whether the estimates rest on the link between two slots. */
-  isLinkToLandmark(u: number, v: number): boolean {
+  /** The end of a link whose estimates rest on that link, because the other end is a landmark; or −1. */
+  estimatedBy(u: number, v: number): number {
     const { view } = this;
-    return view instanceof EstimatingView && view.isLandmark(u) !== view.isLandmark(v);
+    if (!(view instanceof EstimatingView) || view.isLandmark(u) === view.isLandmark(v)) return -1;
+    return view.isLandmark(u) ? v : u;
   }
 
   /** Returns the node's slot. A node that is in the scope stays as it is. */
@@ -181,11 +182,23 @@ export class Scope {
 
   /** Takes in a changed link between two slots, and says whether it may change a route from the root. */
   onLinkChanged(u: number, v: number): boolean {
-    if (this.isLinkToLandmark(u, v)) {
-      this.restart();
+    const { view, nearby } = this;
+    const { roles } = view;
+    const moved = this.estimatedBy(u, v);
+    if (moved >= 0 && view instanceof EstimatingView) {
+      // All its links may have changed, as if it had left and come again.
+      view.forgetPosition(moved);
+      nearby.forget(moved);
+      if (roles[moved]?.canForward) {
+        nearby.removeSource(moved);
+        nearby.addSource(moved, view.arcsFrom(moved));
+      }
+      for (const paths of this.#paths) {
+        paths.onPathLost(moved);
+        paths.onNodeAdded(moved);
+      }
       return true;
     }
-    const { roles } = this.view;
     if (roles[v]?.canForward) this.nearby.forget(u);
     if (roles[u]?.canForward) this.nearby.forget(v);
     let changesRoute = false;

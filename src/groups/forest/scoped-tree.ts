@@ -52,10 +52,17 @@ export class ScopedTree {
   followLink(u: number, v: number): boolean {
     const { live } = this;
     live.fitView();
-    if (this.scope.isLinkToLandmark(u, v)) {
-      this.followAll();
-      return true;
-    }
+    const moved = this.scope.estimatedBy(u, v);
+    if (moved < 0) return this.#followEdge(u, v);
+    const neighbours = live.parent[moved] < 0 ? [] : [live.parent[moved]];
+    for (let child = live.firstChild[moved]; child >= 0; child = live.nextSibling[child])
+      neighbours.push(child);
+    for (const other of neighbours) this.#followEdge(moved, other);
+    return true;
+  }
+
+  #followEdge(u: number, v: number): boolean {
+    const { live } = this;
     const child = live.parent[v] === u ? v : live.parent[u] === v ? u : -1;
     if (child < 0) return false;
     if (this.scope.view.read(live.parent[child], child)) live.reweigh(child);

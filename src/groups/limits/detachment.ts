@@ -31,6 +31,15 @@ export function detachmentOf(forest: Forest, group: Group, member: number): Deta
   const copiesAtEnd = leaf && !isHomeless ? (tree.leaves?.countAt(end) ?? 0) : ownCopies;
   const copiesOnWay = leaf && isHomeless ? leaf.groups.length : 1;
   const way = wayToTree(tree, end);
+  const { root } = tree.scope;
+  // The route leads through a root that has its one neighbour, and may not forward.
+  if (
+    tree.senders &&
+    way.at(-1) === root &&
+    tree.live.degree[root] > 0 &&
+    !tree.scope.forwards(root)
+  )
+    return { cause: 'noRoute' };
   for (const [place, slot] of way.entries()) {
     const ends = [way[place - 1], way[place + 1]].filter((other) => other !== undefined);
     const cause = limitAt(forest, tree, slot, ends, rate * (place > 0 ? copiesOnWay : copiesAtEnd));

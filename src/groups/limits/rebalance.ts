@@ -12,6 +12,8 @@ const STEPS = { perMember: 1500, mostMembers: 100 } as const;
 const TEMPERATURE = 0.1;
 /** A new parent must save this share of what it usually must. */
 const MOVE_PRICE_SHARE = 0.1;
+/** The most steps for making room again for all the trees that the prices have left with faults. */
+const MENDING_STEPS = 30_000_000;
 /** The most moves at one node for one tree's savings. */
 const MOST_MOVES = 16;
 /**
@@ -30,15 +32,17 @@ export function rebalanceTrees(trees: readonly GroupTree[], adjust: Adjust, reli
   const improveAll = (terms: Terms): Score[] => trees.map((tree) => improve(adjust, tree, terms));
   improveAll(UNPRICED);
   const before = improveAll(UNPRICED);
-  if (!relief || trees.length === 0) return;
+  // While members are left out for want of room, no prices could make the loads fit.
+  if (!relief || trees.length === 0 || before.some(({ detached }) => detached > 0)) return;
   const { journal } = trees[0].live;
   const mark = journal.length;
   const copyPrices = learnPrices(trees, relief.usage, adjust);
   if (!copyPrices) return;
   relief.enforce(copyPrices);
   const priced = improveAll({ copyPrices });
+  const end = relief.steps + MENDING_STEPS;
   for (const [i, tree] of trees.entries())
-    if (compareFaults(priced[i], before[i]) > 0) relief.makeRoom(tree);
+    if (compareFaults(priced[i], before[i]) > 0) relief.makeRoom(tree, end - relief.steps);
   improveAll(UNPRICED);
   for (const tree of trees.filter(isTradable)) relief.trade(tree, MOST_MOVES, copyPrices);
   const after = improveAll(UNPRICED);

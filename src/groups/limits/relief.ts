@@ -10,8 +10,8 @@ const MOST_EXTRA = 3;
 /** The most such plans for one tree, and the longest chain of trees that then give way. */
 const MOST_PLANS = 6;
 const CHAIN_LENGTH = 2;
-/** The steps that making room for one tree may take, unless the caller gives fewer. */
-const STEPS_PER_RELIEF = 8_000_000;
+/** The steps that making room for one tree may take. */
+export const STEPS_PER_RELIEF = 8_000_000;
 /** The most trades in an ordinary call, the most moves that each may ask for at one node, and its steps for each member. */
 const TRADES = { perCall: 2, mostMoves: 4, stepsPerMember: 2000 } as const;
 /** Moving a tree must save this share of what the mean tree costs. */
@@ -44,7 +44,7 @@ export class Relief {
   }
 
   /** Has others give way for as long as that leaves fewer of a tree's members out or late, for about so many steps. */
-  makeRoom(tree: GroupTree, steps = STEPS_PER_RELIEF): void {
+  makeRoom(tree: GroupTree, steps: number): void {
     const hasTime = this.#timer(steps);
     for (let rounds = 0; rounds <= tree.live.goal.members.length; rounds++)
       if (!tree.needsRoom || !this.#makeSomeRoom(tree, hasTime)) return;
@@ -77,7 +77,7 @@ export class Relief {
     if (
       this.#givingWay({
         copyPrices,
-        hasTime: this.#timer(STEPS_PER_RELIEF * (1 + usage.treeCount / 20)),
+        hasTime: this.#timer(STEPS_PER_RELIEF * (1 + usage.treeCount / 100)),
       }).relieveAll()
     )
       return;

@@ -1,7 +1,7 @@
 import type { GroupTree } from '../forest/group-tree.js';
 import type { CallBudget } from '../planning/call-budget.js';
 import { stepsFor } from './adjusting.js';
-import type { Relief } from './relief.js';
+import { type Relief, STEPS_PER_RELIEF } from './relief.js';
 import type { Usage } from './usage.js';
 
 /** After room could not be made for a tree, it waits for twice as many calls each time, up to this many. */
@@ -10,6 +10,8 @@ const MOST_CALLS_BETWEEN_TRIES = 64;
 const STEPS_PER_RETRY = 400_000;
 /** Once a call's budget is spent, it goes on making room for members that are left out until this many tries have failed. */
 const FAILURES_PAST_BUDGET = 2;
+/** The most waiting trees that one call looks at. */
+const WAITING_PER_CALL = 100;
 /** In one call: the most trees that are looked at for servers which have room again, and that are then planned. */
 const RETURNS = { looks: 32, plans: 2, stepsPerMember: 2000 } as const;
 
@@ -20,8 +22,12 @@ interface Wait {
 
 /** The trees that lack room under `capacity` or `maxConnections`, from call to call. */
 export class WaitingTrees {
-  /** The longest waiting come first. */
-  readonly #waits = new Map<GroupTree, Wait>();
+  /** They are served in turn. */
+  readonly #waiting = new Set<GroupTree>();
+  /** For those for which room could not be made. */
+  readonly #waits = new WeakMap<GroupTree, Wait>();
+  /** The first tries in a row that have failed. Each halves the steps of the next, since the fleet is likely full. */
+  #failedFirstTries = 0;
 
   /** The trees that were planned while some server was full. They are looked at in turn. */
   readonly #crowdedOut = new Set<GroupTree>();
@@ -36,20 +42,15 @@ export class WaitingTrees {
     const isRepaired = tree.context.settings.strategy === 'repair';
     if (isRepaired && this.#usage.isCrowdedOut(tree)) this.#crowdedOut.add(tree);
     else this.#crowdedOut.delete(tree);
-    if (!tree.needsRoom) this.#waits.delete(tree);
-    else if (!this.#waits.has(tree)) this.#waits.set(tree, { failures: 0, callsUntilTry: 0 });
+    if (tree.needsRoom) this.#waiting.add(tree);
+    else if (this.#waiting.delete(tree)) this.#waits.delete(tree);
   }
 
   /** Plans again a few of the trees that had to do without a server which now has room. */
   bringBack(relief: Relief): void {
-    const due: GroupTree[] = [];
-    let looks = Math.min(RETURNS.looks, this.#crowdedOut.size);
-    for (const tree of this.#crowdedOut) {
-      if (looks-- === 0 || due.length === RETURNS.plans) break;
-      this.#crowdedOut.delete(tree);
-      this.#crowdedOut.add(tree);
-      if (this.#usage.hasRegainedRoom(tree)) due.push(tree);
-    }
+    const due = takeTurns(this.#crowdedOut, RETURNS.looks)
+      .filter((tree) => this.#usage.hasRegainedRoom(tree))
+      .slice(0, RETURNS.plans);
     for (const tree of due) {
       const steps = stepsFor(tree, RETURNS.stepsPerMember);
       if (tree.scope.root >= 0) relief.adjust(tree, {}, (repair) => repair.improve([], steps));
@@ -62,22 +63,45 @@ export class WaitingTrees {
     relief: Relief,
     { newFaults, oldFaults }: CallBudget,
   ): void {
-    for (const tree of this.#waits.keys()) if (!tree.isWhole) relief.attachLoose(tree);
+    const trees = [...new Set([...planned, ...takeTurns(this.#waiting, WAITING_PER_CALL)])];
+    const attachLoose = (): void => {
+      for (const tree of trees) if (tree.needsRoom && !tree.isWhole) relief.attachLoose(tree);
+    };
+    attachLoose();
+    const { steps: before } = relief;
     let failures = 0;
-    for (const tree of new Set([...planned, ...this.#waits.keys()])) {
-      if (!tree.needsRoom) continue;
+    for (const tree of trees.filter(({ needsRoom }) => needsRoom)) {
       const wait = this.#waits.get(tree);
-      const isRetry = wait !== undefined && wait.failures > 0;
-      const budget = isRetry ? oldFaults : newFaults;
+      const budget = wait ? oldFaults : newFaults;
       const isDue = !wait || wait.callsUntilTry-- <= 0 || (planned.has(tree) && !tree.isWhole);
-      const isUrgent = !isRetry && !tree.isWhole && failures < FAILURES_PAST_BUDGET;
+      const isUrgent =
+        !wait && planned.has(tree) && !tree.isWhole && failures < FAILURES_PAST_BUDGET;
       if (!isDue || !(budget.isLeft || isUrgent)) continue;
       const { steps } = relief;
-      relief.makeRoom(tree, isRetry ? STEPS_PER_RETRY : undefined);
+      const firstSteps = STEPS_PER_RELIEF / 2 ** this.#failedFirstTries;
+      relief.makeRoom(tree, wait ? STEPS_PER_RETRY : Math.max(STEPS_PER_RETRY, firstSteps));
       budget.spent += relief.steps - steps;
+      // A try that ends early has failed for other reasons than a full fleet.
+      if (!tree.needsRoom) this.#failedFirstTries = 0;
+      else if (!wait && relief.steps - steps >= STEPS_PER_RETRY) this.#failedFirstTries++;
       if (!tree.needsRoom) continue;
       if (!budget.isLeft && !tree.isWhole) failures++;
-      if (wait) wait.callsUntilTry = Math.min(MOST_CALLS_BETWEEN_TRIES, 2 ** ++wait.failures);
+      const tries = (wait?.failures ?? 0) + 1;
+      this.#waits.set(tree, {
+        failures: tries,
+        callsUntilTry: Math.min(MOST_CALLS_BETWEEN_TRIES, 2 ** tries - 2),
+      });
     }
+    // The trees that have given way may have opened connections that others can use.
+    if (relief.steps > before) attachLoose();
   }
+}
+
+/** The first few of a set, which then go to its end. */
+function takeTurns(trees: Set<GroupTree>, count: number): GroupTree[] {
+  const taken: GroupTree[] = [];
+  for (const tree of trees) if (taken.push(tree) === count) break;
+  for (const tree of taken) trees.delete(tree);
+  for (const tree of taken) trees.add(tree);
+  return taken;
 }

@@ -89,7 +89,7 @@ export class Revision {
       // A function that is given the homes chooses again when those change.
       const keepsRoot =
         root === undefined
-          ? tree.isMember(slot) || tree.isHome(slot)
+          ? tree.isMember(slot) || tree.isHome(slot) || tree.senders?.sends[slot] === 1
           : typeof root === 'function' && tree.leaves !== undefined;
       if (slot < 0 || !keepsRoot) chooseRoot(this.#forest, edit, this.transaction.down);
       if (isBroken(tree) || worse.has(group)) edit.job.raise(Cause.NETWORK);

@@ -32,15 +32,27 @@ export function replaceLoneRoot(edit: GroupEdit, plan: () => void): void {
     return;
   const { members, fastest, maxDegree } = tree.live.goal;
   const others = members.filter(
-    (v) => (tree.isMember(v) || tree.isHome(v)) && fastest[v] < Infinity && maxDegree[v] > 0,
+    (v) => (tree.senders?.count[v] ?? 0) > 0 && fastest[v] < Infinity && maxDegree[v] > 0,
   );
-  if (others.length < 2 && !others.some((v) => tree.isHome(v))) return;
+  if (others.length === 0 || (members.length < 2 && !tree.isHome(others[0]))) return;
   const roomiest = others.reduce((a, b) => (maxDegree[b] > maxDegree[a] ? b : a));
   for (const root of [tree.scope.view.nodes[roomiest], tree.scope.rootNode]) {
     edit.setRoot(root);
     plan();
     if (!isAlone()) return;
   }
+}
+
+/** Where the senders are listed: those that take part in a group, with each homed leaf's home in its place. */
+function listedSendersOf({ tree, members, isEmpty }: Group): number[] {
+  const { network, settings, servers } = tree.context;
+  const { senders } = settings;
+  if (senders === 'all' || isEmpty) return [];
+  const sends = (node: number): boolean => senders?.has(network.idOf(node)) === true;
+  const leaves = [...(tree.leaves?.present() ?? [])].filter(
+    ({ node, home }) => sends(node) && home !== NO_NODE,
+  );
+  return [...[...servers, ...members].filter(sends), ...leaves.map(({ home }) => home)];
 }
 
 function homesOf({ tree }: Group): number[] {
@@ -50,19 +62,25 @@ function homesOf({ tree }: Group): number[] {
 }
 
 /**
- * Takes a member or a home that reaches as many of the others as any. Of those it prefers one that may forward, then the
- * present root, and then the newest, which is likely to stay longest.
+ * Takes a member, a home or a server that sends, which reaches as many of the others as any. Of those it prefers a sender,
+ * without which a tree would carry nothing; then one that may forward; then the present root; and then the newest, which is
+ * likely to stay longest.
  */
 function takeMemberAsRoot(edit: GroupEdit): void {
   const { group } = edit;
   const { tree } = group;
-  const nodes = [...homesOf(group), ...group.members].reverse();
+  const sending = listedSendersOf(group);
+  const nodes = [...new Set([...sending, ...homesOf(group), ...group.members])].reverse();
   const present = tree.scope.rootNode;
   const forwards = (node: number): boolean => tree.scope.forwards(tree.scope.slotOf(node));
-  const preferredOf = (candidates: readonly number[]): number =>
-    candidates.includes(present) && forwards(present)
-      ? present
-      : (candidates.find(forwards) ?? (candidates.includes(present) ? present : candidates[0]));
+  const preferredOf = (all: readonly number[]): number => {
+    const candidates =
+      sending.length > 0 && all.some((node) => sending.includes(node))
+        ? all.filter((node) => sending.includes(node))
+        : all;
+    if (candidates.includes(present) && forwards(present)) return present;
+    return candidates.find(forwards) ?? (candidates.includes(present) ? present : candidates[0]);
+  };
   let best = { root: NO_NODE, reached: 0 };
   for (let left = nodes; left.length > best.reached; ) {
     const root = preferredOf(left);

@@ -28,7 +28,7 @@ export class EstimatingView extends NetworkView {
     this.#forbidden = forbidden;
   }
 
-  /** Forgets all positions. Call it also when a link to a landmark has changed. */
+  /** Forgets all positions. */
   setLandmarks(nodes: readonly number[]): void {
     this.#landmarks = nodes;
     this.#positions = [];
@@ -38,9 +38,14 @@ export class EstimatingView extends NetworkView {
     return this.#landmarks.includes(this.nodes[slot]);
   }
 
+  /** After a node's link to a landmark has changed. */
+  forgetPosition(slot: number): void {
+    if (slot < this.#positions.length) this.#positions[slot] = undefined;
+  }
+
   override reserve(node: number): number {
     const slot = super.reserve(node);
-    if (slot < this.#positions.length) this.#positions[slot] = undefined;
+    this.forgetPosition(slot);
     return slot;
   }
 

@@ -294,7 +294,9 @@ export class Repair {
     if (!hasOpened && !sharing) return;
     // A relay that nobody took may have held the only place of a leaf, and a link that is open needs no new connection.
     this.#search.setGreedyPrices(Infinity);
-    for (const leaf of leaves) if (parent[leaf] < 0) this.#search.placer.place(leaf);
+    // An assignment counts connections only roughly, so more than leaves may just have been cut.
+    for (const leaf of sharing ? this.#attachForwarders() : leaves)
+      if (parent[leaf] < 0) this.#search.placer.place(leaf);
   }
 
   /** A share of the leaves that hang from a node, drawn at random. */

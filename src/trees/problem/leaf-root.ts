@@ -3,7 +3,7 @@ import { LinkChoice } from '../../network/graph/link-choice.js';
 import type { Problem } from './problem.js';
 
 /**
- * If the root is a leaf among several senders: the problem in which it has one link, to the nearest forwarder that
+ * If the root is a leaf among several senders: the problem in which it has one link, to the cheapest forwarder that
  * reaches all members without it. Any tree for that problem keeps the root from forwarding.
  */
 export function withRootAsLeaf(problem: Problem): Problem {
@@ -19,7 +19,9 @@ export function withRootAsLeaf(problem: Problem): Problem {
   };
   const hubs: number[] = [];
   for (let v = 0; v < graph.forwarders; v++) if (graph.arc(root, v) >= 0) hubs.push(v);
-  hubs.sort((a, b) => graph.delay[graph.arc(root, a)] - graph.delay[graph.arc(root, b)]);
+  const costTo = (hub: number): number =>
+    problem.capacity(hub) > 1 ? graph.cost[graph.arc(root, hub)] : Number.MAX_VALUE;
+  hubs.sort((a, b) => costTo(a) - costTo(b));
   const isRuledOut = flags(graph.size);
   for (const hub of hubs) {
     if (isRuledOut[hub]) continue;
