@@ -68,6 +68,12 @@ interface TileRoutes {
   wide?: Route | undefined;
 }
 
+/** The states in one tile, and its route to all tiers as of the last flush. */
+interface TileStates<Payload> {
+  readonly states: Set<State<Payload>>;
+  served?: Route;
+}
+
 const NOBODY: readonly string[] = Object.freeze([]);
 /** All routes are dropped this often, so that those of deserted tiles do not pile up. */
 const ROUTE_TICKS = 256;
@@ -81,6 +87,7 @@ export class TreeFanout<Payload = unknown> {
   readonly #tiers: Tiers;
   readonly #isBilled: (id: string, root: string | undefined) => boolean;
   readonly #states = new Map<string, State<Payload>>();
+  readonly #statesByTile = new Map<string, TileStates<Payload>>();
   readonly #scheduler: ThinningScheduler<State<Payload>>;
   #events: Message<Payload>[] = [];
   readonly #routes = new Map<string, TileRoutes>();
@@ -121,7 +128,7 @@ export class TreeFanout<Payload = unknown> {
     });
   }
 
-  /** Sets a publisher's state, which may be thinned. The latest one wins, and always arrives in the end. */
+  /** Sets a publisher's state, which may be thinned. The latest one wins, and always arrives in the end, also at those who come later. */
   publish(publisher: NodeId, tile: string, bytes: number, payload: Payload): void {
     this.#check(tile, bytes);
     const id = toId(publisher);
@@ -141,6 +148,9 @@ export class TreeFanout<Payload = unknown> {
       };
       this.#states.set(id, state);
     }
+    if (state.tile !== tile) this.#statesByTile.get(state.tile)?.states.delete(state);
+    const inTile = this.#statesByTile.get(tile) ?? { states: new Set() };
+    if (inTile.states.add(state).size === 1) this.#statesByTile.set(tile, inTile);
     state.tile = tile;
     state.payload = payload;
     state.bytes = bytes;
@@ -159,7 +169,7 @@ export class TreeFanout<Payload = unknown> {
   remove(publisher: NodeId): void {
     const state = this.#states.get(toId(publisher));
     if (state?.isPending) state.isRemoved = true;
-    else if (state) this.#states.delete(state.publisher);
+    else if (state) this.#forget(state);
   }
 
   /** Ends the tick: returns its updates, states before events, and charges them to the quota. */
@@ -181,9 +191,7 @@ export class TreeFanout<Payload = unknown> {
     };
 
     this.#forgetStaleRoutes();
-    for (const state of this.#movedFrom.size > 0 ? this.#scheduler.pending : []) {
-      if (state.sentTier >= 0) send(state, state.sentTier, this.#toPromoted(state));
-    }
+    this.#catchUp(send);
     this.#movedFrom.clear();
     const events = this.#events.map((event) => ({
       ...event,
@@ -196,7 +204,7 @@ export class TreeFanout<Payload = unknown> {
     for (const state of this.#scheduler.run(nowMs)) {
       const { tile, publisher, sentTier, sentTierBefore } = state;
       send(state, sentTier, this.#hops(tile, sentTierBefore + 1, sentTier, publisher));
-      if (state.isRemoved && !state.isPending) this.#states.delete(state.publisher);
+      if (state.isRemoved && !state.isPending) this.#forget(state);
     }
     // The budget slows everything but a player's own state.
     for (const state of filter?.slowdown ? this.#scheduler.pending : []) {
@@ -237,16 +245,25 @@ export class TreeFanout<Payload = unknown> {
     );
   }
 
-  /** Those who have moved into a tier that already got a tile's state, from one that did not. */
-  #toPromoted({ tile: name, sentTier, publisher }: State<Payload>): Hops {
-    const route = this.#route(name, sentTier);
-    const { tile } = this.#routes.get(name) as TileRoutes;
-    const wasBeyond = (id: string): boolean =>
-      this.#movedFrom.has(id) && this.#tierOf(this.#movedFrom.get(id), tile) > sentTier;
-    return route.to(
-      route.subscribers.slice(0, sentTier + 1).flatMap((ids) => ids.filter(wasBeyond)),
-      publisher,
-    );
+  #forget(state: State<Payload>): void {
+    this.#states.delete(state.publisher);
+    this.#statesByTile.get(state.tile)?.states.delete(state);
+  }
+
+  /** Sends each state to those who have come into a tier that has already had it: by moving, by joining or by being attached. */
+  #catchUp(send: (state: State<Payload>, tier: number, hops: Hops) => void): void {
+    for (const [tile, inTile] of this.#statesByTile) {
+      const { states, served } = inTile;
+      if (states.size === 0) this.#statesByTile.delete(tile);
+      else inTile.served = this.#route(tile, this.#tiers.last);
+      if (!served || served === inTile.served) continue;
+      for (const state of states) {
+        const { sentTier, publisher } = state;
+        if (sentTier < 0) continue;
+        const route = this.#route(tile, sentTier);
+        send(state, sentTier, route.to(route.newcomersSince(served, sentTier), publisher));
+      }
+    }
   }
 
   #tierOf(viewer: Tile | undefined, { column, row }: Tile): number {

@@ -85,6 +85,14 @@ export class Route {
     return known[key];
   }
 
+  /** The subscribers up to a tier that were not up to it on an earlier route of the same tile. */
+  newcomersSince(earlier: Route, farthest: number): string[] {
+    const known = earlier.toTiers(0, farthest).recipients;
+    return this.subscribers
+      .slice(0, farthest + 1)
+      .flatMap((ids) => ids.filter((id) => !known.has(id)));
+  }
+
   isSubscriber(id: string): boolean {
     return this.toTiers(0, this.subscribers.length - 1).recipients.has(id);
   }

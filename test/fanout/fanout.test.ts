@@ -9,7 +9,7 @@ import {
   VerdunGroups,
 } from '../../src/index.js';
 import { expectError } from '../support/errors.js';
-import { links } from '../support/links.js';
+import { backendOf, links } from '../support/links.js';
 
 const PLAYERS = ['a', 'b', 'c', 'd', 'e'];
 /** A quota that nothing meets under the paper's rules, so the ratio is at its cap. */
@@ -237,3 +237,24 @@ it.each([
     /an update from `flush`/,
   );
 });
+
+it.each([undefined, 'verdun-10'])(
+  'gives the state of a silent door once to each player who comes into range, under the tiers %s',
+  (tiers) => {
+    const { network, players, relays } = backendOf({ players: 60, relays: 3, pings: 3 });
+    const groups = new GroupManager(network, { root: 'origin', pool: relays });
+    const aoi = new AoiManager(groups, { tileSize: 1, range: 1, globalGroup: !!tiers });
+    const fanout = new TreeFanout(aoi, { tiers });
+    const copies = new Map(players.map((id) => [id, 0]));
+    fanout.publish('door', '0,0', 10, 'open');
+    for (let tick = 0; tick < 200; tick++) {
+      // One player after another appears four tiles away, and walks up to the door.
+      for (const [i, id] of players.slice(0, tick).entries())
+        aoi.move(id, Math.max(0.5, 4.5 - (tick - i) / 10), 0.5);
+      aoi.commit();
+      for (const update of fanout.flush(50 * tick))
+        for (const id of players) copies.set(id, copies.get(id) + Number(fanout.isFor(update, id)));
+    }
+    expect(new Set(copies.values())).toEqual(new Set([1]));
+  },
+);
