@@ -8,13 +8,13 @@ import { posix, sep } from 'node:path';
 const BASE = ['.', 'interest'];
 const PLANNING = [...BASE, 'network', 'trees', 'reducers', 'groups', 'sites'];
 const REPLICATION = [...BASE, 'wire', 'filter', 'replication', 'world'];
-const CORE = [...new Set([...PLANNING, ...REPLICATION]), 'fanout', 'relay', 'index'];
+const CORE = [...new Set([...PLANNING, ...REPLICATION]), 'fanout', 'router', 'relay', 'index'];
 const STACKS = [
   PLANNING,
   REPLICATION,
   CORE,
   ['.', 'index', 'adapters'],
-  ['.', 'world', 'client'],
+  ['.', 'world', 'router', 'client'],
   [...CORE, 'formats'],
   [...CORE, 'sim'],
   [...PLANNING, 'milp'],
@@ -45,7 +45,7 @@ const filesImportedBy = (file) =>
 
 /** The members that are left out of the published types of what adapters work with. */
 const internals = files
-  .filter((file) => ['world', 'relay', 'filter'].includes(folderOf(file)))
+  .filter((file) => ['world', 'relay', 'filter', 'router'].includes(folderOf(file)))
   .flatMap((file) => [
     ...texts.get(file).matchAll(/@internal[\s\S]*?\*\/\s*(?:readonly |get )?(\w+)/g),
   ])

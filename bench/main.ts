@@ -14,6 +14,7 @@ import { sweepMs } from './measure.js';
 import { peers } from './peers.js';
 import { quality } from './quality.js';
 import { relays } from './relays/index.js';
+import { routers } from './routers/index.js';
 import { scale } from './scale.js';
 import { sharing } from './sharing.js';
 import { sockets } from './sockets.js';
@@ -35,6 +36,7 @@ const SECTIONS = new Map<string, (sweepMs: number) => Promise<void>>(
     churn,
     tiles,
     sharing,
+    routers,
     forwarding,
     world,
     growth,

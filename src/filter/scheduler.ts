@@ -28,12 +28,20 @@ export interface Quota<Item> {
   readonly costs: Costs<Item>;
 }
 
+/** The rates of a quota that is kept elsewhere. */
+export interface RemoteRates<Item> {
+  readonly slowdown: number;
+  readonly timing: { readonly time: number; readonly tickMs: number };
+  ratioOf(item: Item): number;
+}
+
 /** Decides in each tick which states go to which tiers, and sees to it that the last state reaches them all. */
 export class ThinningScheduler<Item extends Publisher> {
   /** The publishers whose latest state some tier still lacks. */
   pending: Item[] = [];
   readonly #tiers: Tiers;
   #quota: Quota<Item> | undefined;
+  #remote: RemoteRates<Item> | undefined;
   #isThinning: boolean;
   #tick = 0;
   #paceCount = 0;
@@ -47,6 +55,12 @@ export class ThinningScheduler<Item extends Publisher> {
   /** Paces that were created while nothing was thinned must be replaced. */
   setQuota(quota: Quota<Item>): void {
     this.#quota = quota;
+    this.#isThinning = true;
+  }
+
+  /** In place of a quota of its own. No pace must have been created yet. */
+  follow(rates: RemoteRates<Item>): void {
+    this.#remote = rates;
     this.#isThinning = true;
   }
 
@@ -89,7 +103,9 @@ export class ThinningScheduler<Item extends Publisher> {
     const sent: Item[] = [];
     const stillPending: Item[] = [];
     for (const item of this.pending) {
-      const ratio = quota ? quota.filter.ratio(quota.costs.tileOf(item)) : 0;
+      const ratio = quota
+        ? quota.filter.ratio(quota.costs.tileOf(item))
+        : (this.#remote?.ratioOf(item) ?? 0);
       const due = item.pace.hasTurn(tick) ? item.pace.takeTurn(rates, ratio) : -1;
       item.sentTierBefore = item.sentTier;
       if (due > item.sentTier) {
@@ -115,7 +131,8 @@ export class ThinningScheduler<Item extends Publisher> {
   }
 
   #ratesAt(tick: number): TickRates {
-    const { slowdown = 0, timing = { time: 0, tickMs: 0 } } = this.#quota?.filter ?? {};
+    const { slowdown = 0, timing = { time: 0, tickMs: 0 } } =
+      this.#quota?.filter ?? this.#remote ?? {};
     return {
       tick,
       shares: this.#tiers.shares,

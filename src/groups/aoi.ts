@@ -1,7 +1,13 @@
 import { ArborcastError, show } from '../errors.js';
 import { type NodeId, toId } from '../ids.js';
 import { InterestGrid } from '../interest/grid.js';
-import { GRID_RULES, type GridOptions, type Tile, tileName } from '../interest/tiling.js';
+import {
+  GRID_RULES,
+  type GridOptions,
+  parseTileName,
+  type Tile,
+  tileName,
+} from '../interest/tiling.js';
 import { BOOLEAN, checkOptions } from '../options.js';
 import type { Change } from './change.js';
 import { GroupManager } from './manager.js';
@@ -71,6 +77,18 @@ export class AoiManager {
         this.#commitTile(id, undefined);
       },
       save: () => this.#savePlayers(),
+      distanceTo: (id, group) => {
+        const [from, to] = [this.#committed.get(id), parseTileName(group)];
+        return from && to ? this.grid.tiling.distance(from, to.column, to.row) : 0;
+      },
+      tilesOf: (id) => {
+        const [from, names] = [this.#committed.get(id), [] as string[]];
+        if (from)
+          this.grid.tiling.forEachAround(from, undefined, (column, row) =>
+            names.push(tileName(column, row)),
+          );
+        return names;
+      },
     };
   }
 

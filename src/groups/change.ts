@@ -10,6 +10,11 @@ export interface Change {
   readonly version: number;
   /** Undefined if the group has no tree. */
   readonly root: string | undefined;
+  /** The same before the call. */
+  readonly formerRoot: string | undefined;
+  /** The members that have come and gone. */
+  readonly joined: readonly string[];
+  readonly left: readonly string[];
   /** Parents come before their children. */
   readonly added: readonly Edge[];
   readonly removed: readonly Edge[];

@@ -3,6 +3,7 @@ import { type NodeId, toId } from '../ids.js';
 import { checkNetwork, type Network } from '../network/model/network.js';
 import type { LinkChange } from '../network/model/values.js';
 import { BOOLEAN, checkOptions, checkValue, FUNCTION, type Rules } from '../options.js';
+import type { Routes } from '../routes.js';
 import type { Tree } from '../trees/result/tree.js';
 import type { Change, GroupChange } from './change.js';
 import { checkJoinable, configurationOf } from './configure.js';
@@ -22,6 +23,7 @@ import { commit } from './revision/commit.js';
 import { addNode, changeLink, failNode, setDrained } from './revision/network-edits.js';
 import { Revision } from './revision/revision.js';
 import { Transaction } from './revision/transaction.js';
+import { allRoutesOf, type Distances, routesAfter } from './routes.js';
 import { readSavedGroups, SAVED, type SavedGroups, type SavedPlayers } from './saved/format.js';
 import { restore } from './saved/restore.js';
 import { save } from './saved/save.js';
@@ -35,7 +37,7 @@ export interface GroupOptions extends TreeChoices, SharedOptions {
 const RULES: Rules<GroupOptions> = { ...CHOICE_RULES, ...SHARED_RULES, saved: SAVED };
 
 /** @internal What an `AoiManager` hears from its manager, and adds to what is saved. */
-export interface Players {
+export interface Players extends Distances {
   onFail(id: string): void;
   save(): SavedPlayers;
 }
@@ -144,6 +146,18 @@ export class GroupManager {
     const tree = found.snapshot ?? snapshotOf(found, this.#transaction);
     if (!this.#transaction) found.snapshot = tree;
     return tree;
+  }
+
+  /** What the `Router`s of the nodes that some changes concern must be told, by node. It takes one change, or a list. */
+  routes(changes: Change | readonly Change[]): Map<string, Routes> {
+    this.#checkIdle();
+    return routesAfter(this.forest, changes, this.players);
+  }
+
+  /** All of a node's routes, for a `Router` that starts or has been out of reach. */
+  routesOf(node: NodeId): Routes {
+    this.#checkIdle();
+    return allRoutesOf(this.forest, toId(node), this.players);
   }
 
   /** The names of the groups that have members. */
@@ -321,6 +335,9 @@ export class GroupManager {
       group,
       version,
       root: rootId,
+      formerRoot: rootId,
+      joined: [],
+      left: [],
       added: [],
       removed: [],
       opened: [],

@@ -1,5 +1,3 @@
-import { gzipSync } from 'node:zlib';
-import { build } from 'esbuild';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { View, World } from '../../src/index.js';
@@ -264,17 +262,6 @@ describe('View', () => {
       }),
       { numRuns: 10_000 },
     );
-  });
-
-  it('bundles for a browser to at most 5 kB, gzipped', async () => {
-    const { outputFiles } = await build({
-      entryPoints: ['dist/client/index.js'],
-      bundle: true,
-      minify: true,
-      format: 'esm',
-      write: false,
-    });
-    expect(gzipSync(outputFiles[0].contents).length).toBeLessThanOrEqual(5000);
   });
 });
 

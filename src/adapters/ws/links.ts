@@ -1,5 +1,5 @@
-import { type NodeId, Origin, Relay } from '../../index.js';
-import { checkOptions, checkValue, rule } from '../../options.js';
+import { type Endpoint, type NodeId, Origin, Relay, Router } from '../../index.js';
+import { checkOptions, checkValue, FUNCTION, rule } from '../../options.js';
 import { listeningMs, startClock } from '../clock.js';
 import { Pinger } from './pinger.js';
 import { checkIsOpen, close, onEnd, type Socket, TIMER_MS } from './socket.js';
@@ -7,42 +7,59 @@ import { checkIsOpen, close, onEnd, type Socket, TIMER_MS } from './socket.js';
 export interface LinkOptions {
   /** How long the far end may leave a ping unanswered before the socket is ended. Default: 3,000. */
   readonly maxStallMs?: number | undefined;
+  /** Told the link's round trip in ms: soon after it opens, and then every 5 s. It is the least of the pings since. */
+  readonly onRoundTrip?: ((ms: number) => void) | undefined;
 }
 
 const NODE = rule(
-  'an Origin or a Relay',
-  (value) => value instanceof Origin || value instanceof Relay,
+  'an Origin, a Relay or a Router',
+  (value) => value instanceof Origin || value instanceof Relay || value instanceof Router,
 );
 /** A stall is counted in beats, so that a pause of this process does not pass for one of the other. */
 const BEATS = 6;
+const ROUND_TRIP_REPORT_MS = 5000;
 
 /**
- * Links an origin or a relay to another node, through an open socket that the game has authenticated.
- * Both ends call it. When the socket closes, it is for the game to open another.
+ * Links an origin, a relay or a router to another node, through an open socket that the game has authenticated.
+ * Both ends call it. When the socket closes, it is for the game to open another; a router asks for that by `dial`, and
+ * has the socket closed when it hangs up.
  */
 export function attachLink(
-  node: Origin | Relay,
+  node: Origin | Relay | Router,
   other: NodeId,
   socket: Socket,
   options: LinkOptions = {},
 ): void {
   checkValue('The first argument', node, NODE);
-  checkOptions('attachLink', options, { maxStallMs: TIMER_MS });
+  checkOptions('attachLink', options, { maxStallMs: TIMER_MS, onRoundTrip: FUNCTION });
   if (!checkIsOpen(socket)) return;
-  const { maxStallMs = 3000 } = options;
-  const link = node.link(other, {
+  const { maxStallMs = 3000, onRoundTrip } = options;
+  const endpoint: Endpoint = {
     send: (message) => socket.send(message),
     onClose: (reason) => close(socket, reason),
-    clock: listeningMs,
-  });
+  };
+  const link =
+    node instanceof Router
+      ? node.link(other, endpoint)
+      : node.link(other, { ...endpoint, clock: listeningMs });
+  const hangUp = (peer: string): void => {
+    if (peer === String(other)) socket.close(1000, 'No tree needs this link.');
+  };
+  if (node instanceof Router) node.on('hangUp', hangUp);
 
   const stopClock = startClock();
   let missedBeats = 0;
-  const pinger = new Pinger<true>(socket, () => {
+  let [leastMs, reportedMs] = [Infinity, -Infinity];
+  const pinger = new Pinger<{ sentMs: number }>(socket, ({ sentMs }) => {
+    const nowMs = performance.now();
     missedBeats = 0;
+    leastMs = Math.min(leastMs, nowMs - sentMs);
+    if (nowMs - reportedMs < ROUND_TRIP_REPORT_MS) return;
+    onRoundTrip?.(leastMs);
+    [leastMs, reportedMs] = [Infinity, nowMs];
   });
   const timer = setInterval(() => {
-    if (!pinger.oldest) pinger.ping(true);
+    if (!pinger.oldest) pinger.ping({ sentMs: performance.now() });
     else missedBeats++;
     if (missedBeats >= BEATS) socket.terminate();
     // The origin's end may have begun to listen late, after an authentication that took time.
@@ -52,6 +69,7 @@ export function attachLink(
   onEnd(socket, () => {
     clearInterval(timer);
     stopClock();
+    if (node instanceof Router) node.off('hangUp', hangUp);
     link.close();
   });
 }

@@ -19,6 +19,7 @@ interface Difference {
 export function commit(forest: Forest, revision: Revision): Change[] {
   const { network, ledger, homes } = forest;
   findTouchedSlots(forest, revision);
+  const idOf = (node: number): string => network.idOf(node);
   const changes: Change[] = [];
   const losses: { removed: number[]; closed: Connection[] }[] = [];
   for (const edit of revision.edits.values()) {
@@ -46,7 +47,10 @@ export function commit(forest: Forest, revision: Revision): Change[] {
     changes.push({
       group: group.name,
       version: forest.version,
-      root: group.root === NO_NODE ? undefined : network.idOf(group.root),
+      root: group.root === NO_NODE ? undefined : idOf(group.root),
+      formerRoot: former.root === NO_NODE ? undefined : idOf(former.root),
+      joined: edit.joined.map(idOf),
+      left: edit.left.map(idOf),
       added: addedEdges,
       removed: toEdges(forest, removed),
       opened,

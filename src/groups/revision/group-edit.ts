@@ -12,8 +12,9 @@ export class GroupEdit {
   readonly group: Group;
   /** The last request for each node. */
   readonly requests = new Map<number, 'join' | 'join as leaf' | 'leave'>();
-  /** Whether the net effect is that somebody has joined or left. */
-  hasOtherMembers = false;
+  /** The net effect on the members, homed leaves included. */
+  readonly joined: number[] = [];
+  readonly left: number[] = [];
   /** Whether somebody who is not a homed leaf has joined or left. */
   hasOtherPeers = false;
   /** The homed leaves that have joined, and those whose homes have changed. */
@@ -65,6 +66,10 @@ export class GroupEdit {
     return this.#job;
   }
 
+  get hasOtherMembers(): boolean {
+    return this.joined.length + this.left.length > 0;
+  }
+
   get hasJob(): boolean {
     return this.#job !== undefined;
   }
@@ -90,8 +95,9 @@ export class GroupEdit {
       group.members = former;
     });
     group.members = without(former, leaving).concat(joining);
-    this.hasOtherMembers = this.hasOtherPeers = true;
+    this.hasOtherPeers = true;
     for (const node of leaving) {
+      this.left.push(node);
       const slot = tree.scope.view.slotOf(node);
       tree.setMember(slot, NOT_A_MEMBER);
       this.onTerminalChanged(slot);
@@ -99,6 +105,7 @@ export class GroupEdit {
         tree.scope.remove(slot);
     }
     for (const node of joining) {
+      this.joined.push(node);
       const maxDelay = optionFor(settings, 'maxDelay', network.idOf(node));
       const slot = (servers.has(node) ? tree.scope : this.ownScope()).add(node);
       tree.setMember(slot, maxDelay);
@@ -113,7 +120,8 @@ export class GroupEdit {
     tree.leaves.count(leaf);
     leaf.groups.push(this.group.name);
     this.joinedLeaves.push(leaf);
-    this.#onLeavesChanged();
+    this.joined.push(leaf.node);
+    this.job.raise(Cause.LEAVES);
   }
 
   removeLeaf(leaf: HomedLeaf): void {
@@ -121,7 +129,8 @@ export class GroupEdit {
     leaves.leaving.add(leaf);
     leaves.discount(leaf);
     leaf.groups.splice(leaf.groups.indexOf(this.group.name), 1);
-    this.#onLeavesChanged();
+    this.left.push(leaf.node);
+    this.job.raise(Cause.LEAVES);
   }
 
   /** The former root stays in the scope if it is a server or a member. */
@@ -157,11 +166,6 @@ export class GroupEdit {
       tree.leaves.parents.delete(leaf);
     }
     tree.leaves.invalidate();
-  }
-
-  #onLeavesChanged(): void {
-    this.hasOtherMembers = true;
-    this.job.raise(Cause.LEAVES);
   }
 }
 
