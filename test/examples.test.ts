@@ -23,6 +23,17 @@ it('a Colyseus client sees a player come, move and go', () => {
   expect([status, stdout]).toEqual([0, 'enter at 50\nupdate at 150\nleave\n']);
 });
 
+it('twenty peers lose nothing when a forwarder is killed, with the two short files that the manual shows', () => {
+  const { status, stdout, stderr } = node(['examples/peers/main.js']);
+  expect([status, stderr]).toEqual([0, '']);
+  expect(stdout).toMatch(/between [2-4] others\.\n342 of 342 pairs/);
+  for (const [name, mostLines] of Object.entries({ manager: 30, peer: 20 })) {
+    const code = readFileSync(`examples/peers/${name}.js`, 'utf8');
+    expect(readFileSync('docs/router.md', 'utf8')).toContain(code);
+    expect(code.trim().split('\n').length).toBeLessThanOrEqual(mostLines);
+  }
+});
+
 /** A block marked `js continued` runs after the page's block marked `js start`. */
 function samplesOf(path) {
   const blocks = [...readFileSync(path, 'utf8').matchAll(/^```js(?: (\w+))?\n([\s\S]*?)^```/gm)];
