@@ -13,7 +13,7 @@ const node = (args, input, env) =>
   });
 
 it('the demo feeds its bots, and stops by itself', () => {
-  const { status, stdout } = node(['examples/demo/server.js', '0', '3']);
+  const { status, stdout } = node(['examples/demo/server.js', '--port', '0', '--seconds', '3']);
   expect(status).toBe(0);
   expect(Number(/received (\d+) updates/.exec(stdout)[1])).toBeGreaterThan(1000);
 });

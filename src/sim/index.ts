@@ -1,6 +1,6 @@
 export { type AoiReport, type AoiScenario, simulateAoi } from './aoi.js';
 export type { Architecture } from './architectures.js';
-export { modelledCities } from './cities.js';
+export { CITY_COORDINATES, modelledCities } from './cities.js';
 export { Crowd, type CrowdOptions } from './crowd.js';
 export { type HalfLifeSource, halfLifeTraffic, type Packet } from './half-life.js';
 export { overlayOf } from './overlay.js';

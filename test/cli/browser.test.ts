@@ -1,19 +1,13 @@
-// The pages as Chromium lays them out. CHROMIUM may name its path.
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+// The pages as Chromium lays them out.
+import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { chromium } from 'playwright-core';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { expect, it } from 'vitest';
 import { Random } from '../../src/random.js';
 import { CITY_COORDINATES, modelledCities } from '../../src/sim/cities.js';
+import { describeInChromium } from '../support/chromium.js';
 import { arborcast } from '../support/cli.js';
 import { scratchFile, scratchFolder } from '../support/scratch.js';
 
-const executablePath =
-  process.env.CHROMIUM ??
-  process.env.PATH.split(delimiter)
-    .map((folder) => join(folder, 'chromium'))
-    .find(existsSync);
 const CITIES = modelledCities();
 const csv = (name, rows) => scratchFile(name, rows.join('\n'));
 
@@ -85,16 +79,7 @@ function inspect() {
   };
 }
 
-describe.skipIf(!executablePath && !process.env.CI)('in Chromium', () => {
-  const browser = {};
-  beforeAll(async () => {
-    browser.open = await chromium.launch({
-      executablePath,
-      args: ['--disable-background-networking'],
-    });
-  });
-  afterAll(() => browser.open?.close());
-
+describeInChromium('in Chromium', (browser) => {
   /** Writes a page, and inspects it wide and narrow. */
   async function look(...args) {
     const path = join(scratchFolder(), 'page.html');
