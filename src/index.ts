@@ -39,7 +39,6 @@ export type {
 export type { Client, ClientEndpoint, CloseReason, Endpoint } from './replication/connection.js';
 export type { EntityOptions, Visibility } from './replication/entity-options.js';
 export type { Vantage, Viewer, ViewerStats } from './replication/game-viewer.js';
-export type { Source } from './router/membership.js';
 export { RouterQuota } from './router/quota.js';
 export { Router, type RouterLink, type RouterOptions } from './router/router.js';
 export {
@@ -48,6 +47,7 @@ export {
   type ThinningRates,
   type TrafficReport,
 } from './router/thinning.js';
+export type { Source } from './router/types.js';
 export type { GroupRoute, Routes } from './routes.js';
 export { chooseRelays, type SiteOptions, type Sites } from './sites/choose.js';
 export { type AlgorithmName, algorithms } from './trees/algorithms/registry.js';

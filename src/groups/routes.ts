@@ -69,7 +69,7 @@ class RouteReader {
       isMember || isRoot || dials.length + accepts.length > 0;
     return {
       node: id,
-      version: this.#forest.version,
+      version: this.#forest.startedAt + this.#forest.version,
       isComplete,
       groups: isComplete ? all.filter(hasPart) : all,
     };

@@ -13,14 +13,15 @@ import {
   PROTOCOL_VERSION,
   STATE,
 } from './records.js';
+import type { Aged, Edge, Entry, Host, News, State, Stream } from './types.js';
 
-/** A sender that has published no message for this long sends a mark, to show that it is still there. */
+/** So often a sender sends a mark as its heartbeat, to show that it is still there. */
 const HEARTBEAT_MS = 5000;
 /** A stream that has not been heard of for this long is forgotten, with its states. */
 const FORGET_MS = 30_000;
 /** One that is nearly that old is not learnt anew, or neighbours would remind each other of it for ever. */
-const STALE_MS = 20_000;
-/** From this age on, some nodes may not know of a stream. Its states then give way to those of any other. */
+const STALE_MS = 28_000;
+/** From this age on, some nodes may not know of a stream or its versions. Its states are then ranked by their age. */
 export const SILENT_MS = 15_000;
 /** What a former neighbour had sent is still taken for this long. */
 export const GRACE_MS = 1000;
@@ -28,108 +29,10 @@ export const GRACE_MS = 1000;
 const SIMULTANEOUS_MS = 250;
 /** What a history entry counts for beside its payload. */
 const ENTRY_BYTES = 64;
-/** A forged version must not lead to one that no neighbour can read. */
-const MAX_VERSION = 2 ** 48;
-
-/** The time of the tick that follows something. Until that tick, it is the time of the last. */
-export interface Moment {
-  at: number;
-}
-
-/** Something that had this `age` when it came to this node. An age is thus never too high. */
-interface Aged {
-  readonly moment: Moment;
-  readonly age: number;
-}
-
-/** The messages of one sender in one group, numbered from 1. A sender that restarts begins another. */
-export interface Stream {
-  readonly id: number;
-  readonly sender: string;
-  readonly owner: Membership;
-  /** The highest number that this node has accepted, and the highest that has left its history. */
-  mark: Entry;
-  gone: Entry;
-  heardAt: number;
-}
-
-/** A message; or without a payload, word that all up to this number are gone. */
-interface Entry extends Aged {
-  readonly id: number;
-  readonly number: number;
-  payload?: Uint8Array | undefined;
-  /** The next in the history, while it is in that. */
-  next?: Entry | undefined;
-}
-
-/** The latest state of a key. Without a payload it has been removed. */
-export interface State extends Aged {
-  readonly stream: Stream;
-  readonly key: string;
-  readonly version: number;
-  /** The farthest tier that is due to get it. */
-  readonly tier: number;
-  readonly payload: Uint8Array | undefined;
-}
-
-/** This node's end of one edge of the tree, on one link. */
-export interface Edge {
-  readonly peer: string;
-  /** Drawn by each end. Records are taken only once the peer has echoed ours, since it replays from our marks then. */
-  readonly token: number;
-  peerToken: number;
-  isConfirmed: boolean;
-  /** The peer's marks when it said hello. Nothing is sent before that. */
-  marks?: Map<number, number>;
-  /** The nearest tier of a member behind the peer, if it has told of one. */
-  tier?: number;
-  /** When the routes stopped naming the peer. */
-  droppedAt: number;
-  /** The replays that it has asked for since the last sweep. */
-  replays: number;
-}
-
-/** What a `Thinning` does for a router. */
-export interface Pacer {
-  /** Takes over a new state, or without a payload a removal, and has the membership publish it when it is due. */
-  publish(membership: Membership, key: string, payload: Uint8Array | undefined): void;
-  tick(nowMs: number): void;
-  /** Before the node gives up its part in a group. */
-  onLeave(membership: Membership): void;
-  /** After the group's route, its edges or their tiers have changed. */
-  onEdges(membership: Membership, host: Host): void;
-  /** Before a state of so many bytes goes on to the edges that are due. */
-  onState(
-    membership: Membership,
-    state: State,
-    known: State | undefined,
-    bytes: number,
-    from?: Edge,
-  ): void;
-  onSent(bytes: number): void;
-}
-
-/** What a membership needs of its router. */
-export interface Host {
-  readonly id: string;
-  readonly historyMs: number;
-  readonly streams: Map<number, Stream>;
-  /** The time of the last tick, how long that was after the one before, and the moment of all that happens until the next. */
-  now: number;
-  step: number;
-  moment: Moment;
-  send(peer: string, record: Uint8Array): void;
-  tell(event: 'message' | 'lost' | 'removed', source: Source, payload?: Uint8Array): void;
-  readonly pacer: Pacer | undefined;
-}
-
-/** Where a message or a state comes from. */
-export interface Source {
-  readonly group: string;
-  readonly sender: string;
-  /** Undefined for a message. */
-  readonly key?: string;
-}
+/** A forged version or age must not lead to one that no neighbour can read. */
+const MAX_FIELD = 2 ** 48;
+/** How often one state is sent again above an older one's version, so that forged ones cannot have it sent without end. */
+const MAX_RAISES = 8;
 
 /**
  * One node's part in one group. It holds to three rules:
@@ -143,6 +46,8 @@ export interface Source {
 export class Membership {
   readonly group: string;
   route: GroupRoute | undefined;
+  /** The neighbours that the route names. */
+  named = new Set<string>();
   version = -1;
   /** When the node became a member; infinite while it is none. */
   joinedAt = Infinity;
@@ -164,6 +69,23 @@ export class Membership {
     this.group = group;
   }
 
+  /** Joins, leaves or stays. A new member is told the states, and one that leaves that they are gone. */
+  follow(route: GroupRoute | undefined, hasPart: boolean | undefined): void {
+    const { now } = this.#host;
+    const wasMember = this.joinedAt < Infinity;
+    const isMember = !!route?.isMember;
+    // What it knew before it was away is out of date. Its neighbours replay what holds now.
+    if (hasPart && this.leftAt < Infinity)
+      for (const state of this.states.values()) if (state.stream !== this.#own) this.#forget(state);
+    this.route = route;
+    this.joinedAt = Math.min(this.joinedAt, now);
+    if (isMember !== wasMember)
+      for (const state of this.states.values())
+        if (state.payload) this.#tellState(state, isMember ? state.payload : undefined);
+    if (!isMember) this.joinedAt = Infinity;
+    this.leftAt = hasPart ? Infinity : Math.min(this.leftAt, now);
+  }
+
   /** Begins an edge, for a peer that the routes name and that has a link. */
   open(peer: string): void {
     const edge = {
@@ -178,7 +100,7 @@ export class Membership {
     this.#sayHello(edge);
   }
 
-  /** `marks` has each stream's id and then its mark. */
+  /** `marks` has the peer's mark for each stream's id. */
   onHello(edge: Edge, token: number, echo: number, marks: Map<number, number>): void {
     edge.isConfirmed ||= echo === edge.token;
     if (token === edge.peerToken || edge.droppedAt < Infinity) return;
@@ -196,19 +118,30 @@ export class Membership {
     for (const state of this.states.values()) send(this.#recordOfState(state));
   }
 
-  /** Word of a stream: that it exists, that its sender was there `idle` ms ago, and that all up to `number` are gone. */
-  onMark(from: Edge, id: number, sender: string, number: number, age: number, idle: number): void {
-    const { now, streams } = this.#host;
-    if (!streams.has(id) && idle > STALE_MS) return;
-    if (!streams.has(id) && this.#streams.size >= MAX_STREAMS) {
-      this.#tell('lost', sender);
-      return;
+  /**
+   * Word of a stream: that it exists, that its sender was there `idle` ms ago, and that all up to `number` are gone.
+   * `beat` is 0 unless it is a heartbeat.
+   */
+  onMark(from: Edge, id: number, sender: string, [number, age, idle, beat]: number[]): void {
+    const { streams } = this.#host;
+    let stream = streams.get(id);
+    const isNews =
+      !stream || beat > stream.beat || idle + HEARTBEAT_MS / 2 < this.#ageOf(stream.heard);
+    if (!stream) {
+      if (idle > STALE_MS) return;
+      if (this.#streams.size >= MAX_STREAMS) this.#tell('lost', sender);
+      else if (beat < 2) stream = this.#addStream(id, sender, idle);
+      else {
+        // It has been forgotten here, as when a link has stalled. A new token asks for its states again.
+        from.token = drawEpoch();
+        from.isConfirmed = false;
+        from.replays++;
+        this.#sayHello(from);
+      }
     }
-    const stream = streams.get(id) ?? this.#addStream(id, sender, now - idle - HEARTBEAT_MS);
-    if (stream.owner !== this || stream === this.#own) return;
-    const isNews = now - idle > stream.heardAt + HEARTBEAT_MS / 2;
+    if (stream?.owner !== this || stream === this.#own) return;
     this.accept(stream, number, age, undefined, from);
-    if (isNews) this.#hear(stream, now - idle, from);
+    if (isNews) this.#hear(stream, idle, beat, from);
   }
 
   publish(payload: Uint8Array): void {
@@ -218,13 +151,14 @@ export class Membership {
 
   /** Takes a message, or without a payload a skip, if it is above the stream's mark. */
   accept(stream: Stream, number: number, age: number, payload?: Uint8Array, from?: Edge): void {
-    const { now, step, moment } = this.#host;
+    const host = this.#host;
+    const { moment } = host;
     if (number <= stream.mark.number || (from && stream === this.#own)) return;
     if (payload && number > stream.mark.number + 1)
       this.accept(stream, number - 1, age, undefined, from);
     const entry = { id: stream.id, number, moment, age, payload };
     stream.mark = entry;
-    if (payload) stream.heardAt = Math.max(stream.heardAt, now - age);
+    if (payload && from && age < this.#ageOf(stream.heard)) stream.heard = entry;
     if (this.#oldest && this.#newest) this.#newest.next = entry;
     else this.#oldest = entry;
     this.#newest = entry;
@@ -234,9 +168,13 @@ export class Membership {
       from,
       (edge) => !payload || number > (edge.marks?.get(stream.id) ?? 0),
     );
-    if (now + step - age >= this.joinedAt)
-      this.#tell(payload ? 'message' : 'lost', stream.sender, payload);
-    this.trimHistory();
+    const isSinceJoining = (): boolean => host.now - age >= this.joinedAt;
+    const tell = (): unknown => isSinceJoining() && this.#tell(payload ?? 'lost', stream.sender);
+    // One that looks older than the membership may not be: only the next tick tells how late it is.
+    if (from && this.joinedAt < Infinity && !isSinceJoining()) stream.heldIn = moment;
+    if (stream.heldIn === moment) host.held.push(tell);
+    else tell();
+    this.#trimHistory();
   }
 
   hasRoomFor(key: string, payload: Uint8Array | undefined): boolean {
@@ -249,60 +187,70 @@ export class Membership {
   publishState(key: string, payload: Uint8Array | undefined, tier: number, count: number): void {
     const known = this.states.get(key);
     const stream = this.#ownStream();
-    const version = Math.min(MAX_VERSION, (known?.version ?? 0) + count);
+    const version = Math.min(MAX_FIELD, (known?.version ?? 0) + count);
     if (count > 0 || known?.stream === stream)
       this.acceptState({ stream, key, version, tier, payload, moment: this.#host.moment, age: 0 });
   }
 
-  /** Takes a state if it is later than its key's, or the same for a farther tier. One from a neighbour goes on in the record that it came in. */
-  acceptState(state: State, from?: Edge, record = this.#recordOfState(state)): void {
+  /** Takes a state if it is later than its key's, or the same for a farther tier. */
+  acceptState(state: State, from?: Edge): void {
     const { key, stream, version, payload } = state;
     const known = this.states.get(key);
-    const order = known
-      ? +this.#isSilent(known.stream) - +this.#isSilent(stream) ||
-        version - known.version ||
-        stream.id - known.stream.id
-      : 1;
+    const youngerBy = known ? this.#ageOf(known) - state.age : 0;
+    const isByAge =
+      known &&
+      known.stream !== stream &&
+      Math.abs(youngerBy) > SIMULTANEOUS_MS &&
+      Math.max(this.#ageOf(known.stream.heard), this.#ageOf(stream.heard)) > SILENT_MS;
+    const byVersion = known ? version - known.version || stream.id - known.stream.id : 1;
+    const order = isByAge ? youngerBy : byVersion;
     if (known && (order < 0 || (order === 0 && state.tier <= known.tier))) return;
     // A node may publish before it has heard of a key's earlier states, as after a restart. Its own must then win.
     const isOvertaken =
       from &&
       known &&
       known.stream === this.#own &&
-      (stream.sender === this.#host.id || state.age > this.#ageOf(known) + SIMULTANEOUS_MS);
-    if (isOvertaken && version < MAX_VERSION) {
-      this.acceptState({ ...known, version: version + 1, tier: FARTHEST });
+      (stream.sender === this.#host.id || youngerBy < -SIMULTANEOUS_MS);
+    const raises = (known?.raises ?? 0) + 1;
+    if (isOvertaken && version < MAX_FIELD && raises <= MAX_RAISES) {
+      this.acceptState({ ...known, version: version + 1, tier: FARTHEST, raises });
       return;
     }
     if (!this.hasRoomFor(key, payload)) {
-      this.#tell('lost', stream.sender, undefined, key);
+      this.#tell('lost', stream.sender, key);
       return;
     }
     this.#stateBytes += (payload?.length ?? 0) - (known?.payload?.length ?? 0);
     this.states.set(key, state);
+    const record = this.#recordOfState(state);
     this.#host.pacer?.onState(this, state, known, record.length, from);
     this.#flood(record, from, ({ tier = 0 }) => tier <= state.tier);
-    if (from && order > 0 && (payload || known?.payload)) this.tellState(state);
+    if (from && order > 0 && (payload || known?.payload)) this.#tellState(state, payload);
   }
 
-  tellState({ stream, key, payload }: State): void {
-    if (stream !== this.#own)
-      this.#tell(payload ? 'message' : 'removed', stream.sender, payload, key);
+  #forget(state: State): void {
+    this.states.delete(state.key);
+    this.#stateBytes -= state.payload?.length ?? 0;
+    if (state.payload) this.#tellState(state);
   }
 
-  /** It is announced first if it is new, or has been quiet. */
+  #tellState({ stream, key }: State, payload?: Uint8Array): void {
+    if (stream !== this.#own) this.#tell(payload ?? 'removed', stream.sender, key);
+  }
+
+  /** It sends a heartbeat first, if one is due. */
   #ownStream(): Stream {
-    const { id, now } = this.#host;
     this.#own ??= this.#addStream(
       drawEpoch() * 2 ** 18 + (drawEpoch() % 2 ** 18),
-      id,
-      now - HEARTBEAT_MS,
+      this.#host.id,
+      HEARTBEAT_MS,
     );
-    if (now - this.#own.heardAt >= HEARTBEAT_MS) this.#hear(this.#own, now);
-    return this.#own;
+    const own = this.#own;
+    if (this.#ageOf(own.heard) >= HEARTBEAT_MS) this.#hear(own, 0, own.beat + 1);
+    return own;
   }
 
-  trimHistory(): void {
+  #trimHistory(): void {
     const { now, historyMs, streams } = this.#host;
     for (let entry = this.#oldest; entry; entry = this.#oldest) {
       if (this.#historyBytes <= MAX_HISTORY_BYTES && now - entry.moment.at <= historyMs) break;
@@ -317,43 +265,35 @@ export class Membership {
   /** About once a second: shows that this sender is still there, and forgets what is old; with `isFinal`, all. */
   sweep(isFinal: boolean): void {
     const { now, streams } = this.#host;
-    const own = this.#own;
-    if (own && this.leftAt === Infinity) this.#ownStream();
+    this.#trimHistory();
+    if (this.#own && this.leftAt === Infinity) this.#ownStream();
     for (const stream of this.#streams) {
-      if (!isFinal && now - stream.heardAt < FORGET_MS) continue;
+      if (!isFinal && this.#ageOf(stream.heard) < FORGET_MS) continue;
       this.#streams.delete(stream);
       streams.delete(stream.id);
-      if (stream === own) this.#own = undefined;
     }
-    for (const state of this.states.values()) {
-      const { stream, key, payload } = state;
-      if (this.#streams.has(stream) && (payload || now - state.moment.at < FORGET_MS)) continue;
-      this.states.delete(key);
-      this.#stateBytes -= payload?.length ?? 0;
-      if (payload) this.#tell('removed', stream.sender, undefined, key);
+    for (const state of this.states.values())
+      if (!this.#streams.has(state.stream) || (!state.payload && now - state.moment.at > FORGET_MS))
+        this.#forget(state);
+    for (const edge of this.edges.values()) {
+      edge.replays = 0;
+      if (now - edge.droppedAt > GRACE_MS) this.edges.delete(edge.peer);
     }
-    for (const edge of this.edges.values()) edge.replays = 0;
   }
 
-  #addStream(id: number, sender: string, heardAt: number): Stream {
-    const start = { id, number: 0, moment: this.#host.moment, age: 0 };
-    const stream = { id, sender, owner: this, mark: start, gone: start, heardAt };
+  #addStream(id: number, sender: string, age: number): Stream {
+    const start = { id, number: 0, moment: this.#host.moment, age };
+    const stream = { id, sender, owner: this, mark: start, gone: start, heard: start, beat: 0 };
     this.#streams.add(stream);
     this.#host.streams.set(id, stream);
     return stream;
   }
 
-  /** Passes on that a sender was there at some time. After a long silence, neighbours may have passed over its states. */
-  #hear(stream: Stream, at: number, from?: Edge): void {
-    const wasSilent = this.#isSilent(stream);
-    stream.heardAt = at;
-    this.#flood(this.#recordOf(stream, stream.mark, true), from);
-    for (const state of wasSilent ? this.states.values() : [])
-      if (state.stream === stream) this.#flood(this.#recordOfState(state), from);
-  }
-
-  #isSilent({ heardAt }: Stream): boolean {
-    return this.#host.now - heardAt > SILENT_MS;
+  /** Passes on that a sender was there `age` ms ago. */
+  #hear(stream: Stream, age: number, beat: number, from?: Edge): void {
+    stream.heard = { moment: this.#host.moment, age };
+    stream.beat = Math.max(stream.beat, beat);
+    this.#flood(this.#recordOf(stream, stream.mark, true, beat), from);
   }
 
   #sayHello({ peer, token, peerToken }: Edge): void {
@@ -370,25 +310,20 @@ export class Membership {
         this.#host.send(edge.peer, record);
   }
 
-  #tell(
-    event: 'message' | 'lost' | 'removed',
-    sender: string,
-    payload?: Uint8Array,
-    key?: string,
-  ): void {
-    const { group } = this;
+  #tell(news: News, sender: string, key?: string): void {
     if (this.joinedAt < Infinity && (key !== undefined || sender !== this.#host.id))
-      this.#host.tell(
-        event,
-        key === undefined ? { group, sender } : { group, sender, key },
-        payload,
-      );
+      this.#host.tell(news, { group: this.group, sender, key });
   }
 
-  #recordOf({ id, sender, heardAt }: Stream, entry: Entry, isMark = !entry.payload): Uint8Array {
+  #recordOf(
+    { id, sender, heard }: Stream,
+    entry: Entry,
+    isMark = !entry.payload,
+    beat = 0,
+  ): Uint8Array {
     const fields = [entry.number, this.#ageOf(entry)];
     return isMark
-      ? encode(MARK, id, [this.group, sender, ...fields, Math.round(this.#host.now - heardAt)])
+      ? encode(MARK, id, [this.group, sender, ...fields, this.#ageOf(heard), beat])
       : encode(MESSAGE, id, fields, entry.payload);
   }
 
@@ -403,6 +338,6 @@ export class Membership {
   }
 
   #ageOf({ moment, age }: Aged): number {
-    return Math.min(2 ** 40, Math.round(this.#host.now - moment.at + age));
+    return Math.min(MAX_FIELD, Math.round(this.#host.now - moment.at + age));
   }
 }

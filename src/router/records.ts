@@ -24,8 +24,8 @@ export const MAX_STREAMS = 16_384;
 export const MAX_KEYS = 16_384;
 export const MAX_HISTORY_BYTES = 2 ** 20;
 export const MAX_STATE_BYTES = 2 ** 22;
-/** The most bytes that a link may have been sent without acknowledging them. */
-export const MAX_BACKLOG_BYTES = 2 ** 24;
+/** What a link may have been sent without acknowledging it: once, and again for each of its groups, whose replays must fit. */
+export const BACKLOG_BYTES = 2 ** 23;
 
 /** Numbers become varints, and texts their length and UTF-8. It does without `Writer`, which would be a tenth of a router's size. */
 export function encode(

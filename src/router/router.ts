@@ -1,5 +1,5 @@
 import { EventEmitter } from 'eventemitter3';
-import { ArborcastError, show } from '../errors.js';
+import { ArborcastError, type ErrorCode, show } from '../errors.js';
 import type { NodeId } from '../ids.js';
 import { callAll } from '../listeners.js';
 import type { CloseReason, Endpoint } from '../replication/connection.js';
@@ -7,14 +7,14 @@ import { drawEpoch } from '../replication/epoch.js';
 import type { GroupRoute, Routes } from '../routes.js';
 import { MAX_PAYLOAD_BYTES } from '../wire/limits.js';
 import { Reader } from '../wire/reader.js';
-import { GRACE_MS, type Host, Membership, SILENT_MS, type Source } from './membership.js';
+import { GRACE_MS, Membership, SILENT_MS } from './membership.js';
 import {
+  BACKLOG_BYTES,
   encode,
   FARTHEST,
   HELLO,
   KINDS,
   MARK,
-  MAX_BACKLOG_BYTES,
   MAX_NAME_LENGTH,
   MAX_RECORD_BYTES,
   MAX_STREAMS,
@@ -26,6 +26,7 @@ import {
   TIER,
 } from './records.js';
 import type { Thinning } from './thinning.js';
+import type { Host, Source } from './types.js';
 
 export interface RouterOptions {
   readonly id: NodeId;
@@ -41,7 +42,7 @@ export interface RouterEvents {
   /** Close the link to this peer: no tree needs it, or the router has given it up. */
   hangUp: [peer: string];
   message: [bytes: Uint8Array, source: Source];
-  /** A key's state has been removed, or its sender is gone. */
+  /** A key's state has been removed, its sender is gone, or this node has left the group. */
   removed: [source: Source];
   /** Some of a sender's messages will not come, or there is no room for one of its states. */
   lost: [source: Source];
@@ -63,7 +64,8 @@ interface Peer {
   hangUpAt: number;
 }
 
-interface Link extends Endpoint {
+interface Link {
+  readonly endpoint: Endpoint;
   /** The bytes that it has been sent, and those that it has shown to have read. */
   sent: number;
   read: number;
@@ -95,7 +97,7 @@ export class Router extends EventEmitter<RouterEvents> {
   constructor(options: RouterOptions) {
     super();
     const { id, historyMs = 4000, thinning, ...unknown } = options ?? {};
-    for (const name in unknown) check(false, 'the options id, historyMs and thinning', name);
+    for (const name in unknown) check(false, 'id, historyMs or thinning', name);
     check(historyMs >= 0 && historyMs <= 15_000, 'historyMs from 0 to 15000', historyMs);
     check(!thinning || thinning.takePacer, 'a Thinning', thinning);
     this.id = nameOf(id);
@@ -104,14 +106,14 @@ export class Router extends EventEmitter<RouterEvents> {
       historyMs,
       streams: new Map(),
       now: 0,
-      step: 0,
       moment: { at: 0 },
+      held: [],
       send: (peer, record) => this.#send(peer, record),
-      tell: (event, source, payload) =>
+      tell: (news, source) =>
         this.#calls.push(() =>
-          event === 'message'
-            ? this.emit(event, (payload as Uint8Array).slice(), source)
-            : this.emit(event, source),
+          news instanceof Uint8Array
+            ? this.emit('message', news.slice(), source)
+            : this.emit(news, source),
         ),
       pacer: thinning?.takePacer(),
     };
@@ -119,12 +121,10 @@ export class Router extends EventEmitter<RouterEvents> {
 
   /** Takes what the manager's `routes` or `routesOf` gave for this node: in any order, and any number of times. */
   apply(routes: Routes): void {
-    const isRoute = (route: GroupRoute): boolean =>
-      [route?.dials, route?.accepts].every(Array.isArray) && typeof route.group === 'string';
     check(
-      routes?.node === this.id && routes.version >= 0 && routes.groups?.every?.(isRoute),
-      "a manager's routes for this node",
-      routes?.node ?? routes,
+      routes?.node === this.id && routes.version >= 0 && Array.isArray(routes.groups),
+      'routes for this node',
+      routes?.node,
     );
     const { version, groups, isComplete } = routes;
     for (const route of groups) {
@@ -147,7 +147,7 @@ export class Router extends EventEmitter<RouterEvents> {
     const id = nameOf(other);
     check(typeof endpoint?.send === 'function', 'a function `send`', endpoint?.send);
     const peer = this.#peerOf(id);
-    const link: Link = { send: endpoint.send, onClose: endpoint.onClose, sent: 0, read: 0 };
+    const link: Link = { endpoint, sent: 0, read: 0 };
     this.#close(id, peer.link, 'replaced');
     peer.link = link;
     for (const membership of peer.groups.keys()) membership.open(id);
@@ -190,9 +190,9 @@ export class Router extends EventEmitter<RouterEvents> {
   tick(nowMs: number): void {
     check(Number.isFinite(nowMs), 'a time in ms', nowMs);
     const host = this.#host;
-    host.step = Math.max(0, nowMs - (this.#lastTickMs ?? nowMs));
+    host.moment.at = host.now += Math.max(0, nowMs - (this.#lastTickMs ?? nowMs));
     this.#lastTickMs = nowMs;
-    host.moment.at = host.now += host.step;
+    callAll(host.held.splice(0));
     const { now } = host;
     host.moment = { at: now };
     host.pacer?.tick(now);
@@ -213,10 +213,7 @@ export class Router extends EventEmitter<RouterEvents> {
     for (const [group, membership] of this.#groups) {
       // Its own stream must end before the others forget it, or they would take its return for a loss.
       const isFinal = now - membership.leftAt >= SILENT_MS;
-      membership.trimHistory();
       membership.sweep(isFinal);
-      for (const [id, { droppedAt }] of membership.edges)
-        if (now - droppedAt > GRACE_MS) membership.edges.delete(id);
       if (!isFinal) continue;
       this.#groups.delete(group);
       this.#settledVersion = Math.max(this.#settledVersion, membership.version);
@@ -231,7 +228,7 @@ export class Router extends EventEmitter<RouterEvents> {
     const named = new Set([...dials, ...accepts]);
     const hasPart = isMember || isRoot || named.size > 0;
     if (!hasPart) pacer?.onLeave(membership);
-    for (const id of [membership.route?.dials ?? [], membership.route?.accepts ?? []].flat()) {
+    for (const id of membership.named) {
       if (named.has(id)) continue;
       const peer = this.#peerOf(id);
       const edge = membership.edges.get(id);
@@ -246,14 +243,10 @@ export class Router extends EventEmitter<RouterEvents> {
     }
     for (const id of dials) this.#peerOf(id).groups.set(membership, true);
 
-    const joins = isMember && membership.joinedAt === Infinity;
-    membership.route = route;
+    membership.named = named;
     membership.version = version;
-    membership.joinedAt = isMember ? Math.min(membership.joinedAt, now) : Infinity;
-    membership.leftAt = hasPart ? Infinity : Math.min(membership.leftAt, now);
+    membership.follow(route, hasPart);
     pacer?.onEdges(membership, this.#host);
-    for (const state of joins ? membership.states.values() : [])
-      if (state.payload) membership.tellState(state);
   }
 
   #dial(): void {
@@ -267,8 +260,9 @@ export class Router extends EventEmitter<RouterEvents> {
 
   /** Throws for a record that no router would send. One that is only out of date is passed over. */
   #receive(peer: string, link: Link, reader: Reader): void {
-    const { streams, moment, now, pacer } = this.#host;
-    const head = reader.varint();
+    const host = this.#host;
+    const next = (): number => reader.varint();
+    const head = next();
     const kind = head % KINDS;
     const number = (head - kind) / KINDS;
     const name = (): string => nameOf(reader.text());
@@ -277,30 +271,33 @@ export class Router extends EventEmitter<RouterEvents> {
     if (kind === PING || kind === PONG) {
       reader.end();
       if (kind === PING) this.#send(peer, encode(PONG, number));
-      else if (link.ping?.nonce === number) [link.read, link.ping] = [link.ping.sent, undefined];
+      else if (link.ping?.nonce === number) {
+        link.read = link.ping.sent;
+        link.ping = undefined;
+      }
       return;
     }
-    const stream = kind <= STATE ? streams.get(number) : undefined;
+    const stream = host.streams.get(number);
     const membership = kind <= STATE ? stream?.owner : this.#groups.get(reader.text());
     const edge = membership?.edges.get(peer);
     check(kind !== HELLO || number === PROTOCOL_VERSION);
-    if (!membership || !edge || now - edge.droppedAt > GRACE_MS) return;
+    if (!membership || !edge || host.now - edge.droppedAt > GRACE_MS) return;
     if (kind === HELLO) {
-      const [token, echo] = [reader.varint(), reader.varint()];
+      const token = next();
+      const echo = next();
       const marks = new Map<number, number>();
-      while (!reader.isAtEnd) marks.set(reader.varint(), reader.varint());
+      while (!reader.isAtEnd) marks.set(next(), next());
       check(marks.size <= MAX_STREAMS + 1 && edge.replays < MAX_REPLAYS);
       membership.onHello(edge, token, echo, marks);
     } else if (!edge.isConfirmed) return;
     else if (kind === TIER) edge.tier = number;
     else if (kind === MARK)
-      membership.onMark(edge, number, name(), reader.varint(), reader.varint(), reader.varint());
-    else if (stream && kind === MESSAGE)
-      membership.accept(stream, reader.varint(), reader.varint(), payload(), edge);
+      membership.onMark(edge, number, name(), [next(), next(), next(), next()]);
+    else if (stream && kind === MESSAGE) membership.accept(stream, next(), next(), payload(), edge);
     else if (stream) {
-      const version = reader.varint();
-      const age = reader.varint();
-      const flags = reader.varint();
+      const version = next();
+      const age = next();
+      const flags = next();
       const key = name();
       const tier = (flags >> 1) & FARTHEST;
       const state = {
@@ -309,20 +306,19 @@ export class Router extends EventEmitter<RouterEvents> {
         version,
         tier,
         payload: flags & 1 ? undefined : payload(),
-        moment,
+        moment: host.moment,
         age,
       };
-      membership.acceptState(state, edge, reader.bytes.slice());
+      membership.acceptState(state, edge);
     }
-    if (kind > MARK) pacer?.onEdges(membership, this.#host);
+    if (kind > MARK) host.pacer?.onEdges(membership, host);
   }
 
   #setState(group: NodeId, keyId: NodeId, payload?: Uint8Array): boolean {
     const key = nameOf(keyId);
     const membership = this.#partIn(group);
     if (!membership) return false;
-    if (!membership.hasRoomFor(key, payload))
-      throw new ArborcastError('TOO_LARGE', `The group ${show(group)} has too many states.`);
+    check(membership.hasRoomFor(key, payload), 'a group with room for a state', group, 'TOO_LARGE');
     if (this.#host.pacer) this.#host.pacer.publish(membership, key, payload);
     else membership.publishState(key, payload, FARTHEST, 1);
     this.#makeCalls();
@@ -345,17 +341,18 @@ export class Router extends EventEmitter<RouterEvents> {
   }
 
   #send(id: string, record: Uint8Array): void {
-    const link = this.#peers.get(id)?.link;
+    const peer = this.#peers.get(id);
+    const link = peer?.link;
     if (!link) return;
     link.sent += record.length;
-    if (link.sent - link.read > MAX_BACKLOG_BYTES) {
+    if (link.sent - link.read > BACKLOG_BYTES * (peer.groups.size + 1)) {
       this.#close(id, link, 'overflow');
       return;
     }
     this.#host.pacer?.onSent(record.length);
     this.#calls.push(() => {
       try {
-        if (this.#peers.get(id)?.link === link) link.send(record);
+        if (peer.link === link) link.endpoint.send(record);
       } catch {
         this.#close(id, link, 'failed');
       }
@@ -372,7 +369,7 @@ export class Router extends EventEmitter<RouterEvents> {
     peer.link = undefined;
     for (const membership of this.#groups.values())
       if (membership.edges.delete(id)) this.#host.pacer?.onEdges(membership, this.#host);
-    if (reason) this.#calls.push(() => link.onClose?.(reason));
+    if (reason) this.#calls.push(() => link.endpoint.onClose?.(reason));
     if (reason && reason !== 'replaced') this.#calls.push(() => this.emit('hangUp', id));
   }
 
@@ -388,9 +385,13 @@ export class Router extends EventEmitter<RouterEvents> {
   }
 }
 
-function check(isRight: unknown, expected?: string, value?: unknown): void {
-  if (!isRight)
-    throw new ArborcastError('INVALID_OPTION', `Expected ${expected}, not ${show(value)}.`);
+function check(
+  isRight: unknown,
+  expected?: string,
+  value?: unknown,
+  code: ErrorCode = 'INVALID_OPTION',
+): void {
+  if (!isRight) throw new ArborcastError(code, `Expected ${expected}, not ${show(value)}.`);
 }
 
 /** Like `toId`, which would bring all the rules for options into a client. */
@@ -404,9 +405,6 @@ function nameOf(id: unknown): string {
 
 function copyOf(bytes: Uint8Array): Uint8Array {
   check(bytes instanceof Uint8Array, 'a Uint8Array', bytes);
-  if (bytes.length <= MAX_PAYLOAD_BYTES) return new Uint8Array(bytes);
-  throw new ArborcastError(
-    'TOO_LARGE',
-    `Expected up to ${MAX_PAYLOAD_BYTES} bytes, not ${bytes.length}.`,
-  );
+  check(bytes.length <= MAX_PAYLOAD_BYTES, 'up to 65535 bytes', bytes.length, 'TOO_LARGE');
+  return new Uint8Array(bytes);
 }

@@ -9,12 +9,13 @@ import { Overlay } from '../../bench/routers/overlay.js';
 import { peersUnderQuota } from '../../bench/routers/quota.js';
 import { room } from '../../bench/routers/room.js';
 import {
+  BACKLOG_BYTES,
   encode,
   HELLO,
   MARK,
-  MAX_BACKLOG_BYTES,
   MAX_STREAMS,
   MESSAGE,
+  STATE,
 } from '../../src/router/records.js';
 import { describeData } from '../support/data.js';
 
@@ -54,6 +55,7 @@ function chain(ids, routerOptions = () => ({})) {
   };
   return {
     overlay,
+    network,
     groups,
     logs,
     records,
@@ -70,7 +72,7 @@ function besideStranger() {
   const [route] = rig.groups.routesOf('a').groups;
   rig.a.apply({
     node: 'a',
-    version: 99,
+    version: rig.groups.routesOf('a').version + 1,
     isComplete: false,
     groups: [{ ...route, accepts: [...route.accepts, 'x'] }],
   });
@@ -101,6 +103,23 @@ describe('routes', () => {
     expect(groups.routes(groups.fail('c')).get('c').groups).toMatchObject([
       { isMember: false, accepts: [] },
     ]);
+  });
+
+  it('of a manager that was restored from an old save outrank those before it', () => {
+    const { overlay, network, groups, call, logs, a } = chain(['a', 'b', 'c']);
+    call('join', 'a', 'b', 'c');
+    const saved = groups.save();
+    for (let i = 0; i < 5; i++) for (const name of ['leave', 'join']) call(name, 'c');
+    overlay.groups = new GroupManager(network, {
+      senders: 'all',
+      maxStretch: Infinity,
+      saved,
+    });
+    overlay.tell(overlay.groups.leave('g', 'c'));
+    overlay.run(200);
+    a.publish('g', bytesOf('secret'));
+    overlay.run(200);
+    expect([logs.b, logs.c]).toEqual([['secret'], []]);
   });
 
   it('are refused by another node, and for what is no change', () => {
@@ -173,6 +192,41 @@ describe('states', () => {
     expect(logs.c).toEqual(['door=open', 'lamp=on', 'lamp removed', 'door removed']);
   });
 
+  it.each([3000, 20_000])(
+    'are removed on leaving, and up to date on a return after %d ms',
+    (ms) => {
+      const { overlay, call, logs, a } = chain(['a', 'b', 'c']);
+      call('join', 'a', 'b', 'c');
+      for (const key of ['door', 'lamp']) a.publishState('g', key, bytesOf('old'));
+      overlay.run(200);
+      call('leave', 'c');
+      expect(logs.c.splice(0)).toEqual(['door=old', 'lamp=old', 'door removed', 'lamp removed']);
+      a.removeState('g', 'door');
+      a.publishState('g', 'lamp', bytesOf('new'));
+      overlay.run(ms);
+      call('join', 'c');
+      expect(logs.c).toEqual(['lamp=new']);
+    },
+  );
+
+  it.each([16_000, 25_000])(
+    'stay removed when a member that was cut off for %d ms returns',
+    (ms) => {
+      const { overlay, call, logs, a, d } = chain(['x', 'a', 'c', 'd']);
+      call('join', 'x', 'a', 'c', 'd');
+      a.publishState('g', 'door', bytesOf('open'));
+      overlay.run(200);
+      overlay.blocked.add('a x');
+      overlay.cut('a', 'x');
+      d.removeState('g', 'door');
+      call('leave', 'd');
+      overlay.run(ms);
+      overlay.blocked.clear();
+      overlay.run(60_000);
+      for (const id of ['c', 'x']) expect(logs[id]).toEqual(['door=open', 'door removed']);
+    },
+  );
+
   it.each(['a', 'c'])(
     'of %s win when it starts and publishes before it has heard the earlier ones',
     (id) => {
@@ -220,7 +274,92 @@ describe('states', () => {
   });
 });
 
+/** Two linked routers, whose ticks and records the test gives out itself. Only `a` is in the groups so far. */
+function pair(names = ['g']) {
+  const [a, b] = ['a', 'b'].map((id) => new Router({ id }));
+  const log = [];
+  b.on('message', (bytes, { key }) => log.push(key ?? bytes[0]));
+  b.on('lost', () => log.push('lost')).on('removed', ({ key }) => log.push(`${key} removed`));
+  const queue = [];
+  // `send` is a method that needs its object, as a socket's is.
+  const endpoint = (to) => ({
+    to,
+    send(record) {
+      queue.push([this.to, record]);
+    },
+  });
+  const links = [a.link('b', endpoint(1)), b.link('a', endpoint(0))];
+  const join = (router, other) =>
+    router.apply({
+      node: router.id,
+      version: 1,
+      groups: names.map((group) => ({ group, isMember: true, dials: [], accepts: [other] })),
+    });
+  const deliver = () => {
+    for (const [to, record] of queue) links[to].receive(record);
+    queue.length = 0;
+  };
+  for (const router of [a, b]) router.tick(0);
+  join(a, 'b');
+  return { a, b, log, deliver, joinB: () => join(b, 'a') };
+}
+
+describe('a stall', () => {
+  it.each([
+    ['of the ticks', true, []],
+    ['of the link', false, ['door removed', 'lost', 'door']],
+  ])('%s for 40 s leaves a sender heard, with its states', (_, isOfTicks, events) => {
+    const { a, b, log, deliver, joinB } = pair();
+    joinB();
+    a.publishState('g', 'door', bytesOf('open'));
+    deliver();
+    log.length = 0;
+    for (let second = 1; second <= 60; second++) {
+      a.tick(1000 * second);
+      a.publish('g', Uint8Array.of(second));
+      if (second > 40 || !isOfTicks) b.tick(1000 * second);
+      if (second > 40 || isOfTicks) deliver();
+    }
+    expect(log.filter((entry) => typeof entry === 'string')).toEqual(events);
+    const count = isOfTicks ? 60 : 20;
+    expect(log.filter(Number.isInteger).slice(-count)).toEqual(
+      Array.from({ length: count }, (_, i) => 61 - count + i),
+    );
+  });
+
+  it('of the ticks just after joining loses nothing', () => {
+    const { a, b, log, deliver, joinB } = pair();
+    joinB();
+    a.publish('g', Uint8Array.of(1));
+    for (const now of [0, 900]) a.tick(now);
+    deliver();
+    a.publish('g', Uint8Array.of(2));
+    deliver();
+    b.tick(1000);
+    expect(log).toEqual([1, 2]);
+  });
+});
+
 describe('a neighbour', () => {
+  it('catches up on many full groups over one link', () => {
+    const names = ['g', 'h', 'i', 'j', 'k', 'l'];
+    const { a, log, deliver, joinB } = pair(names);
+    for (const name of names)
+      for (let key = 0; key < 60; key++) a.publishState(name, key, new Uint8Array(60_000));
+    joinB();
+    deliver();
+    expect(log).toHaveLength(360);
+  });
+
+  it("cannot have a node's state sent again and again", () => {
+    const { a, link, records } = besideStranger();
+    a.publishState('g', 'door', new Uint8Array(60_000));
+    link.receive(encode(MARK, 1, ['g', 'x', 0, 0, 0, 0]));
+    for (let version = 2; version < 600; version += 2)
+      link.receive(encode(STATE, 1, [version, 9000, 254, 'door'], [1]));
+    expect(records.filter(({ record }) => record.length > 60_000)).toHaveLength(9);
+  });
+
   it('that sends garbage loses its own link, and no other', () => {
     const record = fc.oneof(
       fc.uint8Array({ maxLength: 30 }),
@@ -237,7 +376,7 @@ describe('a neighbour', () => {
     fc.assert(
       fc.property(fc.array(record, { maxLength: 20 }), (garbage) => {
         const { overlay, logs, link, stranger, a } = besideStranger();
-        link.receive(encode(MARK, 1, ['g', 'x', 0, 0, 0]));
+        link.receive(encode(MARK, 1, ['g', 'x', 0, 0, 0, 0]));
         for (const bytes of garbage) link.receive(bytes);
         a.publish('g', bytesOf('still here'));
         overlay.run(30);
@@ -256,7 +395,7 @@ describe('a neighbour', () => {
     const link = a.link('x', { send: (record) => got.push(record) });
     for (const record of [
       encode(HELLO, 1, ['g', 1, 0]),
-      encode(MARK, 1, ['g', 'x', 0, 0, 0]),
+      encode(MARK, 1, ['g', 'x', 0, 0, 0, 0]),
       encode(MESSAGE, 1, [1, 0], [65]),
     ])
       link.receive(record);
@@ -274,7 +413,7 @@ describe('a neighbour', () => {
     overlay.run(100);
     expect([stranger.closed, logs.b.length]).toEqual([['overflow'], 400]);
     expect(stranger.got.reduce((sum, { length }) => sum + length, 0)).toBeLessThanOrEqual(
-      MAX_BACKLOG_BYTES,
+      2 * BACKLOG_BYTES,
     );
   });
 
@@ -287,7 +426,7 @@ describe('a neighbour', () => {
   it('cannot begin streams without end', () => {
     const { logs, link } = besideStranger();
     for (let id = 1; id <= MAX_STREAMS + 3; id++)
-      link.receive(encode(MARK, id, ['g', 'x', 0, 0, 0]));
+      link.receive(encode(MARK, id, ['g', 'x', 0, 0, 0, 0]));
     expect(logs.a).toEqual(['lost x', 'lost x', 'lost x']);
   });
 });

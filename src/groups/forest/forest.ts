@@ -46,6 +46,8 @@ export class Forest implements Context {
   hasPeers = false;
   /** The version of the last change. */
   version = 0;
+  /** In microseconds of the wall clock. Routes count on from it, so they outrank an earlier manager's however old the save is. */
+  readonly startedAt = Math.round(1000 * (performance.timeOrigin + performance.now()));
   /** By node: the groups in which it is the root or a member, but not a homed leaf. */
   readonly #groupsAt = new Map<number, Set<Group>>();
 
