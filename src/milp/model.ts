@@ -26,6 +26,8 @@ type Term = readonly [column: number, coefficient: number];
 export class FlowModel {
   /** The solver's objective for one unit of cost. */
   readonly scale: number;
+  /** The cost of the dearest tree that counts. */
+  readonly scaledFor: number;
   readonly #problem: Problem;
   /** The first columns, and their numbers by the arc's place in the graph. */
   readonly #arcs: Arc[];
@@ -57,7 +59,8 @@ export class FlowModel {
     this.#columnOf = new Map(this.#arcs.map(({ index }, column) => [index, column]));
     this.#columns = this.#arcs.length;
     const dearest = this.#arcs.reduce((most, { index }) => Math.max(most, graph.cost[index]), 0);
-    this.scale = TREE_COST / ((maxCost < Infinity ? maxCost : dearest * members.length) || 1);
+    this.scaledFor = maxCost < Infinity ? maxCost : dearest * members.length;
+    this.scale = TREE_COST / (this.scaledFor || 1);
 
     const [entering, leaving] = [
       termsBy(this.#arcs, 'to', 0, 1),

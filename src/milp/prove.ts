@@ -46,8 +46,10 @@ const INFEASIBLE: Proof = { status: 'infeasible', tree: undefined, lowerBound: I
 const PROGRESS_MS = 1000;
 /** Without bounds, `auto` most often proves its own tree within this effort, and far sooner than the solver. */
 const UNBOUNDED_EFFORT = 30;
-/** The solver's figures are trusted to this share. */
+/** The solver's figures are trusted to this share of the cost for which its model was scaled. */
 const TOLERANCE = 1e-7;
+/** A tree that costs less than this share of that is proven on a model that is scaled anew. */
+const RESCALE_BELOW = 0.1;
 
 /**
  * Finds the cheapest tree within all bounds and proves it so, or proves that there is none. It starts from the tree
@@ -65,9 +67,12 @@ export async function proveTree(
   checkReached(problem, problem.paths.fastest.previous);
   if (unattainableBounds(problem).length > 0 || lacksRoom(problem)) return INFEASIBLE;
   const search = new ProofSearch(problem, options, startMs);
-  if (search.isProven) return search.result('optimal');
-  const flows = new FlowModel(problem, lenient(search.cost));
-  return highs.withModel(flows.data, (model) => search.solve(highs, model, flows));
+  while (!search.isProven) {
+    const flows = new FlowModel(problem, lenient(search.cost));
+    const proof = highs.withModel(flows.data, (model) => search.solve(highs, model, flows));
+    if (proof) return proof;
+  }
+  return search.result('optimal');
 }
 
 /** The model follows the root's messages alone. */
@@ -131,14 +136,18 @@ class ProofSearch {
     return { status, tree, lowerBound: tree?.lowerBound ?? lowerBound };
   }
 
-  solve(highs: Highs, model: Model, flows: FlowModel): Proof {
+  /** Returns nothing if it has found a tree so cheap that the model cannot tell it from a cheaper one. */
+  solve(highs: Highs, model: Model, flows: FlowModel): Proof | undefined {
     const { callbackType, modelStatus } = highs.constants;
     const deadlineMs = this.#startMs + (this.#options.timeLimitMs ?? 60_000);
     // With presolve, HiGHS 1.15 has called a tree optimal that was 40% dearer than a valid one.
     model.options.set({ output_flag: false, presolve: 'off', mip_rel_gap: 0, mip_abs_gap: 0 });
     const noteBound = (bound = 0): void => {
       if (bound < Infinity)
-        this.#lowerBound = Math.max(this.#lowerBound, (bound / flows.scale) * (1 - TOLERANCE));
+        this.#lowerBound = Math.max(
+          this.#lowerBound,
+          bound / flows.scale - TOLERANCE * flows.scaledFor,
+        );
     };
     while (performance.now() < deadlineMs) {
       this.#report();
@@ -160,6 +169,7 @@ class ProofSearch {
       const parents = flows.parentsOf(model.getSolution().colValue);
       const late = this.#offer(parents);
       if (late === undefined) break;
+      if (this.cost < RESCALE_BELOW * flows.scaledFor) return undefined;
       // A claim of optimality is believed only if no tree that is known here is cheaper.
       if (late.length === 0)
         return this.result(

@@ -9,13 +9,13 @@ import { describeData } from '../support/data.js';
 import { leastCosts, naiveViolations, nearlyEqual } from '../support/oracles.js';
 import { fleetOptions, realiseFleet, scenarios } from '../support/scenarios.js';
 
-function randomNetwork(size, seed) {
+function randomNetwork(size, seed, costOf = (weight) => weight) {
   const random = new Random(seed);
   const ids = [...Array(size).keys()].map(String);
   const weight = () => 1 + random.below(100);
   return Network.fromLinks(
     ids.flatMap((source) =>
-      ids.map((target) => ({ source, target, delay: weight(), cost: weight() })),
+      ids.map((target) => ({ source, target, delay: weight(), cost: costOf(weight(), random) })),
     ),
   );
 }
@@ -66,6 +66,17 @@ it('agrees with brute force where only the bounds together rule trees out', asyn
     await expectBruteForce(randomNetwork(6, seed), options, seen);
   }
   expect(seen).toEqual(new Set(['optimal', 'infeasible']));
+});
+
+it('agrees with brute force where costs span twelve orders of magnitude', async () => {
+  const seen = new Set();
+  const costOf = (weight, random) => (random.below(3) === 0 ? 1e9 : weight / 1000);
+  for (let seed = 0; seed < 60; seed++) {
+    const members = ['1', '2', '3', '4', '5'];
+    const options = { root: '0', members, maxDegree: 2, maxDelay: 120 + 2 * seed };
+    await expectBruteForce(randomNetwork(6, seed, costOf), options, seen);
+  }
+  expect(seen).toContain('optimal');
 });
 
 it("does not accept a tree that is late by less than the solver's tolerance", async () => {
