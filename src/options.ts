@@ -74,6 +74,19 @@ export const LIST = rule(
   (value) => typeof value === 'object' && value !== null && Symbol.iterator in value,
 );
 
+const readIterators = new WeakMap<object, readonly unknown[]>();
+
+/** The options with an array for each iterator, such as `map.keys()`, which can itself be read only once. */
+export function withArrays<Options extends object>(options: Options): Options {
+  let result = options;
+  for (const [name, value] of Object.entries(options)) {
+    if (!LIST.accepts(value) || typeof value.next !== 'function') continue;
+    if (!readIterators.has(value)) readIterators.set(value, Array.from(value));
+    result = { ...result, [name]: readIterators.get(value) };
+  }
+  return result;
+}
+
 export function checkValue(name: string, value: unknown, { expected, accepts }: Rule): void {
   if (!accepts(value)) {
     throw new ArborcastError('INVALID_OPTION', `${name} must be ${expected}, not ${show(value)}.`);

@@ -2,7 +2,15 @@ import type { AbstractGraph } from 'graphology-types';
 import { ID } from '../ids.js';
 import { Network } from '../network/model/network.js';
 import type { NetworkOptions } from '../network/model/values.js';
-import { BOOLEAN, checkOptions, LIST, oneOf, type Rules, required } from '../options.js';
+import {
+  BOOLEAN,
+  checkOptions,
+  LIST,
+  oneOf,
+  type Rules,
+  required,
+  withArrays,
+} from '../options.js';
 import { type AlgorithmName, algorithms, DEFAULT_ALGORITHM } from './algorithms/registry.js';
 import { solve } from './algorithms/solve.js';
 import { withLeastDegree } from './bounded/degree-limits.js';
@@ -53,7 +61,7 @@ export function requestedProblem(
   if (hasIdleServer) network.indexOf(server, 'server');
   const posed = problemOf(
     network,
-    castOf(hasIdleServer ? { ...options, server: undefined } : options),
+    castOf(withArrays(hasIdleServer ? { ...options, server: undefined } : options)),
   );
   const pairs = posed.senders && (() => pairsOf(posed, network, options.symmetric));
   return { problem: withStretch(posed, options.maxStretch, pairs), pairs };

@@ -175,6 +175,14 @@ describe('buildTree', () => {
 });
 
 describe('checkTree', () => {
+  it('takes the iterators that a build has read', () => {
+    const options = { ...group, members: group.members.values() };
+    const tree = buildTree(hub(), options);
+    expect(tree.edges).toEqual(buildTree(hub(), group).edges);
+    expect(buildTree(hub(), options).edges).toEqual(tree.edges);
+    expect(checkTree(hub(), options, tree)).toEqual([]);
+  });
+
   it('takes what buildTree takes, and refuses what is no tree', () => {
     const graph = links([1, 2, 5]).toGraph();
     expect(checkTree(graph, { root: 1, members: [2] }, { root: 1, edges: [[1, 2]] })).toEqual([]);

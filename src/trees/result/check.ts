@@ -2,7 +2,7 @@ import type { AbstractGraph } from 'graphology-types';
 import { show } from '../../errors.js';
 import { type NodeId, toId } from '../../ids.js';
 import { Network } from '../../network/model/network.js';
-import { checkOptions, checkValue, rule } from '../../options.js';
+import { checkOptions, checkValue, rule, withArrays } from '../../options.js';
 import { TREE_RULES, type TreeOptions } from '../build.js';
 import { leafTest, noRootError } from '../problem/request.js';
 
@@ -18,10 +18,11 @@ const EDGES = rule(
  */
 export function checkTree(
   source: Network | AbstractGraph,
-  options: TreeOptions,
+  request: TreeOptions,
   given: { readonly root: NodeId; readonly edges: readonly (readonly [NodeId, NodeId])[] },
 ): string[] {
-  checkOptions('checkTree', options, TREE_RULES);
+  checkOptions('checkTree', request, TREE_RULES);
+  const options = withArrays(request);
   checkValue("The tree's edges", given?.edges, EDGES);
   const network = source instanceof Network ? source : Network.fromGraph(source);
   const tree = { root: toId(given.root), edges: given.edges.map((edge) => edge.map(toId)) };
