@@ -268,3 +268,25 @@ it.each([
     message,
   );
 });
+
+it.each([
+  [{ maxDelay: 200 }, 105],
+  [{ maxDelay: 200, maxDegree: 3, maxHops: 2 }, 105],
+  [{ maxDelay: 200, maxDegree: (id) => (id === 'r' ? 2 : 3) }, 115],
+])('gives each member the earlier of two parents at one price, under %o', (bounds, delay) => {
+  const network = Network.fromLinks(
+    [
+      ['origin', 'r', 100, 2],
+      ['r', 'far', 20, 9],
+      ['origin', 'far', 500, 9],
+      ['r', 'near', 10, 9],
+      ['origin', 'near', 5, 9],
+      ['r', 'mid', 5, 9],
+      ['origin', 'mid', 115, 9],
+    ].map(([source, target, delay, cost]) => ({ source, target, delay, cost })),
+  );
+  const members = ['far', 'near', 'mid'];
+  const tree = buildTree(network, { root: 'origin', members, leaves: members, ...bounds });
+  expect([tree.metrics.cost, tree.violations]).toEqual([29, []]);
+  expect(members.map((id) => tree.delayTo(id))).toEqual([120, 5, delay]);
+});

@@ -1,5 +1,5 @@
 // Of trees that cost the same, `auto` prefers one with less delay. Prices often come in a few grades, so there are many.
-import { floats } from '../../network/graph/arrays.js';
+import { floats, ints } from '../../network/graph/arrays.js';
 import { TIE } from '../../network/kernels/tolerance.js';
 import type { Parents, Problem } from '../problem/problem.js';
 import { neededNodes } from '../result/finish.js';
@@ -12,8 +12,7 @@ const MOST_STEPS = 1_000_000;
 export function withLessDelay(problem: Problem, parents: Parents): Parents {
   const { graph, members, effort } = problem;
   if (problem.minimize !== 'cost') return parents;
-  const tree =
-    problem.isBounded || problem.senders ? parents : takeEarlierParents(problem, parents);
+  const tree = takeEarlierParents(problem, parents);
   // Where cost is delay, equal trees have the same total delay, and a search would seldom repay its time.
   if (graph.cost === graph.delay || !hasEqualLinks(problem, tree)) return tree;
   const annealer = new Annealer(problem);
@@ -21,22 +20,29 @@ export function withLessDelay(problem: Problem, parents: Parents): Parents {
   annealer.lessenDelay(
     Math.min(1, effort) * Math.min(MOST_STEPS, STEPS_PER_MEMBER * (members.length + 10)),
   );
-  return annealer.best.parents;
+  // The search looks only at the worst delay, and leaves the other members as late as it likes.
+  return takeEarlierParents(problem, annealer.best.parents);
 }
 
-/** Gives each node, of the parents in the tree that cost the same, that through which it is reached soonest. */
+/** Gives each node, of the parents in the tree that cost the same, that through which it is reached soonest within the limits. */
 function takeEarlierParents(problem: Problem, parents: Parents): Parents {
-  const { graph } = problem;
+  if (problem.senders) return parents;
+  const { graph, maxHops } = problem;
   const { start, to, cost, delay, forwarders } = graph;
   const nodes = neededNodes(problem, parents);
   const edgeCost = floats(graph.size).fill(-1);
   /** Never too low, and never below that of the parent, so that no cycle can form. */
   const depth = floats(graph.size);
+  const hops = ints(graph.size);
+  const degree = ints(graph.size);
   for (let i = 1; i < nodes.length; i++) {
     const v = nodes[i];
     const arc = graph.arc(parents[v], v);
     edgeCost[v] = cost[arc];
     depth[v] = depth[parents[v]] + delay[arc];
+    hops[v] = hops[parents[v]] + 1;
+    degree[v]++;
+    degree[parents[v]]++;
   }
   for (let i = 0; i < nodes.length; i++) {
     const u = nodes[i];
@@ -44,7 +50,13 @@ function takeEarlierParents(problem: Problem, parents: Parents): Parents {
     for (let arc = start[u], end = start[u + 1]; arc < end; arc++) {
       const v = to[arc];
       if (cost[arc] !== edgeCost[v] || (depth[u] + delay[arc]) * TIE >= depth[v]) continue;
+      if (parents[v] !== u && degree[u] >= problem.capacity(u)) continue;
+      // A node with children may not go deeper, since they might then pass the limit on hops.
+      if (maxHops < Infinity && hops[u] >= (degree[v] > 1 ? hops[v] : maxHops)) continue;
       depth[v] = depth[u] + delay[arc];
+      hops[v] = hops[u] + 1;
+      degree[parents[v]]--;
+      degree[u]++;
       parents[v] = u;
     }
   }
