@@ -52,6 +52,9 @@ describe('GroupManager', () => {
     const change = {
       group: 'g',
       root: 'r',
+      formerRoot: 'r',
+      joined: [],
+      left: [],
       added: [],
       removed: [],
       opened: [],
@@ -61,6 +64,8 @@ describe('GroupManager', () => {
     expect(groups.join('g', 'a')).toEqual({
       ...change,
       version: 1,
+      formerRoot: undefined,
+      joined: ['a'],
       added: edges,
       opened: edges,
       others: [],
