@@ -25,7 +25,7 @@ const IMPURE =
   /\b(?:Math\.random|Date\.now|new Date\(\)|performance\.\w+|process\.\w+|crypto\.\w+|Buffer\.\w+|WebSocket|set(?:Timeout|Interval|Immediate))(?!\w)/g;
 const IO_PACKAGES = ['commander', 'cli-progress', 'ws', 'ioredis', 'highs'];
 /** The one use of chance in the core. The file says why. */
-const ALLOWED_USE = 'replication/epoch.ts crypto.getRandomValues';
+const ALLOWED_USE = 'epoch.ts crypto.getRandomValues';
 
 const source = process.argv[2] ?? 'src';
 const files = readdirSync(source, { recursive: true })

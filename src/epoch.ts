@@ -1,5 +1,5 @@
 /**
- * A number by which relays and clients tell this start of a server from any other. A relay draws one too. It is the one thing
+ * A number by which others tell this start of a server, a relay or a manager from any other. It is the one thing
  * in the core that must not repeat from run to run: a game's clock, its seed and its calls all may.
  */
 export function drawEpoch(): number {

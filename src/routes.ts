@@ -3,7 +3,9 @@
 export interface Routes {
   /** The node that they are for. */
   readonly node: string;
-  /** It rises with each change, and from one manager to the next. Of two routes for one group, the later holds. */
+  /** Drawn by the manager at its start. A router takes the manager that it has heard of last for the later one. */
+  readonly epoch: number;
+  /** The manager's version when they were made. Of two routes for one group, the later holds. */
   readonly version: number;
   /** Whether the node is in no other groups than these. */
   readonly isComplete: boolean;

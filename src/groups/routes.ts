@@ -69,7 +69,8 @@ class RouteReader {
       isMember || isRoot || dials.length + accepts.length > 0;
     return {
       node: id,
-      version: this.#forest.startedAt + this.#forest.version,
+      epoch: this.#forest.epoch,
+      version: this.#forest.version,
       isComplete,
       groups: isComplete ? all.filter(hasPart) : all,
     };

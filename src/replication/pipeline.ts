@@ -1,8 +1,8 @@
+import { drawEpoch } from '../epoch.js';
 import type { DynFilter } from '../filter/dynfilter.js';
 import { ThinningScheduler } from '../filter/scheduler.js';
 import { BudgetMeter } from './budget-meter.js';
 import { EntityStore } from './entity-store.js';
-import { drawEpoch } from './epoch.js';
 import { GameEntities, type GameEntity } from './game-entities.js';
 import { GameEvents } from './game-events.js';
 import { GameViewers, type InputListener } from './game-viewers.js';

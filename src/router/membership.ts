@@ -1,4 +1,4 @@
-import { drawEpoch } from '../replication/epoch.js';
+import { drawEpoch } from '../epoch.js';
 import type { GroupRoute } from '../routes.js';
 import {
   encode,
@@ -13,7 +13,7 @@ import {
   PROTOCOL_VERSION,
   STATE,
 } from './records.js';
-import type { Aged, Edge, Entry, Host, News, State, Stream } from './types.js';
+import type { Aged, Edge, Entry, Moment, News, Source } from './types.js';
 
 /** So often a sender sends a mark as its heartbeat, to show that it is still there. */
 const HEARTBEAT_MS = 5000;
@@ -33,6 +33,67 @@ const ENTRY_BYTES = 64;
 const MAX_FIELD = 2 ** 48;
 /** How often one state is sent again above an older one's version, so that forged ones cannot have it sent without end. */
 const MAX_RAISES = 8;
+
+/** The messages of one sender in one group, numbered from 1. A sender that restarts begins another. */
+export interface Stream {
+  readonly id: number;
+  readonly sender: string;
+  readonly owner: Membership;
+  /** The highest number that this node has accepted, and the highest that has left its history. */
+  mark: Entry;
+  gone: Entry;
+  /** The last sign that its sender was there, and the number of its last heartbeat. */
+  heard: Aged;
+  beat: number;
+  /** The moment in which its messages wait for the next tick. */
+  heldIn?: Moment;
+}
+
+/** The latest state of a key. Without a payload it has been removed. */
+export interface State extends Aged {
+  readonly stream: Stream;
+  readonly key: string;
+  readonly version: number;
+  /** The farthest tier that is due to get it. */
+  readonly tier: number;
+  readonly payload: Uint8Array | undefined;
+  /** How often this node has raised its version. */
+  readonly raises?: number;
+}
+
+/** What a `Thinning` does for a router. */
+export interface Pacer {
+  /** Takes over a new state, or without a payload a removal, and has the membership publish it when it is due. */
+  publish(membership: Membership, key: string, payload: Uint8Array | undefined): void;
+  tick(nowMs: number): void;
+  /** Before the node gives up its part in a group. */
+  onLeave(membership: Membership): void;
+  /** After the group's route, its edges or their tiers have changed. */
+  onEdges(membership: Membership, host: Host): void;
+  /** Before a state of so many bytes goes on to the edges that are due. */
+  onState(
+    membership: Membership,
+    state: State,
+    known: State | undefined,
+    bytes: number,
+    from?: Edge,
+  ): void;
+  onSent(bytes: number): void;
+}
+
+/** What a membership needs of its router. */
+export interface Host {
+  readonly id: string;
+  readonly historyMs: number;
+  readonly streams: Map<number, Stream>;
+  /** The time of the last tick, the moment of all that happens until the next, and what waits for that. */
+  now: number;
+  moment: Moment;
+  readonly held: (() => void)[];
+  send(peer: string, record: Uint8Array): void;
+  tell(news: News, source: Source): void;
+  readonly pacer: Pacer | undefined;
+}
 
 /**
  * One node's part in one group. It holds to three rules:
@@ -92,7 +153,6 @@ export class Membership {
       peer,
       token: drawEpoch(),
       peerToken: 0,
-      isConfirmed: false,
       droppedAt: Infinity,
       replays: 0,
     };

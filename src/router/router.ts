@@ -1,13 +1,13 @@
 import { EventEmitter } from 'eventemitter3';
+import { drawEpoch } from '../epoch.js';
 import { ArborcastError, type ErrorCode, show } from '../errors.js';
 import type { NodeId } from '../ids.js';
 import { callAll } from '../listeners.js';
 import type { CloseReason, Endpoint } from '../replication/connection.js';
-import { drawEpoch } from '../replication/epoch.js';
 import type { GroupRoute, Routes } from '../routes.js';
 import { MAX_PAYLOAD_BYTES } from '../wire/limits.js';
 import { Reader } from '../wire/reader.js';
-import { GRACE_MS, Membership, SILENT_MS } from './membership.js';
+import { GRACE_MS, type Host, Membership, SILENT_MS } from './membership.js';
 import {
   BACKLOG_BYTES,
   encode,
@@ -26,7 +26,7 @@ import {
   TIER,
 } from './records.js';
 import type { Thinning } from './thinning.js';
-import type { Host, Source } from './types.js';
+import type { Source } from './types.js';
 
 export interface RouterOptions {
   readonly id: NodeId;
@@ -73,6 +73,7 @@ interface Link {
   ping?: { readonly nonce: number; readonly sent: number } | undefined;
 }
 
+const VERSIONS_PER_EPOCH = 2 ** 40;
 const REDIAL_MS = 1000;
 /** A link that comes before its routes waits this long for them. */
 const UNNEEDED_MS = 10_000;
@@ -86,6 +87,8 @@ export class Router extends EventEmitter<RouterEvents> {
   readonly #host: Host;
   readonly #groups = new Map<string, Membership>();
   readonly #peers = new Map<string, Peer>();
+  /** Those of the managers that have sent routes, in the order of their first. */
+  readonly #epochs = new Set<number>();
   /** Routes up to this version say nothing new of a group that is not known here. */
   #settledVersion = -1;
   #lastTickMs: number | undefined;
@@ -126,7 +129,9 @@ export class Router extends EventEmitter<RouterEvents> {
       'routes for this node',
       routes?.node,
     );
-    const { version, groups, isComplete } = routes;
+    const { epoch, groups, isComplete } = routes;
+    const version =
+      routes.version + VERSIONS_PER_EPOCH * [...this.#epochs.add(epoch)].indexOf(epoch);
     for (const route of groups) {
       const { group } = route;
       if (!this.#groups.has(group) && version > this.#settledVersion)
@@ -196,7 +201,7 @@ export class Router extends EventEmitter<RouterEvents> {
     const { now } = host;
     host.moment = { at: now };
     host.pacer?.tick(now);
-    if (now >= this.#sweepAt) this.#sweep();
+    if (now >= this.#sweepAt) this.#sweep(now);
     for (const [id, peer] of this.#peers) {
       if (peer.groups.size > 0 || now < peer.hangUpAt) continue;
       if (peer.link) this.#calls.push(() => this.emit('hangUp', id));
@@ -207,8 +212,7 @@ export class Router extends EventEmitter<RouterEvents> {
     this.#makeCalls();
   }
 
-  #sweep(): void {
-    const { now } = this.#host;
+  #sweep(now: number): void {
     this.#sweepAt = now + 1000;
     for (const [group, membership] of this.#groups) {
       // Its own stream must end before the others forget it, or they would take its return for a loss.
@@ -264,7 +268,7 @@ export class Router extends EventEmitter<RouterEvents> {
     const next = (): number => reader.varint();
     const head = next();
     const kind = head % KINDS;
-    const number = (head - kind) / KINDS;
+    const number = Math.floor(head / KINDS);
     const name = (): string => nameOf(reader.text());
     const payload = (): Uint8Array => copyOf(reader.bytes.subarray(reader.offset));
     check(kind <= PONG && reader.bytes.length <= MAX_RECORD_BYTES);
@@ -298,18 +302,18 @@ export class Router extends EventEmitter<RouterEvents> {
       const version = next();
       const age = next();
       const flags = next();
-      const key = name();
-      const tier = (flags >> 1) & FARTHEST;
-      const state = {
-        stream,
-        key,
-        version,
-        tier,
-        payload: flags & 1 ? undefined : payload(),
-        moment: host.moment,
-        age,
-      };
-      membership.acceptState(state, edge);
+      membership.acceptState(
+        {
+          stream,
+          key: name(),
+          version,
+          tier: (flags >> 1) & FARTHEST,
+          payload: flags & 1 ? undefined : payload(),
+          moment: host.moment,
+          age,
+        },
+        edge,
+      );
     }
     if (kind > MARK) host.pacer?.onEdges(membership, host);
   }
@@ -318,7 +322,7 @@ export class Router extends EventEmitter<RouterEvents> {
     const key = nameOf(keyId);
     const membership = this.#partIn(group);
     if (!membership) return false;
-    check(membership.hasRoomFor(key, payload), 'a group with room for a state', group, 'TOO_LARGE');
+    check(membership.hasRoomFor(key, payload), 'a group with room', group, 'TOO_LARGE');
     if (this.#host.pacer) this.#host.pacer.publish(membership, key, payload);
     else membership.publishState(key, payload, FARTHEST, 1);
     this.#makeCalls();

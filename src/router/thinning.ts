@@ -2,9 +2,9 @@ import { ArborcastError, show } from '../errors.js';
 import { type Publisher, ThinningScheduler } from '../filter/scheduler.js';
 import { rangeOf, TIERS, type Tier, Tiers } from '../filter/tiers.js';
 import { CHANCE, checkOptions, wholeBetween } from '../options.js';
-import type { Membership } from './membership.js';
+import type { Host, Membership, Pacer, State } from './membership.js';
 import { encode, FARTHEST, TIER } from './records.js';
-import type { Edge, Host, Pacer, State } from './types.js';
+import type { Edge } from './types.js';
 
 export interface ThinningOptions {
   /** Rings of tiles round a member, each with the share of a key's states that it gets. Default: all, within `range`. */

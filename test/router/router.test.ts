@@ -71,8 +71,8 @@ function besideStranger() {
   rig.call('join', 'a', 'b');
   const [route] = rig.groups.routesOf('a').groups;
   rig.a.apply({
-    node: 'a',
-    version: rig.groups.routesOf('a').version + 1,
+    ...rig.groups.routesOf('a'),
+    version: 99,
     isComplete: false,
     groups: [{ ...route, accepts: [...route.accepts, 'x'] }],
   });

@@ -1,3 +1,4 @@
+import { drawEpoch } from '../../epoch.js';
 import type { Network } from '../../network/model/network.js';
 import { PairSet } from '../../network/model/pair-set.js';
 import { Journal } from '../../trees/live/journal.js';
@@ -46,8 +47,8 @@ export class Forest implements Context {
   hasPeers = false;
   /** The version of the last change. */
   version = 0;
-  /** In microseconds of the wall clock. Routes count on from it, so they outrank an earlier manager's however old the save is. */
-  readonly startedAt = Math.round(1000 * (performance.timeOrigin + performance.now()));
+  /** Tells this manager's routes from an earlier one's, whose versions may be higher than those of its last save. */
+  readonly epoch = drawEpoch();
   /** By node: the groups in which it is the root or a member, but not a homed leaf. */
   readonly #groupsAt = new Map<number, Set<Group>>();
 

@@ -1,10 +1,10 @@
 import { EventEmitter } from 'eventemitter3';
+import { drawEpoch } from '../../epoch.js';
 import { ArborcastError, show } from '../../errors.js';
 import { encodeName, ID, type NodeId, toId } from '../../ids.js';
 import { callAll, report } from '../../listeners.js';
 import { checkOptions, checkValue, TEXT, wholeBetween } from '../../options.js';
 import type { Client } from '../../replication/connection.js';
-import { drawEpoch } from '../../replication/epoch.js';
 import { DEFAULT_INPUT_LIMITS } from '../../replication/settings.js';
 import { addTraffic, noTraffic } from '../../replication/traffic.js';
 import { MAX_ADDRESS_BYTES, MAX_PAYLOAD_BYTES } from '../../wire/limits.js';
