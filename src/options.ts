@@ -74,6 +74,7 @@ export const LIST = rule(
   (value) => typeof value === 'object' && value !== null && Symbol.iterator in value,
 );
 
+/** What each iterator gave when it was first read. */
 const readIterators = new WeakMap<object, readonly unknown[]>();
 
 /** The options with an array for each iterator, such as `map.keys()`, which can itself be read only once. */

@@ -3,7 +3,7 @@
 export interface Routes {
   /** The node that they are for. */
   readonly node: string;
-  /** Drawn by the manager at its start. A router takes the manager that it has heard of last for the later one. */
+  /** Drawn by the manager at its start. Of two managers, a router follows the one whose first routes reached it last. */
   readonly epoch: number;
   /** The manager's version when they were made. Of two routes for one group, the later holds. */
   readonly version: number;

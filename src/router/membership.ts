@@ -139,6 +139,7 @@ export class Membership {
     if (hasPart && this.leftAt < Infinity)
       for (const state of this.states.values()) if (state.stream !== this.#own) this.#forget(state);
     this.route = route;
+    // Only members are told anything, so one that leaves counts as a member until it has been told.
     this.joinedAt = Math.min(this.joinedAt, now);
     if (isMember !== wasMember)
       for (const state of this.states.values())
@@ -180,7 +181,7 @@ export class Membership {
 
   /**
    * Word of a stream: that it exists, that its sender was there `idle` ms ago, and that all up to `number` are gone.
-   * `beat` is 0 unless it is a heartbeat.
+   * `beat` counts the sender's heartbeats from 1, and is 0 in any other mark.
    */
   onMark(from: Edge, id: number, sender: string, [number, age, idle, beat]: number[]): void {
     const { streams } = this.#host;
@@ -192,7 +193,8 @@ export class Membership {
       if (this.#streams.size >= MAX_STREAMS) this.#tell('lost', sender);
       else if (beat < 2) stream = this.#addStream(id, sender, idle);
       else {
-        // It has been forgotten here, as when a link has stalled. A new token asks for its states again.
+        // A later heartbeat of an unknown stream: this node has forgotten it, as when a link has stalled.
+        // A hello with a new token makes the peer replay the stream and its states.
         from.token = drawEpoch();
         from.isConfirmed = false;
         from.replays++;
