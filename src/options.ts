@@ -80,8 +80,9 @@ const readIterators = new WeakMap<object, readonly unknown[]>();
 /** The options with an array for each iterator, such as `map.keys()`, which can itself be read only once. */
 export function withArrays<Options extends object>(options: Options): Options {
   let result = options;
-  for (const [name, value] of Object.entries(options)) {
-    if (!LIST.accepts(value) || typeof value.next !== 'function') continue;
+  for (const name in options) {
+    const value = options[name] as IterableIterator<unknown> | undefined;
+    if (typeof value !== 'object' || typeof value?.next !== 'function') continue;
     if (!readIterators.has(value)) readIterators.set(value, Array.from(value));
     result = { ...result, [name]: readIterators.get(value) };
   }

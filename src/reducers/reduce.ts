@@ -72,8 +72,8 @@ export function reduce(
   }
 
   const reduced = problem.with({ graph: choice.toGraph() });
-  const { delay, previous } = fastestRoutes(problem);
-  const slower = reduced.paths.fastest.delay;
+  const { distance: delay, previous } = fastestRoutes(problem);
+  const slower = reduced.paths.fastest.distance;
   const harmed = members.filter((v) => {
     const limit = lenient(problem.maxDelayOf(v));
     return slower[v] === Infinity || (slower[v] > limit && delay[v] <= limit);

@@ -8,8 +8,9 @@ import {
   TreeFanout,
   VerdunGroups,
 } from '../../src/index.js';
+import { backendOf } from '../support/backend.js';
 import { expectError } from '../support/errors.js';
-import { backendOf, links } from '../support/links.js';
+import { links } from '../support/links.js';
 
 const PLAYERS = ['a', 'b', 'c', 'd', 'e'];
 /** A quota that nothing meets under the paper's rules, so the ratio is at its cap. */

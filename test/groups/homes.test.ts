@@ -1,7 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { AoiManager, buildTree, GroupManager } from '../../src/index.js';
 import { Random } from '../../src/random.js';
-import { backendOf, links } from '../support/links.js';
+import { backendOf } from '../support/backend.js';
+import { links } from '../support/links.js';
 
 const names = (prefix, count) => Array.from({ length: count }, (_, i) => prefix + i);
 

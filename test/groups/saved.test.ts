@@ -4,8 +4,9 @@ import { describe, expect, it } from 'vitest';
 import { readNetwork } from '../../src/formats/index.js';
 import { AoiManager, GroupManager, Network } from '../../src/index.js';
 import { Random } from '../../src/random.js';
+import { backendOf } from '../support/backend.js';
 import { errorOf, expectError } from '../support/errors.js';
-import { backendOf, links } from '../support/links.js';
+import { links } from '../support/links.js';
 import { parentsOf, Replica } from '../support/replica.js';
 
 const throughJson = (value) => JSON.parse(JSON.stringify(value));

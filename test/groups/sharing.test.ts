@@ -5,10 +5,11 @@ import { estimated, rooms, walkingPeers } from '../../bench/sharing-scenarios.js
 import { AoiManager, buildTree, GroupManager, TreeFanout } from '../../src/index.js';
 import { Random } from '../../src/random.js';
 import { modelledCities } from '../../src/sim/index.js';
+import { backendOf } from '../support/backend.js';
 import { describeData } from '../support/data.js';
 import { expectError } from '../support/errors.js';
 import { FleetHistory } from '../support/fleet-history.js';
-import { backendOf, links } from '../support/links.js';
+import { links } from '../support/links.js';
 
 const detachedIn = (groups) =>
   groups

@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 
+const { SEED = 2006, RUNS = 300, KERNEL } = import.meta.env;
+
 // To hunt for rarer cases: SEED=7 RUNS=2000 npm test
-fc.configureGlobal({
-  seed: Number(process.env.SEED ?? 2006),
-  numRuns: Number(process.env.RUNS ?? 300),
-});
+fc.configureGlobal({ seed: Number(SEED), numRuns: Number(RUNS) });
+
+// KERNEL=js leaves the searches to the JavaScript twin of the WASM kernel. The solver highs loads its WASM another way.
+if (KERNEL === 'js') WebAssembly.Module = undefined;

@@ -38,10 +38,8 @@ export class Graph implements Arcs {
   /** Whether the two arcs of every link have the same cost; and also the same delay. */
   readonly hasSymmetricCosts: boolean;
   readonly isSymmetric: boolean;
-  /** Whether the graph outlives one build, so that it pays to keep what is found on it. */
-  lasting = false;
-  /** Whatever is kept for a lasting graph is told here of each link that has changed. */
-  readonly onLinkChanged: ((u: number, v: number) => void)[] = [];
+  /** Rises with each change of a link, which outdates any copy of the weights. */
+  revision = 0;
   #reversed: Graph | undefined;
   #mean: Graph | undefined;
 
@@ -72,18 +70,14 @@ export class Graph implements Arcs {
   /** This graph with every arc turned round: there the arcs of a node weigh what it takes to come in. */
   get reversed(): Graph {
     if (this.isSymmetric) return this;
-    this.#reversed ??= this.#derive((weights) => this.#opposites(weights), false);
+    this.#reversed ??= this.#derive((weights) => this.#opposites(weights, false), false);
     return this.#reversed;
   }
 
   /** The symmetric graph whose links weigh the mean of their two directions. */
   get mean(): Graph {
     if (this.isSymmetric) return this;
-    this.#mean ??= this.#derive((weights) => {
-      const means = this.#opposites(weights);
-      for (let arc = 0; arc < means.length; arc++) means[arc] = (weights[arc] + means[arc]) / 2;
-      return means;
-    }, true);
+    this.#mean ??= this.#derive((weights) => this.#opposites(weights, true), true);
     return this.#mean;
   }
 
@@ -105,7 +99,7 @@ export class Graph implements Arcs {
     // Unequal costs and delays can have equal means, which share one array.
     if (this.#mean?.cost === this.#mean?.delay && this.cost !== this.delay) this.#mean = undefined;
     this.#mean?.setLink(u, v, mean, mean);
-    for (const listener of this.onLinkChanged) listener(u, v);
+    this.revision++;
   }
 
   #setArc(u: number, v: number, { delay, cost }: Link): void {
@@ -116,28 +110,31 @@ export class Graph implements Arcs {
 
   #derive(map: (weights: Float64Array) => Float64Array, isSymmetric: boolean): Graph {
     const delay = map(this.delay);
-    const graph = this.withWeights(
-      delay,
-      this.cost === this.delay ? delay : map(this.cost),
-      isSymmetric,
-    );
-    graph.lasting = this.lasting;
-    return graph;
+    return this.withWeights(delay, this.cost === this.delay ? delay : map(this.cost), isSymmetric);
   }
 
-  /** By arc, the weight of the arc that runs the other way. */
-  #opposites(weights: Float64Array): Float64Array {
+  /** By arc, the weight of the arc that runs the other way; or the mean of the two. */
+  #opposites(weights: Float64Array, isMean: boolean): Float64Array {
     const { size, start, to } = this;
     const opposites = floats(weights.length);
     if (this.dense) {
-      for (let u = 0, arc = 0; u < size; u++)
-        for (let back = u; back < weights.length; back += size) opposites[arc++] = weights[back];
+      for (let u = 0; u < size; u++) {
+        for (let arc = u * size, back = u; back <= arc; arc++, back += size) {
+          const there = weights[arc];
+          const other = weights[back];
+          opposites[arc] = isMean ? (there + other) / 2 : other;
+          opposites[back] = isMean ? (there + other) / 2 : there;
+        }
+      }
       return opposites;
     }
     // Taken in order, the arcs into a node come in the order of its own.
     const next = ints(size + 1);
     next.set(start);
-    for (let arc = 0; arc < to.length; arc++) opposites[arc] = weights[next[to[arc]]++];
+    for (let arc = 0; arc < to.length; arc++) {
+      const other = weights[next[to[arc]]++];
+      opposites[arc] = isMean ? (weights[arc] + other) / 2 : other;
+    }
     return opposites;
   }
 

@@ -21,7 +21,8 @@ export function copyGraph(
   const dense = isDense(size, mostArcs);
   const arcs = dense
     ? denseArcs(adjacency, nodes, forwarders)
-    : sparseArcs(adjacency, nodes, forwarders, mostArcs);
+    : (packedArcs(adjacency, nodes, forwarders) ??
+      sparseArcs(adjacency, nodes, forwarders, mostArcs));
   return new Graph(ids, forwarders, arcs, { dense, isSymmetric: adjacency.isSymmetric });
 }
 
@@ -85,6 +86,24 @@ function mirror(weights: Float64Array, size: number): void {
     for (let v = u + 1, from = v * size + u; v < size; v++, from += size)
       weights[u * size + v] = weights[from];
   }
+}
+
+/** The arcs of a whole network, if they lie back to back in the order of `nodes`, as they do when it has been loaded. */
+function packedArcs(
+  adjacency: Adjacency,
+  nodes: readonly number[],
+  forwarders: number,
+): Arcs | undefined {
+  const { count, arcs } = adjacency;
+  if (forwarders !== count.length) return undefined;
+  const start = ints(forwarders + 1);
+  for (let u = 0; u < forwarders; u++) {
+    if (nodes[u] !== u || adjacency.start[u] !== start[u]) return undefined;
+    start[u + 1] = start[u] + count[u];
+  }
+  const delay = adjacency.delay.slice(0, arcs);
+  const cost = adjacency.hasCosts ? adjacency.cost.slice(0, arcs) : delay;
+  return { start, to: adjacency.to.slice(0, arcs), delay, cost };
 }
 
 function sparseArcs(

@@ -1,7 +1,6 @@
 import { floats, ints } from '../graph/arrays.js';
 import type { Graph } from '../graph/graph.js';
-import { pathTable } from '../path-cache/path-table.js';
-import { spanByTable } from '../path-cache/table-closure.js';
+import { DenseSearch } from './dense/dense-search.js';
 import { NodeHeap } from './heap.js';
 import { spreadAlong } from './paths.js';
 import { pathBack, Search } from './search.js';
@@ -14,8 +13,23 @@ import { TIE } from './tolerance.js';
  * be symmetric.
  */
 export function spanDistanceGraph(graph: Graph, terminals: Int32Array): number[][] {
-  const table = pathTable(graph);
-  return table ? spanByTable(graph, table, terminals) : spanRegions(graph, terminals);
+  return (graph.dense ? spanMatrix : spanRegions)(graph, terminals);
+}
+
+/** Prim's algorithm, as one search to which each terminal becomes a source when it is reached. */
+function spanMatrix(graph: Graph, terminals: Int32Array): number[][] {
+  const search = new DenseSearch(graph, graph.cost);
+  const paths: number[][] = [];
+  for (const v of terminals) if (v < graph.forwarders) search.addTarget(v);
+  search.addSource(terminals[0]);
+  for (let v = search.nearestTarget(); v >= 0; v = search.nearestTarget()) {
+    paths.push(search.pathBack(v));
+    search.addSource(v);
+  }
+  const { distance } = search;
+  for (const v of terminals)
+    if (v >= graph.forwarders && distance[v] < Infinity) paths.push(search.pathBack(v));
+  return paths;
 }
 
 /**

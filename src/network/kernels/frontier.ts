@@ -1,7 +1,6 @@
 import { flagsAt } from '../graph/arrays.js';
 import type { Graph } from '../graph/graph.js';
-import { pathTable } from '../path-cache/path-table.js';
-import { TableFrontier } from '../path-cache/table-frontier.js';
+import { DenseFrontier } from './dense/dense-frontier.js';
 import { pathBack, Search } from './search.js';
 import { SparseFrontier } from './sparse-frontier.js';
 
@@ -19,15 +18,15 @@ export function openFrontier(
   targets: Int32Array,
   maxDelay = Infinity,
 ): Frontier {
-  const table = weights === graph.cost && pathTable(graph);
-  if (table) return new TableFrontier(graph, table, targets, maxDelay);
-  return graph.dense || maxDelay < Infinity
-    ? new SearchFrontier(graph, weights, targets, maxDelay)
+  if (graph.dense && (maxDelay === Infinity || weights === graph.delay))
+    return new DenseFrontier(graph, weights, targets, maxDelay);
+  return maxDelay < Infinity
+    ? new BoundedFrontier(graph, weights, targets, maxDelay)
     : new SparseFrontier(graph, weights, targets);
 }
 
-/** One search, to which each tree node is a further source. */
-class SearchFrontier implements Frontier {
+/** One search that takes no step past the bound, to which each tree node is a further source. */
+class BoundedFrontier implements Frontier {
   readonly #search: Search;
   readonly #wanted: Uint8Array;
   readonly #forwarders: number;

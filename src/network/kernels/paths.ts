@@ -1,38 +1,35 @@
-import { floats, ints } from '../graph/arrays.js';
+import { floats, ints, range } from '../graph/arrays.js';
 import type { Graph } from '../graph/graph.js';
+import { DenseSearch } from './dense/dense-search.js';
 import { type Paths, Search } from './search.js';
 
-/** The searches from all nodes of a graph of this size hold 5 MB for each kind of weight. */
-const MAX_CACHED_NODES = 512;
-/** From up to this many sources, cached searches are quicker to combine than one more is to run. */
-const FEW_SOURCES = 4;
-
-/** By the weights of a graph, and by source. */
-const searches = new WeakMap<Float64Array, Map<number, Paths>>();
-
-function keepsSearches({ lasting, dense, size }: Graph): boolean {
-  return lasting && dense && size <= MAX_CACHED_NODES;
-}
-
-/** Lightest paths from `source` to `targets`, by default to all nodes. Do not write to them. */
+/** Lightest paths from `source` to `targets`, by default to all nodes. Other nodes may lack theirs. */
 export function pathsFrom(
   graph: Graph,
   weights: Float64Array,
   source: number,
   targets?: ArrayLike<number>,
 ): Paths {
-  const known = keepsSearches(graph) && searches.get(weights)?.get(source);
-  if (known) return known;
-  const search = new Search(graph, weights).addSource(source).finish(targets);
-  if (!keepsSearches(graph)) return search;
-  if (!searches.has(weights)) {
-    searches.set(weights, new Map());
-    graph.onLinkChanged.push(() => searches.get(weights)?.clear());
-  }
-  const { distance, delay, previous } = search;
-  const paths = { distance: distance.slice(), delay: delay.slice(), previous: previous.slice() };
-  searches.get(weights)?.set(source, paths);
-  return paths;
+  if (!graph.dense) return new Search(graph, weights).addSource(source).finish(targets);
+  return new DenseSearch(graph, weights)
+    .addSource(source)
+    .finish()
+    .pathsTo(targets ?? range(graph.size));
+}
+
+/** By node, the weight of the lightest path from any of `sources`. It may be too high by rounding. */
+export function distancesFrom(
+  graph: Graph,
+  weights: Float64Array,
+  sources: readonly number[],
+): Float64Array {
+  return searchFrom(graph, weights, sources).distance;
+}
+
+function searchFrom(graph: Graph, weights: Float64Array, sources: readonly number[]) {
+  const search = graph.dense ? new DenseSearch(graph, weights) : new Search(graph, weights);
+  for (const source of sources) search.addSource(source);
+  return search.finish();
 }
 
 /** For each node, the fewest hops from `source`; infinite where there is no path. */
@@ -75,25 +72,11 @@ export function nearestSources(
   graph: Graph,
   sources: readonly number[],
 ): { distance: Float64Array; nearest: Int32Array } {
+  const search = searchFrom(graph, graph.cost, sources);
+  const { distance, previous } =
+    search instanceof DenseSearch ? search.pathsTo(range(graph.size)) : search;
   const nearest = ints(graph.size).fill(-1);
-  if (sources.length <= (keepsSearches(graph) ? FEW_SOURCES : 0)) {
-    const distance = floats(graph.size).fill(Infinity);
-    for (let i = 0; i < sources.length; i++) {
-      const row = pathsFrom(graph, graph.cost, sources[i]).distance;
-      for (let v = 0; v < row.length; v++) {
-        if (row[v] >= distance[v]) continue;
-        distance[v] = row[v];
-        nearest[v] = i;
-      }
-    }
-    return { distance, nearest };
-  }
-  const search = new Search(graph, graph.cost);
-  for (let i = 0; i < sources.length; i++) {
-    search.addSource(sources[i]);
-    nearest[sources[i]] = i;
-  }
-  const { distance, previous } = search.finish();
+  for (let i = 0; i < sources.length; i++) nearest[sources[i]] = i;
   spreadAlong(previous, nearest);
   return { distance, nearest };
 }

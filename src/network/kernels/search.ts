@@ -1,17 +1,15 @@
 import { flagsAt, floats, ints } from '../graph/arrays.js';
-import type { Graph } from '../graph/graph.js';
-import { scanAll, scanRow, scratch } from './dense-scan.js';
+import { type Graph, MAX_DENSE_NODES } from '../graph/graph.js';
 import { NodeHeap } from './heap.js';
 import { lenient, TIE } from './tolerance.js';
 
-const { found, unsettled, tentative } = scratch;
+/** What `listImproved` found, ended by −1. As a constant it spares each access the loads of an address and a length. */
+const found = new Int32Array(MAX_DENSE_NODES + 1);
 
 /** Lightest paths from one or more sources, by node. */
 export interface Paths {
   /** The weight of the path; infinite where there is none. */
   readonly distance: Float64Array;
-  /** The delay along that same path. */
-  readonly delay: Float64Array;
   /** The node before this one; a source's is itself, and −1 means no path. */
   readonly previous: Int32Array;
 }
@@ -31,12 +29,13 @@ export function pathBack(previous: Int32Array, node: number, tree?: Int32Array):
  */
 export class Search implements Paths {
   readonly distance: Float64Array;
+  /** The delay along the path. */
   readonly delay: Float64Array;
   readonly previous: Int32Array;
   /** The nodes on the path: 1 for a source, 0 where there is no path. */
   readonly length: Int32Array;
-  protected readonly graph: Graph;
-  protected readonly weights: Float64Array;
+  readonly #graph: Graph;
+  readonly #weights: Float64Array;
   readonly #maxDelay: number;
   readonly #open: NodeHeap;
 
@@ -45,8 +44,8 @@ export class Search implements Paths {
     this.delay = floats(graph.size).fill(Infinity);
     this.previous = ints(graph.size).fill(-1);
     this.length = ints(graph.size);
-    this.graph = graph;
-    this.weights = weights;
+    this.#graph = graph;
+    this.#weights = weights;
     this.#maxDelay = lenient(maxDelay);
     this.#open = new NodeHeap(graph.size);
   }
@@ -67,31 +66,26 @@ export class Search implements Paths {
     this.length[node] = 2;
   }
 
-  /** The distance of the node that `next` would settle; infinite if there is none. */
-  get nextDistance(): number {
-    return this.#open.size > 0 ? this.#open.least : Infinity;
-  }
-
   /** Settles and returns the nearest open node, or −1. A later source may open it again. */
   next(): number {
     const open = this.#open;
     if (open.size === 0) return -1;
     const u = open.pop();
     if (!this.#forwards(u)) return u;
-    const { start, to } = this.graph;
+    const { start, to } = this.#graph;
     const { distance } = this;
-    const weights = this.weights;
+    const weights = this.#weights;
     const base = distance[u];
-    if (this.graph.dense) {
-      scanAll(weights, start[u], base, distance);
+    if (this.#graph.dense) {
+      listImproved(weights, start[u], base, distance);
       for (let k = 0, v = found[0]; v >= 0; v = found[++k]) {
-        if (this.relax(u, v, start[u] + v)) open.push(v, distance[v]);
+        if (this.#relax(u, v, start[u] + v)) open.push(v, distance[v]);
       }
       return u;
     }
     for (let arc = start[u], end = start[u + 1]; arc < end; arc++) {
       const v = to[arc];
-      if (base + weights[arc] <= distance[v] * TIE && this.relax(u, v, arc)) {
+      if (base + weights[arc] <= distance[v] * TIE && this.#relax(u, v, arc)) {
         open.push(v, distance[v]);
       }
     }
@@ -100,11 +94,7 @@ export class Search implements Paths {
 
   /** Ends the search, once all sources are added. It may stop when `targets` are settled. */
   finish(targets?: ArrayLike<number>): this {
-    if (this.graph.dense) {
-      this.#sweep();
-      return this;
-    }
-    const wanted = flagsAt(this.graph.size, targets ?? []);
+    const wanted = flagsAt(this.#graph.size, targets ?? []);
     for (let left = targets?.length ?? 1; left > 0; ) {
       const u = this.next();
       if (u < 0) break;
@@ -114,47 +104,19 @@ export class Search implements Paths {
     return this;
   }
 
-  /** With a link for most pairs, one pass over the unsettled nodes both relaxes and selects. */
-  #sweep(): void {
-    const { size } = this.graph;
-    const { distance } = this;
-    for (let v = 0; v < size; v++) {
-      unsettled[v] = v;
-      tentative[v] = distance[v] * TIE;
-    }
-    unsettled.fill(0, size, size + 3);
-    let nearest = this.#open.size > 0 ? this.#open.pop() : -1;
-    for (let count = size - 1; nearest >= 0; count--) {
-      const u = unsettled[nearest];
-      unsettled[nearest] = unsettled[count];
-      tentative[nearest] = tentative[count];
-      nearest = scanRow(this.weights, u * size, this.#forwards(u) ? distance[u] : Infinity, count);
-      let least = nearest < 0 ? Infinity : tentative[nearest];
-      for (let k = 0; found[k] >= 0; k++) {
-        const i = found[k];
-        if (!this.relax(u, unsettled[i], u * size + unsettled[i])) continue;
-        tentative[i] = distance[unsettled[i]] * TIE;
-        if (tentative[i] < least) {
-          least = tentative[i];
-          nearest = i;
-        }
-      }
-    }
-  }
-
   #forwards(node: number): boolean {
-    return node < this.graph.forwarders || this.length[node] === 1;
+    return node < this.#graph.forwarders || this.length[node] === 1;
   }
 
   /** Routes `v` through `u` if that is lighter, or as light with fewer hops. */
-  protected relax(u: number, v: number, arc: number): boolean {
+  #relax(u: number, v: number, arc: number): boolean {
     const { distance, length } = this;
-    const offered = distance[u] + this.weights[arc];
+    const offered = distance[u] + this.#weights[arc];
     const lighter = offered * TIE < distance[v];
     // No node gets nearer than the one before it, so ties cannot close a cycle.
     const shorter = length[u] + 1 < length[v] && distance[u] <= distance[v];
     if (length[v] === 1 || !(lighter || shorter)) return false;
-    const delay = this.delay[u] + this.graph.delay[arc];
+    const delay = this.delay[u] + this.#graph.delay[arc];
     if (delay > this.#maxDelay) return false;
     if (offered < distance[v]) distance[v] = offered;
     this.delay[v] = delay;
@@ -162,4 +124,19 @@ export class Search implements Paths {
     length[v] = length[u] + 1;
     return true;
   }
+}
+
+/** Lists the nodes whose distance an arc of a dense row improves on or ties with. A call in this loop would double its time. */
+function listImproved(
+  weights: Float64Array,
+  row: number,
+  base: number,
+  distance: Float64Array,
+): void {
+  const tie = TIE;
+  let listed = 0;
+  for (let v = 0, size = distance.length; v < size; v++) {
+    if (base + weights[row + v] < distance[v] * tie) found[listed++] = v;
+  }
+  found[listed] = -1;
 }

@@ -5,6 +5,8 @@ import { TIE } from './tolerance.js';
 
 /** Of equally near targets, that with the most path before its last arc comes first: later ones can attach to that path. */
 const DETOUR_BONUS = 1e-11;
+/** A target must still wait for the nodes through which another may be just as near. */
+const SHORT_OF_TIES = 1 - 1e-7;
 
 /**
  * A frontier on a sparse graph without a delay bound: one run of Dijkstra's algorithm, to which each tree node is a
@@ -17,6 +19,8 @@ export class SparseFrontier {
   readonly #previous: Int32Array;
   readonly #isWanted: Uint8Array;
   readonly #open: NodeHeap;
+  /** No way to a target ends in a lighter arc. So a target is settled this much ahead of the other nodes. */
+  readonly #lastArc: number;
   #left: number;
 
   constructor(graph: Graph, weights: Float64Array, targets: Int32Array) {
@@ -27,6 +31,7 @@ export class SparseFrontier {
     this.#isWanted = flagsAt(graph.size, targets);
     this.#open = new NodeHeap(graph.size);
     this.#left = targets.length;
+    this.#lastArc = weights === graph.cost ? lightestArcInto(graph, targets) * SHORT_OF_TIES : 0;
   }
 
   add(node: number): void {
@@ -67,7 +72,16 @@ export class SparseFrontier {
       if (offered >= distance[v]) continue;
       distance[v] = offered;
       this.#previous[v] = u;
-      this.#open.push(v, offered - DETOUR_BONUS * base);
+      this.#open.push(v, offered - DETOUR_BONUS * base - this.#isWanted[v] * this.#lastArc);
     }
   }
+}
+
+function lightestArcInto(graph: Graph, nodes: Int32Array): number {
+  const { start, cost } = graph.hasSymmetricCosts ? graph : graph.reversed;
+  let least = Number.MAX_VALUE;
+  for (let i = 0; i < nodes.length; i++)
+    for (let arc = start[nodes[i]]; arc < start[nodes[i] + 1]; arc++)
+      if (cost[arc] < least) least = cost[arc];
+  return least;
 }

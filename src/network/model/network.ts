@@ -5,7 +5,7 @@ import { type NodeId, toId } from '../../ids.js';
 import { BOOLEAN, checkOptions, checkValue, LIST, rule } from '../../options.js';
 import type { Graph } from '../graph/graph.js';
 import { copyGraph, isDense } from '../graph/subgraph.js';
-import { pathTable } from '../path-cache/path-table.js';
+import { loadWeights } from '../kernels/dense/kernel.js';
 import { Adjacency, type RemovedLinks } from './adjacency.js';
 import { NetworkDraft } from './draft.js';
 import { checkGraphologyId, draftFromGraph, type WeightAttributes } from './graphology.js';
@@ -37,8 +37,8 @@ const ANY = rule('anything', () => true);
 const LINK_RULES = { delay: ANY, cost: ANY, oneWay: BOOLEAN, source: ANY, target: ANY };
 const NETWORK_RULES = { symmetric: BOOLEAN };
 const NO_LINK: Link = { delay: Infinity, cost: Infinity };
-/** A dense network of up to this many nodes is laid out for the algorithms as it is loaded. */
-const MAX_EAGER_NODES = 1024;
+/** A network of up to this many arcs is laid out for the algorithms as it is loaded, so that its first build is as quick as any. */
+const MAX_EAGER_ARCS = 2 ** 20;
 
 /** Nodes and the links between them. Each direction of a link has a delay and a cost. */
 export class Network {
@@ -122,8 +122,8 @@ export class Network {
     network.#indices = indices;
     network.#ids = [...indices.keys()];
     network.#adjacency = adjacency;
-    if (indices.size <= MAX_EAGER_NODES && isDense(indices.size, adjacency.arcs))
-      pathTable(network.wholeGraph());
+    const graph = adjacency.arcs <= MAX_EAGER_ARCS ? network.wholeGraph() : undefined;
+    if (graph?.dense) loadWeights(graph, graph.cost);
     return network;
   }
 
@@ -308,7 +308,6 @@ export class Network {
       this.#places = new Int32Array(this.indexCount);
       for (let place = 0; place < indices.length; place++) this.#places[indices[place]] = place;
       this.#whole = this.subgraph(indices, []);
-      this.#whole.lasting = true;
     }
     return this.#whole;
   }

@@ -1,6 +1,6 @@
 import { ArborcastError } from '../../errors.js';
 import { flags, floats } from '../../network/graph/arrays.js';
-import { nearestSources, pathsFrom } from '../../network/kernels/paths.js';
+import { distancesFrom, pathsFrom } from '../../network/kernels/paths.js';
 import { pathBack } from '../../network/kernels/search.js';
 import { TIE } from '../../network/kernels/tolerance.js';
 import type { Parents, Problem } from '../problem/problem.js';
@@ -53,7 +53,7 @@ class Forest {
     this.#inForest = flags(graph.size);
     this.#inForest.set(isTerminal);
     for (let t = 0; t < terminals.length; t++) {
-      const costs = pathsFrom(graph, graph.cost, terminals[t]).distance;
+      const costs = distancesFrom(graph, graph.cost, [terminals[t]]);
       for (let v = 0; v < graph.forwarders; v++) this.#costs[v * terminals.length + t] = costs[v];
     }
     // Two leaves may share a relay that the root cannot reach, and must not be joined there.
@@ -97,7 +97,7 @@ class Forest {
     const [keepA, keepB] = [a, b].map((t) => trees[t][0] < graph.forwarders);
     const old = new Set([...trees[a], ...trees[b]]);
     const added = [...new Set(paths.flat())].filter((v) => !old.has(v));
-    const addedCosts = nearestSources(graph, added).distance;
+    const addedCosts = distancesFrom(graph, graph.cost, added);
     for (const v of added) this.#inForest[v] = 1;
     trees[a] = [...old, ...added].filter((v) => v < graph.forwarders);
     const last = trees.length - 1;

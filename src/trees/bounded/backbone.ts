@@ -1,7 +1,7 @@
 import { flags, floats, ints, range } from '../../network/graph/arrays.js';
 import type { Graph } from '../../network/graph/graph.js';
 import { NodeHeap } from '../../network/kernels/heap.js';
-import { pathsFrom } from '../../network/kernels/paths.js';
+import { distancesFrom } from '../../network/kernels/paths.js';
 import { Assignment } from '../live/assignment.js';
 import type { Goal } from '../live/goal.js';
 import { leafChoices } from '../live/leaf-choices.js';
@@ -91,11 +91,11 @@ export function centresOf(
   const forwarders = Array.from(range(graph.forwarders)).filter((v) => maxDegree[v] > 1);
   const searched = new Set<number>();
   for (let centre = root; searched.size < MAX_CENTRE_SEARCHES; centre = forwarders[0] ?? root) {
-    const { distance } = pathsFrom(graph, graph.delay, centre);
+    const distance = distancesFrom(graph, graph.delay, [centre]);
     const farthest = terminals.reduce((a, b) => (distance[b] > distance[a] ? b : a));
     if (searched.has(farthest)) break;
     searched.add(farthest);
-    const toFarthest = pathsFrom(graph.reversed, graph.reversed.delay, farthest).distance;
+    const toFarthest = distancesFrom(graph.reversed, graph.reversed.delay, [farthest]);
     for (const v of forwarders) reach[v] = Math.max(reach[v], toFarthest[v]);
     forwarders.sort((a, b) => reach[a] - reach[b] || 0);
   }

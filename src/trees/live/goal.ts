@@ -107,7 +107,7 @@ export function goalOf(problem: Problem): Goal {
   goal.root = problem.root;
   goal.members = Array.from(problem.members);
   goal.isTerminal.set(problem.isTerminal);
-  goal.fastest = fastestRoutes(problem).delay;
+  goal.fastest = fastestRoutes(problem).distance;
   goal.hopDelay = problem.charges?.hopDelay;
   goal.rent = problem.charges?.rent;
   goal.senders = senders && {

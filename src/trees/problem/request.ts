@@ -115,7 +115,7 @@ export function withStretch(
   pairs?: () => PairTerms,
 ): Problem {
   if (maxStretch === Infinity) return problem;
-  const { delay } = fastestRoutes(problem);
+  const { distance: delay } = fastestRoutes(problem);
   const longest = pairs
     ? new PairRoutes(pairs()).farthest().length
     : problem.members.reduce((most, v) => Math.max(most, delay[v]), 0);

@@ -115,7 +115,7 @@ export function unattainableBounds(problem: Problem): Unattainable[] {
   const { graph, members, maxHops, paths } = problem;
   return Array.from(members).flatMap((v) => {
     const maxDelay = problem.maxDelayOf(v);
-    const fastest = maxDelay < Infinity ? paths.fastest.delay[v] : 0;
+    const fastest = maxDelay < Infinity ? paths.fastest.distance[v] : 0;
     const fewestHops = maxHops < Infinity ? paths.fewestHops[v] : 0;
     return unattainableFor(graph.ids[v], { maxDelay, maxHops }, { fastest, fewestHops });
   });

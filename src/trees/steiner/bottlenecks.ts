@@ -26,10 +26,20 @@ export class Bottlenecks {
     this.#size = size;
   }
 
-  /** `first` must come before `last`. */
-  between(first: number, last: number): number {
+  between(a: number, b: number): number {
+    if (a === b) return 0;
+    const first = Math.min(a, b);
+    const last = Math.max(a, b);
     const level = 31 - Math.clz32(last - first);
     const row = level * this.#size;
     return Math.max(this.#heaviest[row + first + 1], this.#heaviest[row + last + 1 - (1 << level)]);
+  }
+
+  /** Writes `between(from, place)` for every place. */
+  fillRow(from: number, row: Float64Array): void {
+    const edges = this.#heaviest;
+    row[from] = 0;
+    for (let i = from + 1; i < this.#size; i++) row[i] = Math.max(edges[i], row[i - 1]);
+    for (let i = from; i > 0; i--) row[i - 1] = Math.max(edges[i], row[i]);
   }
 }

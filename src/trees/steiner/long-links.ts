@@ -1,4 +1,4 @@
-import { lowerBound } from '../../network/graph/arrays.js';
+import { floats, lowerBound } from '../../network/graph/arrays.js';
 import type { Graph } from '../../network/graph/graph.js';
 import { spanDistanceGraph } from '../../network/kernels/closure.js';
 import { nearestSources } from '../../network/kernels/paths.js';
@@ -8,6 +8,8 @@ import { type Instance, keepLinks, type Terminals } from './instance.js';
 
 /** With no more arcs to a node than this, the test costs more than it saves. */
 const FEW_ARCS = 6;
+/** Looking up one bottleneck takes as long as listing so many. */
+const ROW_STEPS = 4;
 
 /**
  * Drops the links that no cheapest tree uses, by the special-distance test of Duin and Volgenant: the
@@ -40,38 +42,49 @@ export function allLinks({ forwarders, start, to, cost }: Graph): number[] {
  * at the cost of their cheaper direction are also added to `plausible`.
  */
 export function shortLinks(
-  { graph, terminals }: Terminals,
-  directed = graph.cost,
+  problem: Terminals,
+  directed = problem.graph.cost,
   plausible?: number[],
 ): number[] {
-  const { forwarders, start, to, cost } = graph;
-  const paths = spanDistanceGraph(graph, terminals).filter(([v]) => v < forwarders);
-  const lengths = paths.map((path) =>
-    lenient(path.reduce((sum, v, i) => (i > 0 ? sum + cost[graph.arc(path[i - 1], v)] : 0), 0)),
-  );
-  const bottlenecks = new Bottlenecks([0, ...lengths]);
-  const { distance, nearest } = nearestSources(graph, [terminals[0], ...paths.map(([v]) => v)]);
-  // The test says nothing about a leaf's links.
-  for (let v = 0; v < graph.size; v++)
-    distance[v] = v < forwarders ? lenient(distance[v]) : Number.MAX_VALUE;
-
+  const { forwarders, start, to, cost } = problem.graph;
+  const { bottlenecks, distance, nearest } = regionsOf(problem);
   const links: number[] = [];
-  const longest = lengths.reduce((a, b) => Math.max(a, b), 0);
+  /** By terminal, the bottleneck from the one that is nearest to `u`. */
+  const chain = floats(problem.terminals.length);
   for (let u = 0; u < forwarders; u++) {
     const home = nearest[u];
     if (home < 0) continue;
     const end = start[u + 1];
-    for (let arc = lowerBound(to, u + 1, start[u], end); arc < end; arc++) {
+    const first = lowerBound(to, u + 1, start[u], end);
+    if (ROW_STEPS * (end - first) > chain.length) bottlenecks.fillRow(home, chain);
+    else {
+      for (let arc = first; arc < end; arc++) {
+        const other = nearest[to[arc]];
+        if (other >= 0) chain[other] = bottlenecks.between(home, other);
+      }
+    }
+    for (let arc = first; arc < end; arc++) {
       const v = to[arc];
-      const other = nearest[v];
-      const cheaper = cost[arc] - Math.abs(cost[arc] - directed[arc]);
-      let limit = Math.max(distance[u], distance[v]);
-      if (other < 0 || !(cheaper <= limit || cheaper <= longest)) continue;
-      if (other !== home && cost[arc] > limit)
-        limit = Math.max(limit, bottlenecks.between(Math.min(home, other), Math.max(home, other)));
+      if (nearest[v] < 0) continue;
+      const limit = Math.max(chain[nearest[v]], distance[u], distance[v]);
+      if (!(cost[arc] - Math.abs(cost[arc] - directed[arc]) <= limit)) continue;
+      plausible?.push(u, arc);
       if (cost[arc] <= limit) links.push(u, arc);
-      if (cheaper <= limit) plausible?.push(u, arc);
     }
   }
   return links;
+}
+
+/** Each node's nearest terminal and the cost from it. Terminals go by their place in the spanning tree of their distances. */
+function regionsOf({ graph, terminals }: Terminals) {
+  const { forwarders, cost } = graph;
+  const paths = spanDistanceGraph(graph, terminals).filter(([v]) => v < forwarders);
+  const lengths = paths.map((path) =>
+    lenient(path.reduce((sum, v, i) => (i > 0 ? sum + cost[graph.arc(path[i - 1], v)] : 0), 0)),
+  );
+  const { distance, nearest } = nearestSources(graph, [terminals[0], ...paths.map(([v]) => v)]);
+  // The test says nothing about a leaf's links.
+  for (let v = 0; v < graph.size; v++)
+    distance[v] = v < forwarders ? lenient(distance[v]) : Number.MAX_VALUE;
+  return { bottlenecks: new Bottlenecks([0, ...lengths]), distance, nearest };
 }
