@@ -6,9 +6,11 @@ import { inFlags } from './flags.js';
 import type { Input } from './input.js';
 import { formatNumber } from './text.js';
 
-/** Each algorithm is timed this many times, or for this long. */
-const TIMED_RUNS = 200;
-const TIMED_MS = 100;
+/**
+ * An algorithm's first run includes compiling it, and the next few get quicker as that goes on. So it runs again until
+ * two runs in a row are no quicker than the best by this share, or until it has had its time.
+ */
+const SETTLED = { gain: 0.1, runs: 2, mostMs: 30 } as const;
 
 export type Builder = AlgorithmName | 'proveTree';
 
@@ -34,15 +36,15 @@ export function compare(input: Input): Result[] {
 
 function run({ network, options }: Input, algorithm: AlgorithmName): Result {
   const request = { ...options, algorithm };
-  const times: number[] = [];
-  const deadline = performance.now() + TIMED_MS;
+  const deadline = performance.now() + SETTLED.mostMs;
   try {
-    for (;;) {
+    for (let buildMs = Infinity, steadyRuns = 0; ; ) {
       const start = performance.now();
       const tree = buildTree(network, request);
       const end = performance.now();
-      if (times.push(end - start) < TIMED_RUNS && end < deadline) continue;
-      return { algorithm, tree, buildMs: times.sort((a, b) => a - b)[(times.length - 1) >> 1] };
+      steadyRuns = end - start > (1 - SETTLED.gain) * buildMs ? steadyRuns + 1 : 0;
+      buildMs = Math.min(buildMs, end - start);
+      if (steadyRuns === SETTLED.runs || end > deadline) return { algorithm, tree, buildMs };
     }
   } catch (error) {
     if (!(error instanceof ArborcastError)) throw error;

@@ -61,7 +61,7 @@ async function run(path: string, flags: Flags): Promise<void> {
     seed,
   };
   const sites = chooseSites(fleet, options);
-  const curve = withProgress((onProgress) =>
+  const curve = await withProgress((onProgress) =>
     curveOf(fleet, options, Math.min(candidates.length, Math.max(2 * count, 4)), onProgress),
   );
   const placement = { ...fleet, notes: [...fleet.notes, note], sites, curve, root };

@@ -1,9 +1,8 @@
-import { SingleBar } from 'cli-progress';
-
 /** Runs `work` with a bar on stderr. Where that is no terminal, it gets a line every few seconds. */
-export function withProgress<Result>(
+export async function withProgress<Result>(
   work: (onProgress: (done: number, total: number) => void) => Result,
-): Result {
+): Promise<Result> {
+  const { SingleBar } = await import('cli-progress');
   const bar = new SingleBar({ format: '{bar} {percentage}%', clearOnComplete: true });
   let lastLine = performance.now();
   bar.start(1, 0);

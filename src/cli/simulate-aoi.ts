@@ -42,7 +42,7 @@ export function aoiCommand(): Command {
     const network = (await loadFile(path, flags))?.network;
     const { players, events, movement, penalty, algorithms, reducers, strategies } = flags;
     const { maxStretch, maxDegree, range, maxConnections, seed } = flags;
-    const report = withProgress((onProgress) =>
+    const report = await withProgress((onProgress) =>
       simulateAoi({
         network,
         players,

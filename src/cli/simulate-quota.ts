@@ -47,7 +47,7 @@ export function quotaCommands(): Command[] {
       .action(
         async ({ json, html, ...scenario }: QuotaScenario & { json?: true; html?: string }) => {
           const write = outputFile('html', html);
-          const report = withProgress((onProgress) =>
+          const report = await withProgress((onProgress) =>
             simulateQuota(game, { ...scenario, onProgress }),
           );
           console.log(json ? JSON.stringify(report) : describe(report));
