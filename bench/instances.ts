@@ -44,6 +44,23 @@ export async function measuredCases(
   return instances;
 }
 
+/** Sparse networks round a planted tree that only just meets the bounds. */
+export function tightCases(): Omit<Instance, 'best'>[] {
+  type Tight = { links: number[][]; forwarders: number; maxDegree: number; maxDelay: number[] };
+  return readCases<Tight>('tight').map(({ links, forwarders, maxDegree, maxDelay }) => ({
+    network: Network.fromLinks(
+      links.map(([source, target, delay, cost]) => ({ source, target, delay, cost })),
+    ),
+    options: {
+      root: '0',
+      members: maxDelay.map((_, v) => `${v}`).slice(1),
+      leaves: (id: string) => Number(id) >= forwarders,
+      maxDelay: (id: string) => maxDelay[Number(id)],
+      maxDegree,
+    },
+  }));
+}
+
 export async function steinerSet(set: string): Promise<Instance[]> {
   const instances: Instance[] = [];
   for (const { path, optimum } of steinerFiles(set)) {
@@ -62,11 +79,15 @@ export function drawGroup(network: Network, members: number, seed = 1): Instance
 /** Groups of 45 on the 242 cities, or on a generated network like them. */
 export async function cityGroups(symmetric = true): Promise<Instance[]> {
   if (hasData) return measuredCases('steiner', CITIES, symmetric);
-  const random = new Random(1);
-  const points = Array.from({ length: 242 }, () => scatter(random));
-  const rows = points.map((a) => points.map((b) => ping(a, b, random)));
-  const network = Network.fromMatrix([...points.keys()], rows, { symmetric });
+  const network = Network.fromMatrix(...generatedMatrix(242), { symmetric });
   return Array.from({ length: 10 }, (_, seed) => drawGroup(network, 44, seed));
+}
+
+/** The ids and the pings of hosts that are scattered evenly. */
+export function generatedMatrix(size: number, seed = 1): [ids: string[], rows: number[][]] {
+  const random = new Random(seed);
+  const points = Array.from({ length: size }, () => scatter(random));
+  return [points.map((_, i) => `${i}`), points.map((a) => points.map((b) => ping(a, b, random)))];
 }
 
 export async function routers10000(): Promise<Network> {

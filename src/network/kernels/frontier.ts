@@ -4,6 +4,9 @@ import { DenseFrontier } from './dense/dense-frontier.js';
 import { pathBack, Search } from './search.js';
 import { SparseFrontier } from './sparse-frontier.js';
 
+/** Under a bound, a `DenseFrontier` finds cheaper paths, but may search all arcs for each target. */
+const MAX_BACK_STEPS = 2 ** 26;
+
 /** Follows a growing tree, and knows the cheapest way from it to a target that it lacks. */
 export interface Frontier {
   /** Takes note of a node in the tree, `delay` from the root. */
@@ -18,7 +21,9 @@ export function openFrontier(
   targets: Int32Array,
   maxDelay = Infinity,
 ): Frontier {
-  if (graph.dense && (maxDelay === Infinity || weights === graph.delay))
+  const canSearchBack =
+    weights === graph.delay && targets.length * graph.to.length <= MAX_BACK_STEPS;
+  if (graph.dense && (maxDelay === Infinity || canSearchBack))
     return new DenseFrontier(graph, weights, targets, maxDelay);
   return maxDelay < Infinity
     ? new BoundedFrontier(graph, weights, targets, maxDelay)

@@ -1,6 +1,6 @@
 import { lenient } from '../../network/kernels/tolerance.js';
 import { Annealer } from '../bounded/annealer.js';
-import { backboneTree, centresOf } from '../bounded/backbone.js';
+import { backboneTree, byCostAndDetour, byDelay, byHops, centresOf } from '../bounded/backbone.js';
 import { lacksRoom } from '../bounded/degree-limits.js';
 import { hasManyRelays, searchShortlist } from '../bounded/shortlist.js';
 import { withLessDelay } from '../bounded/ties.js';
@@ -17,6 +17,8 @@ import { spt } from './spt.js';
 const NEAR_FLOOR = 1.1;
 /** With senders, so many of the starting trees grow from a central node each. */
 const SENDER_CENTRES = 8;
+/** From this many members on, an annealing is too short to reshape a tree, and needs a start that is cheap already. */
+const LARGE_GROUP = 450;
 
 /**
  * The best tree that a counted amount of search can find. Trees rank by their late members, then their
@@ -59,7 +61,7 @@ function searchWithinBounds(problem: Problem, cheap: Parents): { parents: Parent
     if (meetsBounds(score) && score.cost <= NEAR_FLOOR * floor) effort--;
     if (effort <= 0 && meetsBounds(score)) return { parents: annealer.best.parents, floor };
   }
-  const starts = startsFor(problem, annealer);
+  const starts = startsFor(problem, annealer, cheap);
   if (starts.every((parents) => annealer.offer(parents).overload > 0)) {
     // Degrees rank above all else, so look for a tree within them before other aims get in the way.
     starts.push(new Annealer(problem.withOnlyDegrees()).relieve(cheap));
@@ -74,20 +76,23 @@ function meetsBounds({ overload, lateness }: Score): boolean {
 }
 
 /** The first two meet the delay bound wherever that can be done, and the rest hold the degree limits. */
-function startsFor(problem: Problem, annealer: Annealer): Parents[] {
+function startsFor(problem: Problem, annealer: Annealer, cheap: Parents): Parents[] {
+  const { graph, members, limitsDegree, maxHops } = problem;
   const { goal } = annealer.tree;
-  const fastest = backboneTree(problem.graph, goal, goal.root, false);
-  const needsRoom =
-    (problem.limitsDegree || problem.maxHops < Infinity) &&
-    !(fastest && meetsBounds(annealer.offer(fastest)));
+  const growths = [byDelay(goal)];
+  if (members.length >= LARGE_GROUP && goal.minimize === 'cost' && !goal.senders) {
+    const { cost, totalDelay } = annealer.tree.load(cheap);
+    growths.unshift(byCostAndDetour(goal, cost / totalDelay || 0));
+  }
+  if (limitsDegree || maxHops < Infinity) growths.push(byHops(goal));
+  const starts: (Parents | undefined)[] = [dcsph(problem), spt(problem)];
+  for (const growth of growths) {
+    const parents = backboneTree(graph, goal, goal.root, growth);
+    starts.push(parents);
+    if (parents && meetsBounds(annealer.offer(parents))) break;
+  }
   const centres = goal.senders ? SENDER_CENTRES : Number(goal.minimize === 'diameter');
-  return [
-    dcsph(problem),
-    spt(problem),
-    fastest,
-    needsRoom && backboneTree(problem.graph, goal, goal.root, true),
-    ...centresOf(problem.graph, goal, centres).map((hub) =>
-      backboneTree(problem.graph, goal, hub, false),
-    ),
-  ].filter((parents) => parents instanceof Int32Array);
+  for (const hub of centresOf(graph, goal, centres))
+    starts.push(backboneTree(graph, goal, hub, byDelay(goal)));
+  return starts.filter((parents) => parents !== undefined);
 }

@@ -1,3 +1,4 @@
+import { lowerBound } from '../../network/graph/arrays.js';
 import { lenient } from '../../network/kernels/tolerance.js';
 import { Random } from '../../random.js';
 import { goalOf } from '../live/goal.js';
@@ -19,6 +20,8 @@ const STEPS_PER_MEMBER = 13_000;
 const CAP = { steps: 2_800_000, perMember: 200 } as const;
 /** The cap is lower by this share if all nodes are leaves, since an exact assignment has placed those already. */
 const LEAF_DISCOUNT = 0.55;
+/** Whatever the cap, a cooling takes this many steps for each member that may forward. */
+const LEAST_STEPS_PER_FORWARDER = 7000;
 /** Small groups have few good trees that lie far apart, so they get up to this factor more. */
 const SMALL = { members: 28, factor: 4 } as const;
 /** Small groups with prices get this factor more again: a cheap link is then often a slow one, and good trees are rarer still. */
@@ -38,15 +41,18 @@ export function scheduleOf(problem: Problem): { length: number; temperature: num
     Math.max(members.length, Math.min(SMALL.members, SMALL.factor * members.length));
   const discount = LEAF_DISCOUNT * (1 - graph.forwarders / graph.size);
   const granted = Math.min(wanted, (1 - discount) * (CAP.steps + CAP.perMember * members.length));
+  const least =
+    LEAST_STEPS_PER_FORWARDER * lowerBound(members, graph.forwarders, 0, members.length);
   const isSmallAndPriced =
     minimize === 'cost' && graph.cost !== graph.delay && members.length < SMALL.members;
   const { each, perLink, most } = RELAY_STEPS;
   const perRelay = Math.min(most, each + (perLink * graph.to.length) / graph.size);
+  const usual =
+    (isSmallAndPriced ? PRICED_FACTOR : 1) * (senders ? SENDERS_FACTOR : 1) * granted +
+    perRelay * (graph.size - members.length);
   return {
-    length:
-      (isSmallAndPriced ? PRICED_FACTOR : 1) * (senders ? SENDERS_FACTOR : 1) * granted +
-      perRelay * (graph.size - members.length),
-    temperature: (granted / wanted) * (minimize === 'cost' ? 1 : 0.3),
+    length: Math.max(usual, least),
+    temperature: (Math.max(granted, least) / wanted) * (minimize === 'cost' ? 1 : 0.3),
   };
 }
 

@@ -10,19 +10,57 @@ import { hangFrom } from '../result/finish.js';
 
 const MAX_CENTRE_SEARCHES = 16;
 
+/** The share of its detour that a member adds to its link's cost, if its deadline leaves no time beyond its fastest route. */
+const DETOUR_SHARE = 0.5;
+
+/** Which node joins a backbone next, and where: the offer with the least key. */
+export interface Growth {
+  /** By node, the most neighbours; below 2 for one that is to stay out. */
+  readonly maxDegree: Float64Array;
+  /** The key of an arc of this cost, by which `node` is so far from the hub. */
+  key(node: number, cost: number, delay: number, hops: number): number;
+}
+
+/** Each node joins by the fastest way that is still free. */
+export function byDelay({ maxDegree }: Goal): Growth {
+  return { maxDegree, key: (_node, _cost, delay) => delay };
+}
+
+/** The backbone is as shallow as can be, and so leaves the most room in the relays. */
+export function byHops({ maxDegree }: Goal): Growth {
+  return { maxDegree, key: (_node, _cost, _delay, hops) => hops };
+}
+
+/**
+ * Between Prim's algorithm and Dijkstra's, on the members alone (after Alpert and others, "Prim-Dijkstra tradeoffs for improved
+ * performance-driven routing tree design"). A member pays for its detour the more, the less time its deadline leaves. So far
+ * members keep time for their neighbours, which need no long links of their own. `rate` is the cost of a unit of delay.
+ */
+export function byCostAndDetour(goal: Goal, rate: number): Growth {
+  const { maxDegree, isTerminal, fastest, deadline } = goal;
+  const detourPrice = fastest.map(
+    (delay, v) => DETOUR_SHARE * rate * (delay / deadline[v]) ** 2 || 0,
+  );
+  // A late offer ranks behind all others, and then by its delay.
+  return {
+    maxDegree: maxDegree.map((most, v) => (isTerminal[v] ? most : 0)),
+    key: (v, cost, delay) =>
+      delay > deadline[v] ? 1e120 * delay : cost + detourPrice[v] * (delay - fastest[v]),
+  };
+}
+
 /**
  * A tree within the degree limits, if this way finds one: the nodes that can forward are joined outwards
- * from `hub`, each by the fastest way that is still free, and the others are then shared out among
- * them. With `byHops` the backbone is as shallow as can be, and so leaves the most room in the relays.
+ * from `hub`, and the others are then shared out among them.
  */
 export function backboneTree(
   graph: Graph,
   goal: Goal,
   hub: number,
-  byHops: boolean,
+  growth: Growth,
 ): Parents | undefined {
   const { root, members, maxDegree } = goal;
-  const { parents, depth, level, room } = growBackbone(graph, maxDegree, hub, byHops);
+  const { parents, depth, level, room } = growBackbone(graph, hub, growth);
   const outside = [root, ...members].filter((v) => parents[v] < 0);
   if (outside.some((v) => maxDegree[v] > 1)) return undefined;
   const choices = leafChoices(
@@ -34,23 +72,16 @@ export function backboneTree(
   return outside.every((leaf) => assignment.add(leaf)) ? hangFrom(root, parents) : undefined;
 }
 
-function growBackbone(graph: Graph, maxDegree: Float64Array, hub: number, byHops: boolean) {
-  const { size, forwarders, start, to, delay } = graph;
+function growBackbone(graph: Graph, hub: number, { maxDegree, key: keyOf }: Growth) {
+  const { size, forwarders, start, to, delay, cost, reversed } = graph;
   const parents = ints(size).fill(-1);
   const depth = floats(size).fill(Infinity);
   const level = floats(size);
   const room = floats(size);
   const keys = floats(size).fill(Infinity);
-  const joined = flags(size);
+  const isWaiting = flags(size);
+  for (let v = 0; v < forwarders; v++) isWaiting[v] = maxDegree[v] > 1 ? 1 : 0;
   const open = new NodeHeap(size);
-  const offer = (u: number, v: number, arcDelay: number): void => {
-    const key = keys[u] + (byHops ? 1 : arcDelay);
-    if (key >= keys[v] || arcDelay === Infinity) return;
-    keys[v] = key;
-    parents[v] = u;
-    open.push(v, key);
-  };
-  keys[hub] = 0;
   parents[hub] = hub;
   open.push(hub, 0);
   while (open.size > 0) {
@@ -60,11 +91,23 @@ function growBackbone(graph: Graph, maxDegree: Float64Array, hub: number, byHops
       // Its parent has filled up meanwhile.
       keys[v] = Infinity;
       parents[v] = -1;
-      for (let arc = start[v]; arc < start[v + 1]; arc++)
-        if (room[to[arc]] > 0) offer(to[arc], v, graph.reversed.delay[arc]);
+      for (let arc = start[v], end = start[v + 1]; arc < end; arc++) {
+        const other = to[arc];
+        if (room[other] === 0 || reversed.delay[arc] === Infinity) continue;
+        const key = keyOf(
+          v,
+          reversed.cost[arc],
+          depth[other] + reversed.delay[arc],
+          level[other] + 1,
+        );
+        if (key >= keys[v]) continue;
+        keys[v] = key;
+        parents[v] = other;
+      }
+      if (parents[v] >= 0) open.push(v, keys[v]);
       continue;
     }
-    joined[v] = 1;
+    isWaiting[v] = 0;
     room[v] = maxDegree[v];
     depth[v] = v === hub ? 0 : depth[u] + delay[graph.arc(u, v)];
     if (v !== hub) {
@@ -72,8 +115,14 @@ function growBackbone(graph: Graph, maxDegree: Float64Array, hub: number, byHops
       room[u]--;
       room[v]--;
     }
-    for (let arc = start[v]; arc < start[v + 1] && to[arc] < forwarders; arc++) {
-      if (!joined[to[arc]] && maxDegree[to[arc]] > 1) offer(v, to[arc], delay[arc]);
+    for (let arc = start[v], end = start[v + 1]; arc < end && to[arc] < forwarders; arc++) {
+      const other = to[arc];
+      if (!isWaiting[other] || delay[arc] === Infinity) continue;
+      const key = keyOf(other, cost[arc], depth[v] + delay[arc], level[v] + 1);
+      if (key >= keys[other]) continue;
+      keys[other] = key;
+      parents[other] = v;
+      open.push(other, key);
     }
   }
   return { parents, depth, level, room };

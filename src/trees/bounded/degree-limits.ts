@@ -2,7 +2,7 @@
 import { ArborcastError } from '../../errors.js';
 import { goalOf } from '../live/goal.js';
 import type { Problem } from '../problem/problem.js';
-import { backboneTree } from './backbone.js';
+import { backboneTree, byHops } from './backbone.js';
 
 /** Whether counting alone shows that the nodes cannot have enough neighbours for a tree. */
 export function lacksRoom(problem: Problem): boolean {
@@ -12,13 +12,15 @@ export function lacksRoom(problem: Problem): boolean {
   // Every node but the root spends one neighbour on its parent, and each relay takes up a place itself.
   let [places, placesForLeaves] = [0, 0];
   for (let u = 0; u < forwarders; u++) {
+    const most = problem.capacity(u);
     let [links, linksToLeaves] = [0, 0];
-    for (let arc = start[u]; arc < start[u + 1]; arc++) {
+    // From the end, where the leaves are.
+    for (let arc = start[u + 1] - 1; arc >= start[u] && links < most; arc--) {
       if (delay[arc] === Infinity) continue;
       links++;
       if (to[arc] >= forwarders) linksToLeaves++;
     }
-    const children = Math.max(0, Math.min(links, problem.capacity(u)) - Number(u !== root));
+    const children = Math.max(0, links - Number(u !== root));
     places += isTerminal[u] ? children : Math.max(0, children - 1);
     placesForLeaves += Math.min(children, linksToLeaves);
   }
@@ -50,9 +52,11 @@ export function sufficientDegree(
   const { maxDegree, graph } = problem;
   if (typeof maxDegree !== 'number' || maxDegree === Infinity) return undefined;
   const limitedTo = (limit: number): Problem => problem.withOnlyDegrees(limit);
-  const fits = (limit: number): boolean =>
-    !lacksRoom(limitedTo(limit)) &&
-    backboneTree(graph, goalOf(limitedTo(limit)), problem.root, true) !== undefined;
+  const fits = (limit: number): boolean => {
+    if (lacksRoom(limitedTo(limit))) return false;
+    const goal = goalOf(limitedTo(limit));
+    return backboneTree(graph, goal, problem.root, byHops(goal)) !== undefined;
+  };
   // Bisection, between a limit for which this finds no tree and one that limits nothing.
   let [tooLow, enough] = [maxDegree - 1, graph.size];
   while (enough - tooLow > 1) {

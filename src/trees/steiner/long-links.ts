@@ -1,15 +1,10 @@
-import { floats, lowerBound } from '../../network/graph/arrays.js';
+import { lowerBound } from '../../network/graph/arrays.js';
 import type { Graph } from '../../network/graph/graph.js';
-import { spanDistanceGraph } from '../../network/kernels/closure.js';
-import { nearestSources } from '../../network/kernels/paths.js';
-import { lenient } from '../../network/kernels/tolerance.js';
-import { Bottlenecks } from './bottlenecks.js';
 import { type Instance, keepLinks, type Terminals } from './instance.js';
+import { Regions } from './regions.js';
 
 /** With no more arcs to a node than this, the test costs more than it saves. */
 const FEW_ARCS = 6;
-/** Looking up one bottleneck takes as long as listing so many. */
-const ROW_STEPS = 4;
 
 /**
  * Drops the links that no cheapest tree uses, by the special-distance test of Duin and Volgenant: the
@@ -47,44 +42,20 @@ export function shortLinks(
   plausible?: number[],
 ): number[] {
   const { forwarders, start, to, cost } = problem.graph;
-  const { bottlenecks, distance, nearest } = regionsOf(problem);
+  const regions = new Regions(problem);
   const links: number[] = [];
-  /** By terminal, the bottleneck from the one that is nearest to `u`. */
-  const chain = floats(problem.terminals.length);
   for (let u = 0; u < forwarders; u++) {
-    const home = nearest[u];
-    if (home < 0) continue;
+    const own = regions.distance[u];
+    if (own === Infinity) continue;
     const end = start[u + 1];
     const first = lowerBound(to, u + 1, start[u], end);
-    if (ROW_STEPS * (end - first) > chain.length) bottlenecks.fillRow(home, chain);
-    else {
-      for (let arc = first; arc < end; arc++) {
-        const other = nearest[to[arc]];
-        if (other >= 0) chain[other] = bottlenecks.between(home, other);
-      }
-    }
+    const limits = regions.limitsFrom(u, first);
     for (let arc = first; arc < end; arc++) {
-      const v = to[arc];
-      if (nearest[v] < 0) continue;
-      const limit = Math.max(chain[nearest[v]], distance[u], distance[v]);
-      if (!(cost[arc] - Math.abs(cost[arc] - directed[arc]) <= limit)) continue;
-      plausible?.push(u, arc);
-      if (cost[arc] <= limit) links.push(u, arc);
+      const limit = Math.max(own, limits[to[arc]]);
+      const mean = cost[arc];
+      if (mean <= limit) links.push(u, arc);
+      if (plausible && mean - Math.abs(mean - directed[arc]) <= limit) plausible.push(u, arc);
     }
   }
   return links;
-}
-
-/** Each node's nearest terminal and the cost from it. Terminals go by their place in the spanning tree of their distances. */
-function regionsOf({ graph, terminals }: Terminals) {
-  const { forwarders, cost } = graph;
-  const paths = spanDistanceGraph(graph, terminals).filter(([v]) => v < forwarders);
-  const lengths = paths.map((path) =>
-    lenient(path.reduce((sum, v, i) => (i > 0 ? sum + cost[graph.arc(path[i - 1], v)] : 0), 0)),
-  );
-  const { distance, nearest } = nearestSources(graph, [terminals[0], ...paths.map(([v]) => v)]);
-  // The test says nothing about a leaf's links.
-  for (let v = 0; v < graph.size; v++)
-    distance[v] = v < forwarders ? lenient(distance[v]) : Number.MAX_VALUE;
-  return { bottlenecks: new Bottlenecks([0, ...lengths]), distance, nearest };
 }
