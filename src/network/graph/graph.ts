@@ -81,6 +81,17 @@ export class Graph implements Arcs {
     return this.#mean;
   }
 
+  /** For each arc, the one that runs the other way. */
+  reverseArcs(): Int32Array {
+    const { start, to } = this;
+    const reverse = ints(to.length);
+    // Taken in order, the arcs into a node come in the order of its own.
+    const next = ints(start.length);
+    next.set(start);
+    for (let arc = 0; arc < to.length; arc++) reverse[arc] = next[to[arc]]++;
+    return reverse;
+  }
+
   /** The same links with other weights. */
   withWeights(delay: Float64Array, cost: Float64Array, isSymmetric = false): Graph {
     const { ids, forwarders, start, to, dense } = this;
@@ -115,7 +126,7 @@ export class Graph implements Arcs {
 
   /** By arc, the weight of the arc that runs the other way; or the mean of the two. */
   #opposites(weights: Float64Array, isMean: boolean): Float64Array {
-    const { size, start, to } = this;
+    const { size } = this;
     const opposites = floats(weights.length);
     if (this.dense) {
       for (let u = 0; u < size; u++) {
@@ -128,11 +139,9 @@ export class Graph implements Arcs {
       }
       return opposites;
     }
-    // Taken in order, the arcs into a node come in the order of its own.
-    const next = ints(size + 1);
-    next.set(start);
-    for (let arc = 0; arc < to.length; arc++) {
-      const other = weights[next[to[arc]]++];
+    const reverse = this.reverseArcs();
+    for (let arc = 0; arc < reverse.length; arc++) {
+      const other = weights[reverse[arc]];
       opposites[arc] = isMean ? (weights[arc] + other) / 2 : other;
     }
     return opposites;

@@ -8,6 +8,7 @@ import { LocalSearch } from '../live/local-search.js';
 import { hasFaults, isBetter, isEqualButForDelay, type Score } from '../live/ranking.js';
 import { scoreOf } from '../live/score.js';
 import type { Parents, Problem } from '../problem/problem.js';
+import { FeasibilitySearch } from './feasibility.js';
 
 /** In units of one member's share of the tree. */
 const FIRST_TEMPERATURE = 0.25;
@@ -32,6 +33,8 @@ const SENDERS_FACTOR = 1.8;
 const RELAY_STEPS = { each: 500, perLink: 20, most: 4400 } as const;
 /** While a bound that might be met is not, the search goes on up to this many times as long. */
 const OVERTIME = 4;
+/** Between those coolings, a search for any tree within the bounds gets this share of their steps. */
+const FEASIBILITY_SHARE = 0.5;
 
 /** The steps of one cooling, and its temperatures as a share of the usual ones. */
 export function scheduleOf(problem: Problem): { length: number; temperature: number } {
@@ -94,8 +97,22 @@ export class Annealer {
 
     const schedule = scheduleOf(this.#problem);
     const length = shares.length * schedule.length;
+    const temperature = shares.temperature * schedule.temperature;
     const steps = (): number => length * effort * (hasFaults(this.best.score) ? OVERTIME : 1);
-    this.#cool(length, shares.temperature * schedule.temperature, steps);
+    let feasibility: FeasibilitySearch | undefined;
+    for (let spent = 0; spent < steps(); spent += length) {
+      if (spent > 0 && hasFaults(this.best.score) && !tree.goal.senders) {
+        feasibility ??= new FeasibilitySearch(this.#problem.graph, tree.goal);
+        const found = feasibility.advance(FEASIBILITY_SHARE * length);
+        if (found) {
+          this.offer(found);
+          // It has not been searched for cost at all, so it gets a cooling whatever the effort.
+          this.#cool(length, temperature, () => length);
+          continue;
+        }
+      }
+      this.#cool(length, temperature, () => steps() - spent);
+    }
   }
 
   /** Searches from `start` only until the degrees hold, and returns the best tree. */
@@ -103,7 +120,8 @@ export class Annealer {
     this.offer(start);
     this.#search.use(this.tree);
     const { length, temperature } = scheduleOf(this.#problem);
-    this.#cool(length, temperature, () => (this.best.score.overload > 0 ? OVERTIME * length : 0));
+    for (let i = 0; i < OVERTIME; i++)
+      this.#cool(length, temperature, () => (this.best.score.overload > 0 ? length : 0));
     return this.best.parents;
   }
 
@@ -139,15 +157,14 @@ export class Annealer {
     }
   }
 
-  /** One cooling takes `length` steps; then the next begins, until `steps()` are spent. */
+  /** One cooling of `length` steps, which breaks off once `steps()` are spent. */
   #cool(length: number, temperatureShare: number, steps: () => number): void {
     const { tree } = this;
     const search = this.#search;
     const fall = Math.log(LAST_TEMPERATURE / FIRST_TEMPERATURE);
     let current = scoreOf(tree);
-    for (tree.steps = 0; tree.steps < steps(); ) {
-      const coolings = tree.steps / length;
-      const temperature = FIRST_TEMPERATURE * Math.exp(fall * (coolings - Math.floor(coolings)));
+    for (tree.steps = 0; tree.steps < Math.min(length, steps()); ) {
+      const temperature = FIRST_TEMPERATURE * Math.exp((fall * tree.steps) / length);
       search.drawPrices(current.overload > 0 || current.lateness > 0, this.best.score.objective);
       const ceiling = search.ceiling(current, temperatureShare * temperature);
       const score = search.move(search.pickCentre(current), ceiling);
