@@ -44,7 +44,8 @@ it('under any mix of options the lower bound holds, and auto nearly always finds
         const tree = errorOf(build) ? undefined : build();
         if (!tree || tree.unattainable.length > 0)
           return void expect(least.withinBounds).toBe(Infinity);
-        expect(tree.lowerBound).toSatisfy((bound) => atMost(bound, least.any));
+        const floor = tree.violations.length > 0 ? least.any : least.withinBounds;
+        expect(tree.lowerBound).toSatisfy((bound) => atMost(bound, floor));
         if (least.withinBounds === Infinity || minimize !== 'cost') return;
         counts.feasible++;
         counts.late += tree.violations.length > 0;

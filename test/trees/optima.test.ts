@@ -1,7 +1,8 @@
 import { expect, it } from 'vitest';
 import { dataPath, readCases, steinerFiles } from '../../bench/data.js';
+import { tightCases } from '../../bench/instances.js';
 import { readNetwork, readNetworkFile } from '../../src/formats/index.js';
-import { buildTree, checkTree } from '../../src/index.js';
+import { buildTree, checkTree, Network } from '../../src/index.js';
 import { describeData } from '../support/data.js';
 
 const sets = new Map();
@@ -88,6 +89,26 @@ describeData('against proven optima', () => {
       expect(meanOf(shares)).toBeGreaterThan(0.98);
     },
   );
+
+  it.each([
+    ['priced', 3],
+    ['bounded-small', 1.5],
+    ['bounded-large', 1.5],
+  ])('lowerBound on the %s cases is on average within %d percent', async (name, most) => {
+    const shares = (await casesOf(name)).map(
+      ({ network, options, best }) => buildTree(network, options).lowerBound / best,
+    );
+    expect(Math.max(...shares)).toBeLessThan(1 + 1e-6);
+    expect(100 * (1 - meanOf(shares))).toBeLessThanOrEqual(most);
+  });
+
+  it('auto meets the bounds round a planted tree', () => {
+    const late = tightCases().map(({ network, options }) => {
+      const own = Network.fromLinks(network.links());
+      return buildTree(own, options).violations.length;
+    });
+    expect(late).toEqual(Array(20).fill(0));
+  });
 
   it('what auto proves on PACE and I080 is the optimum', async () => {
     const instances = [

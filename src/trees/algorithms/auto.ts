@@ -2,12 +2,14 @@ import { lenient } from '../../network/kernels/tolerance.js';
 import { Annealer } from '../bounded/annealer.js';
 import { backboneTree, byCostAndDetour, byDelay, byHops, centresOf } from '../bounded/backbone.js';
 import { lacksRoom } from '../bounded/degree-limits.js';
+import { boundedFloor } from '../bounded/floor.js';
 import { hasManyRelays, searchShortlist } from '../bounded/shortlist.js';
 import { withLessDelay } from '../bounded/ties.js';
 import type { Score } from '../live/ranking.js';
 import { checkReached, degreeError } from '../problem/errors.js';
 import { withRootAsLeaf } from '../problem/leaf-root.js';
 import type { Parents, Problem, Solved } from '../problem/problem.js';
+import { costOf } from '../result/finish.js';
 import { cheapestTree, floorOf } from '../steiner/cheapest.js';
 import { dcsph } from './dcsph.js';
 import { sph } from './sph.js';
@@ -30,36 +32,56 @@ export function auto(problem: Problem): Parents {
   return autoWithBound(problem).parents;
 }
 
-/** The lower bound is one on the cheapest tree of all, whatever bounds it would miss. */
+/** If the tree meets all bounds, the lower bound is one on the trees that do. Otherwise it is one on all trees. */
 export function autoWithBound(problem: Problem): Solved {
   const cheap = sph(withRootAsLeaf(problem));
   checkReached(problem, cheap);
   if (problem.members.length === 0) return { parents: cheap, lowerBound: () => 0 };
-  const { parents, floor } = problem.needsLocalSearch
+  const found: Found = problem.needsLocalSearch
     ? searchWithinBounds(problem, cheap)
     : cheapestTree(problem, cheap);
-  return { parents: withLessDelay(problem, parents), lowerBound: () => floor || floorOf(problem) };
+  const parents = withLessDelay(problem, found.parents);
+  const lowerBound = (): number => {
+    const cost = costOf(problem, parents);
+    const isOpen = found.isWithinBounds && cost > lenient(found.floor);
+    return Math.max(found.floor, (isOpen && boundedFloor(problem, cost)) || 0) || floorOf(problem);
+  };
+  return { parents, lowerBound };
 }
 
-/** The floor is 0 if none came up on the way. */
-function searchWithinBounds(problem: Problem, cheap: Parents): { parents: Parents; floor: number } {
+interface Found {
+  readonly parents: Parents;
+  /** No tree costs less, bounds aside. It is 0 if none came up on the way. */
+  readonly floor: number;
+  /** Set if there are bounds, and the tree meets them all. */
+  readonly isWithinBounds?: boolean;
+}
+
+function searchWithinBounds(problem: Problem, cheap: Parents): Found {
   if (problem.limitsDegree && lacksRoom(problem)) throw degreeError('auto');
   const annealer = new Annealer(problem);
   let floor = 0;
+  const found = (): Found => ({
+    parents: annealer.best.parents,
+    floor,
+    isWithinBounds:
+      problem.hasLimits &&
+      meetsBounds(annealer.best.score) &&
+      !annealer.tree.goal.isHopeless.includes(1),
+  });
   // Bounds that SPH meets without trying are loose, and the cheapest tree of all may meet them too.
   if (meetsBounds(annealer.offer(cheap)) && problem.minimize === 'cost') {
     floor = cheapestTree(problem, cheap, (parents) => annealer.offer(parents)).floor;
-    if (problem.costsAsFromRoot && annealer.best.score.cost <= lenient(floor))
-      return { parents: annealer.best.parents, floor };
+    if (problem.costsAsFromRoot && annealer.best.score.cost <= lenient(floor)) return found();
   }
   let { effort } = problem;
   if (hasManyRelays(problem)) {
-    const found = searchShortlist(problem);
-    floor = Math.max(floor, found.floor);
-    const score = annealer.offer(found.parents);
+    const shortlisted = searchShortlist(problem);
+    floor = Math.max(floor, shortlisted.floor);
+    const score = annealer.offer(shortlisted.parents);
     // The shortlist goes mostly by cost, so if the bounds cost much, better relays may be missing from it.
     if (meetsBounds(score) && score.cost <= NEAR_FLOOR * floor) effort--;
-    if (effort <= 0 && meetsBounds(score)) return { parents: annealer.best.parents, floor };
+    if (effort <= 0 && meetsBounds(score)) return found();
   }
   const starts = startsFor(problem, annealer, cheap);
   if (starts.every((parents) => annealer.offer(parents).overload > 0)) {
@@ -68,7 +90,7 @@ function searchWithinBounds(problem: Problem, cheap: Parents): { parents: Parent
   }
   annealer.run(starts, effort);
   if (annealer.best.score.overload > 0) throw degreeError('auto');
-  return { parents: annealer.best.parents, floor };
+  return found();
 }
 
 function meetsBounds({ overload, lateness }: Score): boolean {

@@ -150,10 +150,15 @@ export class Problem implements Terms {
     return this.graph.isSymmetric ? this : this.with({ graph: this.graph.mean });
   }
 
+  /** Whether there is a limit on delay, degree or hops. */
+  get hasLimits(): boolean {
+    const limitsDelay = this.maxDelay < Infinity || this.ownMaxDelays !== undefined;
+    return limitsDelay || this.limitsDegree || this.maxHops < Infinity;
+  }
+
   /** Whether anything but cost matters. */
   get isBounded(): boolean {
-    const limitsDelay = this.maxDelay < Infinity || this.ownMaxDelays !== undefined;
-    return limitsDelay || this.limitsDegree || this.maxHops < Infinity || this.minimize !== 'cost';
+    return this.hasLimits || this.minimize !== 'cost';
   }
 
   /** Whether the cheapest tree from the root may not be the best. */
