@@ -19,7 +19,13 @@ export { InterestGrid, type SubscriptionChange } from './interest/grid.js';
 export type { GridOptions } from './interest/tiling.js';
 export type { WeightAttributes } from './network/model/graphology.js';
 export { Network } from './network/model/network.js';
-export type { Link, LinkChange, LinkInput, NetworkOptions } from './network/model/values.js';
+export type {
+  Link,
+  LinkChange,
+  LinkInput,
+  LoadOptions,
+  NetworkOptions,
+} from './network/model/values.js';
 export { bestConnected } from './reducers/pool.js';
 export { type ReducerName, reducers } from './reducers/reduce.js';
 export { Reducer, type ReducerOptions, type Reduction } from './reducers/reducer.js';

@@ -130,6 +130,8 @@ export function addFileFlags(command: Command): Command {
     .optionsGroup('Reading the file:')
     .option('--costs <file>', 'a matrix or a list of what each link costs')
     .option('--symmetric', "take the mean of each link's two directions")
+    .option('--directed', 'a link that is given in one direction exists in that direction only')
+    .option('--no-directed', 'it stands for both')
     .addOption(new Option('--format <name>', 'default: told from the text').choices(FORMATS))
     .option(
       '--source <columns>',

@@ -145,6 +145,7 @@ export async function loadInput(path: string | undefined, flags: TreeFlags): Pro
 
 function connectedTo(network: Network, root: string): Set<string> {
   const connected = new Set([root]);
-  for (const id of connected) for (const next of network.neighbours(id)) connected.add(next);
+  for (const id of connected)
+    for (const next of network.neighbours(id)) if (network.link(id, next)) connected.add(next);
   return connected;
 }

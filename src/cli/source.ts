@@ -86,7 +86,7 @@ function describeRows({ rows, merged, skipped, aggregate }: Reading, noun: strin
 }
 
 function describeDirections(
-  { directions: { delays, costs, medianDifference, widest } }: Reading,
+  { directions: { delays, costs, oneWay, medianDifference, widest } }: Reading,
   { symmetric }: ReadOptions,
 ): string {
   const sentences = [];
@@ -99,6 +99,7 @@ function describeDirections(
   }
   if (costs > 0 && costs !== delays)
     sentences.push(`The cost differs by direction on ${counted(costs, 'link')}.`);
+  if (oneWay > 0) sentences.push(`Only one direction exists on ${counted(oneWay, 'link')}.`);
   if (sentences.length === 0) return 'Every link is the same in both directions.';
   return [...sentences, ...(symmetric ? ['Each link gets the mean of its two.'] : [])].join(' ');
 }

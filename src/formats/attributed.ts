@@ -18,7 +18,7 @@ export interface AttributedLink {
 export function listAttributed(
   nodes: ReadonlyMap<string, Attributes> | undefined,
   links: readonly AttributedLink[],
-  { kind, countedIn }: Pick<Listing, 'kind' | 'countedIn'>,
+  traits: Pick<Listing, 'kind' | 'countedIn' | 'loneArcs'>,
   options: ParseOptions,
 ): Listing {
   const { nameOf, notes } = namer(nodes ?? new Map(), options.names);
@@ -36,14 +36,13 @@ export function listAttributed(
     const unknown = [source, target].find((id) => nodes && !nodes.has(id));
     if (unknown !== undefined)
       throw fileError(
-        `A link (${countedIn} ${at}) ends at ${show(unknown)}, which is not among the nodes.`,
+        `A link (${traits.countedIn} ${at}) ends at ${show(unknown)}, which is not among the nodes.`,
       );
     const values = fields.map((field) => attributes.get(field));
     return { source: nameOf(source), target: nameOf(target), directed, at, values };
   });
   return {
-    kind,
-    countedIn,
+    ...traits,
     nodes: Array.from(nodes?.keys() ?? [], nameOf),
     links: listed,
     fields,

@@ -49,6 +49,7 @@ export function readBrite(text: string): Listing {
   const fields = ['length', 'delay', 'bandwidth'];
   return {
     kind: 'topology',
+    loneArcs: 'one-way',
     nodes: [...positions.keys()],
     links,
     fields,

@@ -86,5 +86,10 @@ export function readGraphml(text: string, options: ParseOptions): Listing {
     throw fileError(`the XML is broken (${cause}). Is the file cut short?`, parser.line);
   });
   parser.write(text.trimStart()).close();
-  return listAttributed(nodes, links, { kind: 'topology', countedIn: 'line' }, options);
+  return listAttributed(
+    nodes,
+    links,
+    { kind: 'topology', loneArcs: 'ambiguous', countedIn: 'line' },
+    options,
+  );
 }

@@ -98,7 +98,10 @@ function readValue(json: unknown, options: ParseOptions, labels?: readonly strin
     json.links ??
     (nodes?.every((node) => 'id' in node || !('key' in node)) ? json.edges : undefined);
   if (Array.isArray(json.edges) && !Array.isArray(links)) return readExport(json, options);
-  if (Array.isArray(links)) return listLinks(links, nodes, json.directed !== false, options);
+  if (Array.isArray(links)) {
+    const listing = listLinks(links, nodes, json.directed !== false, options);
+    return json.directed === true ? { ...listing, loneArcs: 'ambiguous' } : listing;
+  }
   // An envelope holds a whole network, where a node that happens to have its name holds only numbers.
   const inner = Object.keys(json)
     .filter((key) => ENVELOPE.test(key))
@@ -133,7 +136,7 @@ function readExport(json: JsonObject, parseOptions: ParseOptions): Listing {
       at: i + 1,
       attributes: new Map(Object.entries(attributes)),
     })),
-    GRAPH,
+    { ...GRAPH, loneArcs: 'ambiguous' },
     parseOptions,
   );
 }

@@ -22,6 +22,11 @@ export interface Listing {
    * the same nodes are parallel, and each must have a delay.
    */
   readonly kind: 'probes' | 'topology';
+  /**
+   * What the file means by a directed link that has no reverse: that there is no way back; or perhaps that, and perhaps
+   * only that it was written once. Left out, such a link stands for both directions.
+   */
+  readonly loneArcs?: 'one-way' | 'ambiguous';
   readonly nodes: readonly string[];
   readonly links: readonly ListedLink[];
   /** The names of the values that each link has. */

@@ -1,4 +1,4 @@
-import type { NetworkOptions } from '../network/model/values.js';
+import { LOAD_RULES, type LoadOptions } from '../network/model/values.js';
 import { BOOLEAN, COUNT, oneOf, type Rules, rule, TEXT } from '../options.js';
 
 export const FORMATS = ['matrix', 'links', 'json', 'graphml', 'brite', 'stp'] as const;
@@ -10,7 +10,7 @@ export type TimeUnit = (typeof TIME_UNITS)[number];
 /** A percentile is written like `p95`. */
 export type Aggregate = 'median' | 'mean' | 'min' | 'max' | `p${number}`;
 
-export interface ParseOptions extends NetworkOptions {
+export interface ParseOptions extends LoadOptions {
   /** Default: told from the text. */
   readonly format?: Format | undefined;
   /** The column that holds the start of each link; or several, whose cells are joined by colons. */
@@ -56,7 +56,7 @@ export const PARSE_RULES: Rules<ParseOptions> = {
   ),
   keepZeros: BOOLEAN,
   unit: oneOf(TIME_UNITS),
-  symmetric: BOOLEAN,
+  ...LOAD_RULES,
   names: TEXT,
   labels: BOOLEAN,
   footer: COUNT,

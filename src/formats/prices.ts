@@ -56,6 +56,8 @@ export class Prices {
     for (const id of bare) draft.addNode(id);
     for (const source of network.nodes()) {
       for (const target of network.neighbours(source)) {
+        const link = network.link(source, target);
+        if (!link) continue;
         const cost =
           prices.combined(source, target, undefined) ?? prices.combined(target, source, undefined);
         if (cost === undefined) unpriced.add([source, target].sort().join(' – '));
@@ -63,8 +65,8 @@ export class Prices {
           draft.addLink(
             source,
             target,
-            { delay: network.link(source, target)?.delay, cost, isCostGiven: true },
-            true,
+            { delay: link.delay, cost, isCostGiven: true },
+            'only from',
           );
           bare.delete(source);
         }

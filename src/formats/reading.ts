@@ -32,7 +32,9 @@ export interface Directions {
   /** The links whose delay differs by direction, and those whose cost does. */
   readonly delays: number;
   readonly costs: number;
-  /** Among the former, the median of the difference as a share of the lesser delay. */
+  /** The links that exist in one direction only. */
+  readonly oneWay: number;
+  /** Among the links whose delay differs, the median of the difference as a share of the lesser delay. */
   readonly medianDifference: number;
   /** That with the greatest difference, in its slower direction. */
   readonly widest:
@@ -47,9 +49,10 @@ export interface Directions {
 
 export function directionsOf(network: Network): Directions {
   const differences: number[] = [];
-  let costs = 0;
+  let [costs, lone] = [0, 0];
   let widest: Directions['widest'];
-  for (const { source, target, delay, cost, oneWay } of network.links()) {
+  for (const { source, target, delay, cost, oneWay, directed } of network.links()) {
+    if (directed) lone++;
     const back = oneWay && network.link(target, source);
     if (!back) continue;
     if (cost > back.cost) costs++;
@@ -61,6 +64,7 @@ export function directionsOf(network: Network): Directions {
   return {
     delays: differences.length,
     costs,
+    oneWay: lone,
     medianDifference: widest ? percentile(differences, 50) : 0,
     widest,
   };

@@ -56,6 +56,7 @@ export function readStp(text: string): Listing {
   }
   return {
     kind: 'topology',
+    loneArcs: 'one-way',
     nodes: Array.from({ length: nodes }, (_, i) => String(i + 1)),
     links,
     fields: ['weight'],

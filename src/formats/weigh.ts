@@ -56,6 +56,7 @@ export function toNetwork(
     costs,
     options,
   );
+  const reach = isDirected(listing, options) ? 'only from' : 'from';
   let at = 0;
   const place = (): string => `${listing.countedIn} ${at}`;
   for (const { link, delay, cost } of weighed) {
@@ -64,7 +65,7 @@ export function toNetwork(
       link.source,
       link.target,
       { delay, cost, isCostGiven: costs !== undefined },
-      link.directed,
+      link.directed ? reach : 'between',
       place,
     );
   }
@@ -94,6 +95,24 @@ export function toNetwork(
       notes: [...(listing.notes ?? []), ...(priced?.notes ?? [])],
     },
   };
+}
+
+/** Whether a link that is listed in one direction exists in that direction only. */
+function isDirected(
+  { loneArcs, links, countedIn }: Listing,
+  { directed, symmetric }: ParseOptions,
+): boolean {
+  if (directed !== undefined || symmetric || !loneArcs) return directed === true;
+  if (loneArcs === 'one-way') return true;
+  const key = (from: string, to: string): string => JSON.stringify([from, to]);
+  const listed = new Set(links.map(({ source, target }) => key(source, target)));
+  const undirected = links.filter((link) => !link.directed);
+  for (const { source, target } of undirected) listed.add(key(target, source));
+  const lone = links.find(({ source, target }) => !listed.has(key(target, source)));
+  if (!lone) return false;
+  throw fileError(
+    `The graph is directed, and the link from ${show(lone.source)} to ${show(lone.target)} (${countedIn} ${lone.at}) has none back. Say \`directed: true\` if such links exist in one direction only, or \`directed: false\` if each stands for both.`,
+  );
 }
 
 function keepParallel(
@@ -177,7 +196,7 @@ function mergeProbes(
   };
   const weighed = Array.from(delaysByPair.links(), (link) => weigh(link, link.source, link.target));
   // A direction whose probes all failed keeps its own price, with the delay of the way back.
-  for (const link of costsByPair.links()) {
+  for (const link of options.directed ? [] : costsByPair.links()) {
     if (delaysByPair.has(link.source, link.target) || !delaysByPair.has(link.target, link.source))
       continue;
     weighed.push(weigh(link, link.target, link.source));

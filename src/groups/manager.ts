@@ -213,8 +213,8 @@ export class GroupManager {
   }
 
   /** Under `estimate`, the two are not joined again until `setLink` names them. */
-  removeLink(a: NodeId, b: NodeId): Change[] {
-    return this.#changeLink(a, b, () => this.forest.network.removeLink(a, b));
+  removeLink(a: NodeId, b: NodeId, options?: Pick<LinkChange, 'oneWay'>): Change[] {
+    return this.#changeLink(a, b, () => this.forest.network.removeLink(a, b, options));
   }
 
   /** The groups and their trees as plain JSON, for the option `saved`. The network is not part of it. */

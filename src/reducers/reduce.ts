@@ -79,7 +79,7 @@ export function reduce(
     return slower[v] === Infinity || (slower[v] > limit && delay[v] <= limit);
   });
   for (const member of harmed) {
-    for (let v = member; v !== root; v = previous[v]) choice.add(v, previous[v]);
+    for (let v = member; v !== root; v = previous[v]) choice.add(previous[v], v);
   }
   return { reduced: harmed.length > 0 ? problem.with({ graph: choice.toGraph() }) : reduced, turn };
 }

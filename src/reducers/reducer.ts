@@ -68,11 +68,12 @@ export class Reducer {
     for (const v of whole.terminals) draft.addNode(ids[v]);
     ids.forEach((id, u) => {
       for (let arc = start[u]; arc < start[u + 1]; arc++) {
+        if (delay[arc] === Infinity) continue;
         draft.addLink(
           id,
           ids[to[arc]],
           { delay: delay[arc], cost: cost[arc], isCostGiven: cost !== delay },
-          true,
+          'only from',
         );
       }
     });

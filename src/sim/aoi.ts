@@ -185,7 +185,7 @@ function networksOf({ network, players: count = 200, penalty, seed = 1 }: AoiSce
   const players = network ? new Random(seed).sample(whole.nodes(), count) : whole.nodes();
   if (network && 4 * network.linkCount >= network.nodeCount * (network.nodeCount - 1)) {
     const rows = players.map((a) => players.map((b) => network.link(a, b)?.delay ?? null));
-    const measured = Network.fromMatrix(players, rows);
+    const measured = Network.fromMatrix(players, rows, { directed: true });
     return { byDelay: measured, byHops: measured, players };
   }
   const byHops = overlayOf(whole, { clients: players, penalty });

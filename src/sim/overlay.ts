@@ -34,7 +34,12 @@ export function overlayOf(routers: Network, options: OverlayOptions = {}): Netwo
       const hops = length[indices[j]] - 1;
       const delay = distance[indices[j]] + penalty * (hops - 1);
       if (hops > 0)
-        draft.addLink(id, clients[j], { delay, cost: hops, isCostGiven: true }, !graph.isSymmetric);
+        draft.addLink(
+          id,
+          clients[j],
+          { delay, cost: hops, isCostGiven: true },
+          graph.isSymmetric ? 'between' : 'only from',
+        );
     }
   });
   return Network.fromDraft(draft);

@@ -43,7 +43,7 @@ export function waxmanNetwork(options: WaxmanOptions): Network {
       if (linked.has(v) || random.float() >= Math.exp(-length / REACH_KM)) continue;
       linked.add(v);
       const delay = length / LIGHT_KM_PER_MS;
-      draft.addLink(u, v, { delay, cost: delay, isCostGiven: false }, false);
+      draft.addLink(u, v, { delay, cost: delay, isCostGiven: false }, 'between');
     }
   }
   return Network.fromDraft(draft);

@@ -1,4 +1,5 @@
 import type { AbstractGraph } from 'graphology-types';
+import { ArborcastError } from '../errors.js';
 import { ID } from '../ids.js';
 import { Network } from '../network/model/network.js';
 import type { NetworkOptions } from '../network/model/values.js';
@@ -11,7 +12,12 @@ import {
   required,
   withArrays,
 } from '../options.js';
-import { type AlgorithmName, algorithms, DEFAULT_ALGORITHM } from './algorithms/registry.js';
+import {
+  type AlgorithmName,
+  algorithms,
+  DEFAULT_ALGORITHM,
+  REGISTRY,
+} from './algorithms/registry.js';
 import { solve } from './algorithms/solve.js';
 import { withLeastDegree } from './bounded/degree-limits.js';
 import { CONSTRAINT_RULES, type Constraints, type Group } from './problem/options.js';
@@ -40,14 +46,37 @@ export const TREE_RULES: Rules<TreeOptions> = {
  */
 export function buildTree(source: Network | AbstractGraph, options: TreeOptions): Tree {
   checkOptions('buildTree', options, TREE_RULES);
-  const { problem, pairs } = requestedProblem(source, options);
+  const network = source instanceof Network ? source : Network.fromGraph(source);
+  const { problem, pairs } = requestedProblem(network, options);
   const { algorithm = DEFAULT_ALGORITHM } = options;
   try {
     const { parents, lowerBound } = solve(algorithm, problem);
     return toTree(problem, parents, lowerBound?.(), pairs);
   } catch (error) {
-    throw withLeastDegree(error, problem, algorithm === 'auto');
+    throw withLeastDegree(
+      withLeftOutLinks(error, network, problem, algorithm),
+      problem,
+      algorithm === 'auto',
+    );
   }
+}
+
+/** If a member is out of reach: an error that also says whether links that exist in one direction only were left out. */
+function withLeftOutLinks(
+  error: unknown,
+  network: Network,
+  problem: Problem,
+  algorithm: AlgorithmName,
+): unknown {
+  const isUnreachable = error instanceof ArborcastError && error.code === 'UNREACHABLE';
+  const user = problem.senders
+    ? 'A tree with senders'
+    : REGISTRY[algorithm].choosesBy === 'mean' && algorithm;
+  if (!isUnreachable || !user || !network.adjacency.isDirected) return error;
+  return new ArborcastError(
+    error.code,
+    `${error.message} ${user} uses only links that exist in both directions.`,
+  );
 }
 
 /** The problem that checked options pose, and its pairs if it has senders. */

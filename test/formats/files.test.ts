@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { parseNetwork, parseNetworkFile, readNetwork } from '../../src/formats/index.js';
 import { parseNodeTable } from '../../src/formats/node-table.js';
-import { Network } from '../../src/index.js';
+import { buildTree, Network } from '../../src/index.js';
 import { errorOf, expectError } from '../support/errors.js';
 import { scratchFile } from '../support/scratch.js';
 
@@ -117,7 +117,9 @@ describe('GraphML', () => {
 
   it('reads delays, hops and distances', () => {
     expect(delays(text)).toEqual([120, 66]);
-    expect(delays(text.replace('"undirected"', '"directed"'))).toEqual([140.5, 120, 66]);
+    expect(delays(text.replace('"undirected"', '"directed"'), { directed: false })).toEqual([
+      140.5, 120, 66,
+    ]);
     expect(delays(text, { delay: 'hops' })).toEqual([1, 1]);
     // A quarter of the way round the Earth, at 200 km per ms.
     expect(delays(text, { delay: 'distance' })[0]).toBeCloseTo(10_007.5 / 200, 2);
@@ -131,6 +133,53 @@ describe('GraphML', () => {
     ['id="east"', 'id="__proto__"', {}, /"__proto__"/],
   ])('refuses %j written as %j', (from, to, options, message) => {
     expect(errorOf(() => parseNetwork(text.replace(from, to), options)).message).toMatch(message);
+  });
+});
+
+describe('a directed link without a reverse', () => {
+  const arcs = [
+    [1, 2, 10],
+    [2, 3, 10],
+    [3, 1, 1],
+  ];
+  const ends = arcs.map(([source, target, weight]) => ({ source, target, weight }));
+  const stp = `SECTION Graph\nNodes 3\nArcs 3\n${arcs.map((arc) => `A ${arc.join(' ')}\n`).join('')}END\nEOF\n`;
+  const nodes = [1, 2, 3].map((id) => ({ id }));
+  const costOf = (text, options) =>
+    buildTree(parseNetwork(text, options), { root: 1, members: [3] }).metrics.cost;
+
+  it('is one-way in STP', () => {
+    expect([
+      costOf(stp),
+      costOf(stp, { directed: false }),
+      costOf(stp, { symmetric: true }),
+    ]).toEqual([20, 1, 1]);
+  });
+
+  it.each([
+    ['a log', `from,to,rtt\n${arcs.join('\n')}`],
+    ['a graph that does not say that it is directed', JSON.stringify({ nodes, links: ends })],
+  ])('stands for both in %s, unless told otherwise', (_, text) => {
+    expect([costOf(text), costOf(text, { directed: true })]).toEqual([1, 20]);
+  });
+
+  it.each([
+    ['node-link JSON', JSON.stringify({ directed: true, nodes, links: ends })],
+    [
+      "graphology's JSON",
+      JSON.stringify({
+        options: { type: 'directed' },
+        nodes: nodes.map(({ id }) => ({ key: id })),
+        edges: ends.map(({ weight, ...edge }) => ({ ...edge, attributes: { weight } })),
+      }),
+    ],
+    [
+      'GraphML',
+      `<graphml><key id="w" for="edge" attr.name="weight"/><graph edgedefault="directed">${nodes.map(({ id }) => `<node id="${id}"/>`).join('')}${arcs.map(([u, v, w]) => `<edge source="${u}" target="${v}"><data key="w">${w}</data></edge>`).join('')}</graph></graphml>`,
+    ],
+  ])('is ambiguous in %s', (_, text) => {
+    expect(errorOf(() => parseNetwork(text)).message).toMatch(/from "1" to "2".*`directed: true`/);
+    expect([true, false].map((directed) => costOf(text, { directed }))).toEqual([20, 1]);
   });
 });
 

@@ -72,6 +72,7 @@ it('says what it read', () => {
     aggregate: 'median',
     directions: {
       delays: 1,
+      oneWay: 0,
       costs: 1,
       medianDifference: expect.closeTo(0.2),
       widest: { source: 'y:2b', target: 'x:1a', delay: 12, back: 10 },

@@ -18,7 +18,11 @@ const POOL = ['r1', 'r2', '__proto__'];
 const PLAYERS = ['a', 'b', 'c', 'd', 'e', 'constructor'];
 const IDS = ['root', ...POOL, ...PLAYERS];
 const id = fc.constantFrom(...IDS);
-const weights = fc.record({ delay: fc.nat(30), cost: fc.option(fc.nat(30), { nil: undefined }) });
+const weights = fc.record({
+  delay: fc.nat(30),
+  cost: fc.option(fc.nat(30), { nil: undefined }),
+  directed: fc.nat(7).map((n) => n === 7),
+});
 const optional = (arbitrary) => fc.option(arbitrary, { nil: undefined, freq: 2 });
 const call = (name, ...args) => fc.tuple(fc.constant(name), ...args);
 
@@ -27,7 +31,7 @@ const networkSteps = [
   { weight: 2, arbitrary: call('addNode', id) },
   { weight: 5, arbitrary: call('setLink', id, id, weights) },
   { weight: 3, arbitrary: call('scale', id, id, fc.constantFrom(0.9, 0.97, 1.03, 1.1)) },
-  { weight: 2, arbitrary: call('removeLink', id, id) },
+  { weight: 2, arbitrary: call('removeLink', id, id, fc.record({ oneWay: fc.boolean() })) },
   { weight: 1, arbitrary: call('setLink', id, id, fc.constant({ delay: -1 })) },
 ];
 
@@ -300,7 +304,13 @@ it('keeps a tree for each tile, with one parent for each leaf', () => {
               relays: state.attached.relays,
             });
             const canAttach = (leaf) =>
-              leaves.includes(leaf) && rig.network.neighbours(leaf).some((home) => homes.has(home));
+              leaves.includes(leaf) &&
+              rig.network
+                .neighbours(leaf)
+                .some(
+                  (home) =>
+                    homes.has(home) && rig.network.link(home, leaf) && rig.network.link(leaf, home),
+                );
             expect(state.detached.filter(canAttach)).toEqual([]);
           }
           for (const leaf of leaves.filter((node) => setup.rootIsFixed || node !== setup.host))

@@ -19,11 +19,13 @@ export class FleetHistory {
   /** The calls so far, for whoever looks into a failure. */
   log = [];
   #isBroken = false;
+  #hasOneWayLinks;
 
   constructor(seed) {
     const random = new Random(seed);
     const pick = (...items) => items[random.below(items.length)];
     Object.assign(this, { random, pick, network: new Network() });
+    this.#hasOneWayLinks = seed % 3 === 0;
     for (const id of IDS) this.network.addNode(id);
     const density = pick(0.4, 0.8, 1);
     for (const [i, a] of IDS.entries())
@@ -164,7 +166,9 @@ export class FleetHistory {
 
   #link() {
     const { random, pick } = this;
-    return { delay: 1 + random.below(50), cost: pick(undefined, undefined, random.below(50)) };
+    const delay = 1 + random.below(50);
+    const directed = this.#hasOneWayLinks && delay % 5 === 0;
+    return { delay, cost: pick(undefined, undefined, random.below(50)), directed };
   }
 
   #call() {
@@ -192,7 +196,8 @@ export class FleetHistory {
         ...(kind === 'unlink' ? [pair] : []),
       ];
       const link = { ...this.#link(), oneWay: pick(true, false) };
-      return this.#make(this.groups, kind === 'link' ? 'setLink' : 'removeLink', a, b, link);
+      if (kind === 'unlink') return this.#make(this.groups, 'removeLink', a, b);
+      return this.#make(this.groups, 'setLink', a, b, link);
     }
     const id = kind === 'add' ? pick(...IDS) : a;
     if (kind === 'fail' && up.length < 8) return [];

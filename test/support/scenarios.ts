@@ -24,11 +24,16 @@ const WEIGHTS = [
 ];
 
 /**
- * Small networks with a group. Half differ by direction. They have zero weights, ties, rounding noise, sums above 2^31, parallel
+ * Small networks with a group. Half differ by direction, and half of those have links that exist in one only. They have zero weights, ties, rounding noise, sums above 2^31, parallel
  * links, self-loops, islands, dangling non-members, repeated members, lone roots and awkward ids.
  * Padding with unlinked nodes sends the same links through the sparse kernels.
  */
-export function scenarios({ maxNodes = 9, complete = false, symmetric = false } = {}) {
+export function scenarios({
+  maxNodes = 9,
+  complete = false,
+  symmetric = false,
+  twoWay = symmetric,
+} = {}) {
   return fc
     .tuple(
       fc.integer({ min: 1, max: maxNodes }),
@@ -59,6 +64,7 @@ export function scenarios({ maxNodes = 9, complete = false, symmetric = false } 
         ids: fc.constant(ids),
         links: complete ? fc.tuple(...pairs) : fc.oneof(some, some, fc.tuple(...pairs)),
         symmetric: fc.constant(isSymmetric),
+        directed: isSymmetric || twoWay ? fc.constant(false) : fc.boolean(),
         padding: fc.constantFrom(0, 20),
         root: id,
         members: fc.array(id, { maxLength: size + 2, size: 'max' }),
@@ -74,6 +80,7 @@ export function realise({
   ids,
   links,
   symmetric,
+  directed,
   padding,
   root,
   members,
@@ -81,7 +88,7 @@ export function realise({
   leaves,
   degrees,
 }) {
-  const network = Network.fromLinks(links, { symmetric });
+  const network = Network.fromLinks(links, { symmetric, directed });
   for (const id of ids) network.addNode(id);
   for (let i = 0; i < padding; i++) network.addNode(`island${i}`);
   return {

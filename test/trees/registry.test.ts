@@ -15,10 +15,13 @@ import {
 } from '../support/oracles.js';
 import { fleetOptions, realise, realiseFleet, scenarios } from '../support/scenarios.js';
 
+/** Those that choose by the mean do without links that exist in one direction only, as `one-way.test.ts` checks. */
+const shapeFor = (algorithm) => ({ twoWay: REGISTRY[algorithm].choosesBy === 'mean' });
+
 /** Runs `check` on scenarios in which every member can be reached. */
 function forReachable(algorithm, check, shape = {}) {
   fc.assert(
-    fc.property(scenarios(shape), (scenario) => {
+    fc.property(scenarios({ ...shapeFor(algorithm), ...shape }), (scenario) => {
       const { network, options, maxDegree } = realise(scenario);
       const fastest = fastestDelays(network, options);
       fc.pre(options.members.every((id) => fastest.has(id)));
@@ -41,17 +44,21 @@ const PROOFS = {
     }),
 
   'direct links to the server': (algorithm) =>
-    forReachable(algorithm, ({ network, options, ids, root, members, fastest, build }) => {
-      const { forwards } = roles(network, options);
-      const server = ids.findLast((id) => fastest.has(id) && forwards(id));
-      const tree = build({ server });
-      const direct = [...new Set([root, ...members])].filter((id) => network.link(id, server));
-      // A server that would serve nobody is pruned.
-      if (!tree.has(server)) return void expect(direct.length).toBeLessThanOrEqual(1);
-      expect(
-        direct.filter((id) => tree.parent(id) !== server && tree.parent(server) !== id),
-      ).toEqual([]);
-    }),
+    forReachable(
+      algorithm,
+      ({ network, options, ids, root, members, fastest, build }) => {
+        const { forwards } = roles(network, options);
+        const server = ids.findLast((id) => fastest.has(id) && forwards(id));
+        const tree = build({ server });
+        const direct = [...new Set([root, ...members])].filter((id) => network.link(id, server));
+        // A server that would serve nobody is pruned.
+        if (!tree.has(server)) return void expect(direct.length).toBeLessThanOrEqual(1);
+        expect(
+          direct.filter((id) => tree.parent(id) !== server && tree.parent(server) !== id),
+        ).toEqual([]);
+      },
+      { twoWay: true },
+    ),
 
   'cheapest without relays': (algorithm) =>
     forReachable(
@@ -122,7 +129,7 @@ const PROOFS = {
 describe.each(algorithms)('%s', (algorithm) => {
   it('builds a valid tree with the right metrics, or names a member that it cannot reach', () => {
     fc.assert(
-      fc.property(scenarios(), (scenario) => {
+      fc.property(scenarios(shapeFor(algorithm)), (scenario) => {
         const { network, options } = realise(scenario);
         const request = { ...options, algorithm };
         const fastest = fastestDelays(network, options);

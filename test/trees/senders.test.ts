@@ -52,6 +52,8 @@ function allTrees(network, options) {
       () => true,
       (parents) => {
         const edges = [...parents];
+        const isRootAlone = senders.every(isLoneSender);
+        if (!isRootAlone && edges.some(([child, parent]) => !network.link(child, parent))) return;
         const degreeOf = (id) => edges.filter((edge) => edge.includes(id)).length;
         if (used.some((id) => degreeOf(id) < 2)) return;
         if (leaves.some((id) => degreeOf(id) > 1 && !isLoneSender(id))) return;

@@ -47,11 +47,12 @@ export class Scope {
 
   constructor(context: Context, homes?: { view: NetworkView; isByDelay: boolean }) {
     const { network, settings } = context;
+    const isTwoWay = settings.senders !== undefined;
     const view =
       homes?.view ??
       (settings.estimate
-        ? new EstimatingView(network, context.forbidden)
-        : new NetworkView(network));
+        ? new EstimatingView(network, context.forbidden, isTwoWay)
+        : new NetworkView(network, isTwoWay));
     this.view = view;
     this.nearby = new Nearby(
       view,

@@ -116,7 +116,9 @@ export class GroupSenders implements SenderGoal {
       members.push(slots.length + i);
     }
     const links =
-      leaves.length > 0 ? owner.context.network.subgraph(nodes, []) : view.toGraph(slots, []);
+      leaves.length > 0
+        ? owner.context.network.subgraph(nodes, []).twoWay
+        : view.toGraph(slots, []);
     return { pairs: { links, hopDelay, senders, members }, slots };
   }
 

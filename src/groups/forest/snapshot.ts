@@ -75,7 +75,7 @@ function nodesOf(group: Group, members: ReadonlyMap<number, Terminal>, batch?: T
   group.forEachEdge((parent, child) => parents.set(child, parent));
   const linkOf = (from: number, to: number): LinkInput =>
     batch?.linkBefore(from, to) ??
-    network.adjacency.get(from, to) ??
+    network.adjacency.given(from, to) ??
     (view instanceof EstimatingView ? view.estimate(view.slotOf(from), view.slotOf(to)) : NO_LINK);
 
   const indices: number[] = [];

@@ -23,6 +23,11 @@ export class HomeView extends NetworkView {
   #surcharge: number[] = [];
   #previous: number[] = [];
 
+  /** Any group may come to have a homed leaf send, so its link to its home must exist both ways. */
+  protected override needsWayBack(to: number): boolean {
+    return !this.roles[to]?.canForward;
+  }
+
   /** Sets the costs. The trees and the lists on this view must then read their weights again. */
   price({ previous }: LivePaths, { routeShare, backboneShare }: Sharing): void {
     this.#backboneShare = backboneShare;
@@ -64,11 +69,12 @@ export class HomeView extends NetworkView {
     const slots = forwarders.concat(leaves);
     const draft = new NetworkDraft();
     for (const v of slots.keys()) draft.addNode(v);
+    const reach = this.network.adjacency.isDirected ? 'only from' : 'from';
     for (const [u, from] of forwarders.entries()) {
       for (const [v, to] of slots.entries()) {
         if (!this.read(from, to)) continue;
         const delay = Math.max(0, this.delay - this.hopDelay[from]);
-        draft.addLink(u, v, { delay, cost: this.cost, isCostGiven: true }, true);
+        draft.addLink(u, v, { delay, cost: this.cost, isCostGiven: true }, reach);
       }
     }
     const ids = slots.map((v) => (this.nodes[v] === VIRTUAL_ROOT ? '' : this.idAt(v)));

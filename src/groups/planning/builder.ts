@@ -148,14 +148,14 @@ export class Builder {
 }
 
 function tryBuild(algorithm: AlgorithmName, problem: Problem): Parents | undefined {
+  // Each member has a route. But a root that is a leaf may have no one neighbour through which it reaches them all,
+  // and some algorithms do without the links that exist in one direction only.
+  const mayFallShort = problem.senders?.isRootLeaf || problem.graph.isDirected;
   try {
     const { parents } = solve(algorithm, problem);
-    return problem.senders?.isRootLeaf && !problem.reachesAll(parents) ? undefined : parents;
+    return mayFallShort && !problem.reachesAll(parents) ? undefined : parents;
   } catch (error) {
-    // A root that is a leaf may have a route to each member, but no one neighbour through which it reaches them all.
-    const isStuck = problem.senders?.isRootLeaf
-      ? ['DEGREE_INFEASIBLE', 'UNREACHABLE']
-      : ['DEGREE_INFEASIBLE'];
+    const isStuck = mayFallShort ? ['DEGREE_INFEASIBLE', 'UNREACHABLE'] : ['DEGREE_INFEASIBLE'];
     if (error instanceof ArborcastError && isStuck.includes(error.code)) return undefined;
     throw error;
   }

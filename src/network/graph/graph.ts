@@ -15,11 +15,13 @@ interface Traits {
   readonly dense?: boolean;
   /** Set if both directions of every link are known to be equal, which spares a comparison. */
   readonly isSymmetric?: boolean;
+  /** Set if some link may exist in one direction only. */
+  readonly isDirected?: boolean;
 }
 
 /**
  * What algorithms work on: some nodes of a network, numbered from 0. A link is two arcs, one in each
- * direction, and each has a delay and a cost of its own.
+ * direction, and each has a delay and a cost of its own. Those of a direction that it lacks are infinite.
  *
  * The nodes below `forwarders` may forward. The rest are leaves, which have no links to each other.
  * A dense graph has an arc for every pair, at `u * size + v`, infinitely heavy where there is no
@@ -38,13 +40,15 @@ export class Graph implements Arcs {
   /** Whether the two arcs of every link have the same cost; and also the same delay. */
   readonly hasSymmetricCosts: boolean;
   readonly isSymmetric: boolean;
+  /** Whether some link may exist in one direction only. */
+  readonly isDirected: boolean;
   /** Rises with each change of a link, which outdates any copy of the weights. */
   revision = 0;
   #reversed: Graph | undefined;
   #mean: Graph | undefined;
 
   constructor(ids: readonly string[], forwarders: number, arcs: Arcs, traits: Traits = {}) {
-    const { dense = false, isSymmetric = false } = traits;
+    const { dense = false, isSymmetric = false, isDirected = false } = traits;
     this.ids = ids;
     this.size = ids.length;
     this.forwarders = forwarders;
@@ -57,11 +61,18 @@ export class Graph implements Arcs {
     this.isSymmetric =
       isSymmetric ||
       (this.hasSymmetricCosts && (this.cost === this.delay || this.#isSameBothWays(this.delay)));
+    this.isDirected = isDirected && !this.hasSymmetricCosts;
   }
 
-  /** The arc from `u` to `v`, or −1. */
+  /** The arc from `u` to `v`, or −1 if no link leads that way. */
   arc(u: number, v: number): number {
-    if (this.dense) return this.delay[u * this.size + v] < Infinity ? u * this.size + v : -1;
+    const arc = this.anyArc(u, v);
+    return arc >= 0 && this.delay[arc] < Infinity ? arc : -1;
+  }
+
+  /** The same, even if it is infinitely heavy. */
+  anyArc(u: number, v: number): number {
+    if (this.dense) return u * this.size + v;
     const end = this.start[u + 1];
     const arc = lowerBound(this.to, v, this.start[u], end);
     return arc < end && this.to[arc] === v ? arc : -1;
@@ -74,11 +85,21 @@ export class Graph implements Arcs {
     return this.#reversed;
   }
 
-  /** The symmetric graph whose links weigh the mean of their two directions. */
+  /** The symmetric graph whose links weigh the mean of their two directions. It lacks those that have only one. */
   get mean(): Graph {
     if (this.isSymmetric) return this;
     this.#mean ??= this.#derive((weights) => this.#opposites(weights, true), true);
     return this.#mean;
+  }
+
+  /** This graph without the links that exist in one direction only. */
+  get twoWay(): Graph {
+    if (!this.isDirected) return this;
+    const { ids, forwarders, start, to, dense, mean } = this;
+    const [delay, cost] = [this.delay, this.cost].map((weights) =>
+      weights.map((weight, arc) => (mean.delay[arc] < Infinity ? weight : Infinity)),
+    );
+    return new Graph(ids, forwarders, { start, to, delay, cost }, { dense });
   }
 
   /** For each arc, the one that runs the other way. */
@@ -94,8 +115,13 @@ export class Graph implements Arcs {
 
   /** The same links with other weights. */
   withWeights(delay: Float64Array, cost: Float64Array, isSymmetric = false): Graph {
-    const { ids, forwarders, start, to, dense } = this;
-    return new Graph(ids, forwarders, { start, to, delay, cost }, { dense, isSymmetric });
+    const { ids, forwarders, start, to, dense, isDirected } = this;
+    return new Graph(
+      ids,
+      forwarders,
+      { start, to, delay, cost },
+      { dense, isSymmetric, isDirected },
+    );
   }
 
   /**
@@ -114,7 +140,7 @@ export class Graph implements Arcs {
   }
 
   #setArc(u: number, v: number, { delay, cost }: Link): void {
-    const arc = this.dense ? u * this.size + v : this.arc(u, v);
+    const arc = this.anyArc(u, v);
     this.delay[arc] = delay;
     this.cost[arc] = cost;
   }

@@ -13,7 +13,7 @@ export class LinkChoice {
     this.#chosen = flags(graph.to.length);
   }
 
-  /** Chooses the link between two nodes, if there is one. */
+  /** Chooses the link that leads from `u` to `v`, if there is one. */
   add(u: number, v: number): void {
     const arc = this.#graph.arc(u, v);
     if (arc >= 0) this.#addArc(u, arc);
@@ -63,7 +63,7 @@ export class LinkChoice {
       graph.ids,
       graph.forwarders,
       { start, to, delay, cost },
-      { isSymmetric: graph.isSymmetric },
+      { isSymmetric: graph.isSymmetric, isDirected: graph.isDirected },
     );
   }
 
@@ -71,7 +71,7 @@ export class LinkChoice {
     if (this.#chosen[arc]) return;
     const graph = this.#graph;
     this.#chosen[arc] = 1;
-    this.#chosen[graph.arc(graph.to[arc], u)] = 1;
+    this.#chosen[graph.anyArc(graph.to[arc], u)] = 1;
     this.#arcs += 2;
   }
 }

@@ -23,7 +23,11 @@ export function copyGraph(
     ? denseArcs(adjacency, nodes, forwarders)
     : (packedArcs(adjacency, nodes, forwarders) ??
       sparseArcs(adjacency, nodes, forwarders, mostArcs));
-  return new Graph(ids, forwarders, arcs, { dense, isSymmetric: adjacency.isSymmetric });
+  return new Graph(ids, forwarders, arcs, {
+    dense,
+    isSymmetric: adjacency.isSymmetric,
+    isDirected: adjacency.isDirected,
+  });
 }
 
 /** Some nodes of a dense graph, which ascend, with the links among them. */
@@ -41,7 +45,7 @@ export function denseSubgraph(graph: Graph, nodes: readonly number[]): Graph {
     nodes.map((v) => graph.ids[v]),
     nodes.filter((v) => v < graph.forwarders).length,
     { ...denseLayout(size), delay, cost: graph.cost === graph.delay ? delay : copy(graph.cost) },
-    { dense: true, isSymmetric: graph.isSymmetric },
+    { dense: true, isSymmetric: graph.isSymmetric, isDirected: graph.isDirected },
   );
 }
 

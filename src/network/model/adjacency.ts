@@ -15,7 +15,7 @@ const FEW_ARCS = 32;
  * The changeable links of a network, in memory proportional to their number.
  *
  * A link is two arcs, one from each end. Node `u` owns `count[u]` arcs from `start[u]` on, ascending
- * by `to`. A run that outgrows its room moves to the end of the arrays.
+ * by `to`. Where a link exists in one direction only, its other arc weighs Infinity. A run that outgrows its room moves to the end of the arrays.
  */
 export class Adjacency {
   start: number[] = [];
@@ -30,6 +30,7 @@ export class Adjacency {
   #priced = 0;
   #unevenDelays = 0;
   #unevenCosts = 0;
+  #oneWay = 0;
   #room: number[] = [];
   #end = 0;
 
@@ -47,11 +48,15 @@ export class Adjacency {
     return this.#unevenDelays + this.#unevenCosts === 0;
   }
 
-  /** A number that differs when links come to have costs or to differ by direction, or cease to. */
+  /** Whether some link exists in one direction only. */
+  get isDirected(): boolean {
+    return this.#oneWay > 0;
+  }
+
+  /** A number that differs when links come to have costs, to differ by direction or to lack one, or cease to. */
   get traits(): number {
-    return (
-      Math.sign(this.#priced) + 2 * Math.sign(this.#unevenDelays) + 4 * Math.sign(this.#unevenCosts)
-    );
+    const counts = [this.#priced, this.#unevenDelays, this.#unevenCosts, this.#oneWay];
+    return counts.reduce((bits, count) => 2 * bits + Math.sign(count), 0);
   }
 
   addNode(): number {
@@ -100,10 +105,12 @@ export class Adjacency {
     }
   }
 
-  /** The weights from `u` to `v`. */
+  /** The weights from `u` to `v`, if a link leads that way. */
   get(u: number, v: number): Link | undefined {
     const arc = this.find(u, v);
-    return arc < 0 ? undefined : { delay: this.delay[arc], cost: this.cost[arc] };
+    return arc < 0 || this.delay[arc] === Infinity
+      ? undefined
+      : { delay: this.delay[arc], cost: this.cost[arc] };
   }
 
   /** The weights from `u` to `v` as they were given: without a cost, if that follows the delay. */
@@ -178,6 +185,7 @@ export class Adjacency {
     if (cost[there] !== delay[there] || cost[back] !== delay[back]) this.#priced += step;
     if (delay[there] !== delay[back]) this.#unevenDelays += step;
     if (cost[there] !== cost[back]) this.#unevenCosts += step;
+    if (delay[there] + delay[back] === Infinity) this.#oneWay += step;
   }
 
   #search(u: number, v: number): number {

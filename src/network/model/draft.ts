@@ -1,16 +1,24 @@
 import { toId } from '../../ids.js';
 import { range } from '../graph/arrays.js';
 import { Adjacency } from './adjacency.js';
-import { checkSize, isWeight, type Link, meanOf, weightError } from './values.js';
+import { checkSize, isWeight, type Link, meanOf, symmetricError, weightError } from './values.js';
 
 /** How a record runs between the lower-numbered and the higher-numbered of its nodes. */
 const BOTH_WAYS = 0;
 const UP = 1;
 const DOWN = 2;
 
+/**
+ * Which way a record runs: between its nodes alike; from its source, and back too unless that way has a record of its
+ * own; or from its source only.
+ */
+export type Reach = 'between' | 'from' | 'only from';
+
 interface Direction extends Link {
   readonly isCostGiven: boolean;
 }
+
+const MISSING: Direction = { delay: Infinity, cost: Infinity, isCostGiven: false };
 
 /** Collects nodes and links from any source, checks them, and merges the links of each pair. */
 export class NetworkDraft {
@@ -21,6 +29,8 @@ export class NetworkDraft {
   readonly #delay: number[] = [];
   readonly #cost: number[] = [];
   readonly #isCostGiven: boolean[] = [];
+  /** The records that say nothing of the way back. */
+  readonly #onlyFrom = new Set<number>();
 
   addNode(node: unknown): number {
     const id = toId(node);
@@ -38,7 +48,7 @@ export class NetworkDraft {
     source: unknown,
     target: unknown,
     weights: { delay: unknown; cost: unknown; isCostGiven: boolean },
-    directed: boolean,
+    reach: Reach,
     place?: () => string,
   ): void {
     const u = this.addNode(source);
@@ -50,9 +60,10 @@ export class NetworkDraft {
     }
     // A link may be listed once in each direction.
     checkSize(0, this.#low.length >> 1);
+    if (reach === 'only from') this.#onlyFrom.add(this.#low.length);
     this.#low.push(Math.min(u, v));
     this.#high.push(Math.max(u, v));
-    this.#way.push(directed ? (u < v ? UP : DOWN) : BOTH_WAYS);
+    this.#way.push(reach === 'between' ? BOTH_WAYS : u < v ? UP : DOWN);
     this.#delay.push(delay);
     this.#cost.push(cost);
     this.#isCostGiven.push(weights.isCostGiven);
@@ -95,7 +106,7 @@ export class NetworkDraft {
     return adjacency;
   }
 
-  /** A link's two directions. Of parallel records the best stays, and one direction alone stands for both. */
+  /** A link's two directions. Of parallel records the best stays. */
   #merge(
     order: Int32Array,
     from: number,
@@ -103,8 +114,10 @@ export class NetworkDraft {
     symmetric: boolean,
   ): [up: Direction, down: Direction] {
     const best: (Direction | undefined)[] = [undefined, undefined, undefined];
+    let standsForBoth = false;
     for (let i = from; i < until; i++) {
       const record = order[i];
+      standsForBoth ||= !this.#onlyFrom.has(record);
       const way = this.#way[record];
       best[way] = better(best[way], {
         delay: this.#delay[record],
@@ -112,9 +125,11 @@ export class NetworkDraft {
         isCostGiven: this.#isCostGiven[record],
       });
     }
-    const up = better(best[BOTH_WAYS], best[UP]) ?? (best[DOWN] as Direction);
-    const down = better(best[BOTH_WAYS], best[DOWN]) ?? up;
+    const given = [better(best[BOTH_WAYS], best[UP]), better(best[BOTH_WAYS], best[DOWN])];
+    const otherwise = standsForBoth ? ((given[0] ?? given[1]) as Direction) : MISSING;
+    const [up = otherwise, down = otherwise] = given;
     if (!symmetric) return [up, down];
+    if (up === MISSING || down === MISSING) throw symmetricError();
     const { delay, cost } = meanOf(up, down);
     const mean = { delay, cost, isCostGiven: up.isCostGiven || down.isCostGiven };
     return [mean, mean];

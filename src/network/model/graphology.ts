@@ -1,8 +1,8 @@
 import type { AbstractGraph, Attributes } from 'graphology-types';
 import { ArborcastError, show, showAll } from '../../errors.js';
-import { BOOLEAN, checkOptions, type Rules, TEXT } from '../../options.js';
+import { checkOptions, type Rules, TEXT } from '../../options.js';
 import { NetworkDraft } from './draft.js';
-import type { NetworkOptions } from './values.js';
+import { LOAD_RULES, type LoadOptions } from './values.js';
 
 /** The edge attributes of a graphology graph that hold the weights. */
 export interface WeightAttributes {
@@ -12,13 +12,12 @@ export interface WeightAttributes {
   readonly cost?: string | undefined;
 }
 
-const RULES: Rules<WeightAttributes & NetworkOptions> = {
-  delay: TEXT,
-  cost: TEXT,
-  symmetric: BOOLEAN,
-};
+const RULES: Rules<WeightAttributes & LoadOptions> = { delay: TEXT, cost: TEXT, ...LOAD_RULES };
 
-export function draftFromGraph(graph: AbstractGraph, attributes: WeightAttributes): NetworkDraft {
+export function draftFromGraph(
+  graph: AbstractGraph,
+  attributes: WeightAttributes & LoadOptions,
+): NetworkDraft {
   // Not `instanceof`: graphology's ESM and CommonJS builds have different classes.
   if (typeof graph?.forEachEdge !== 'function') {
     throw new ArborcastError(
@@ -27,7 +26,7 @@ export function draftFromGraph(graph: AbstractGraph, attributes: WeightAttribute
     );
   }
   checkOptions('Network.fromGraph', attributes, RULES);
-  const { delay = 'weight', cost } = attributes;
+  const { delay = 'weight', cost, directed } = attributes;
   const draft = new NetworkDraft();
   const place = (): string => `read from ${showAll(cost === undefined ? [delay] : [delay, cost])}`;
   graph.forEachNode((id) => draft.addNode(id));
@@ -40,7 +39,7 @@ export function draftFromGraph(graph: AbstractGraph, attributes: WeightAttribute
         cost: cost === undefined ? (edge.cost ?? edge[delay]) : edge[cost],
         isCostGiven: cost !== delay && (edge[cost ?? 'cost'] ?? undefined) !== undefined,
       },
-      !undirected,
+      undirected ? 'between' : (directed ?? edge.directed === true) ? 'only from' : 'from',
       place,
     ),
   );

@@ -1,11 +1,15 @@
 import { ArborcastError, show } from '../../errors.js';
 import { Adjacency } from './adjacency.js';
-import { isWeight, weightError } from './values.js';
+import { isWeight, type LoadOptions, symmetricError, weightError } from './values.js';
 
 export type Rows = readonly ArrayLike<number | null>[];
 
 /** The links of a square matrix of delays, in which null means that a direction was not measured. */
-export function matrixLinks(ids: readonly string[], rows: Rows, symmetric: boolean): Adjacency {
+export function matrixLinks(
+  ids: readonly string[],
+  rows: Rows,
+  { symmetric, directed }: LoadOptions,
+): Adjacency {
   const size = ids.length;
   for (const [u, id] of ids.entries())
     checkLength(`The row of ${show(id)}`, rows[u], size, 'cells');
@@ -24,9 +28,10 @@ export function matrixLinks(ids: readonly string[], rows: Rows, symmetric: boole
   for (let u = 0; u < size; u++) {
     const row = rows[u];
     for (let v = u + 1; v < size; v++) {
-      let there = row[v] ?? rows[v][u];
-      if (there === null) continue;
-      let back = rows[v][u] ?? there;
+      if (row[v] === null && rows[v][u] === null) continue;
+      let there = row[v] ?? (directed ? Infinity : (rows[v][u] as number));
+      let back = rows[v][u] ?? (directed ? Infinity : there);
+      if (symmetric && there + back === Infinity) throw symmetricError();
       if (symmetric) there = back = (there + back) / 2;
       adjacency.append(u, v, there, undefined, back, undefined);
     }

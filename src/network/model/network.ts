@@ -17,7 +17,10 @@ import {
   type LinkChange,
   type LinkInput,
   type LinkPair,
+  LOAD_RULES,
+  type LoadOptions,
   type NetworkOptions,
+  NO_WAY,
   weightError,
 } from './values.js';
 
@@ -34,8 +37,14 @@ export interface NodeLabel {
 
 /** Weights get a message of their own. The ends may come along, as `links()` gives them. */
 const ANY = rule('anything', () => true);
-const LINK_RULES = { delay: ANY, cost: ANY, oneWay: BOOLEAN, source: ANY, target: ANY };
-const NETWORK_RULES = { symmetric: BOOLEAN };
+const LINK_RULES = {
+  delay: ANY,
+  cost: ANY,
+  oneWay: BOOLEAN,
+  directed: BOOLEAN,
+  source: ANY,
+  target: ANY,
+};
 const NO_LINK: Link = { delay: Infinity, cost: Infinity };
 /** A network of up to this many arcs is laid out for the algorithms as it is loaded, so that its first build is as quick as any. */
 const MAX_EAGER_ARCS = 2 ** 20;
@@ -58,9 +67,9 @@ export class Network {
   #labels: ReadonlyMap<string, NodeLabel> = new Map();
 
   /** `rows[i][j]` is the delay from `ids[i]` to `ids[j]`, or null if it was not measured. */
-  static fromMatrix(ids: readonly NodeId[], rows: Rows, options: NetworkOptions = {}): Network {
+  static fromMatrix(ids: readonly NodeId[], rows: Rows, options: LoadOptions = {}): Network {
     checkValue('ids', ids, LIST);
-    checkOptions('Network.fromMatrix', options, NETWORK_RULES);
+    checkOptions('Network.fromMatrix', options, LOAD_RULES);
     checkLength('The matrix', rows, ids.length, 'rows');
     checkSize(ids.length, (ids.length * (ids.length - 1)) / 2);
     const names = ids.map(toId);
@@ -68,15 +77,15 @@ export class Network {
     const twice = names.find((id, index) => indices.get(id) !== index);
     if (twice !== undefined)
       throw new ArborcastError('INVALID_NETWORK', `The id ${show(twice)} names two rows.`);
-    return Network.#of(indices, matrixLinks(names, rows, options.symmetric ?? false));
+    return Network.#of(indices, matrixLinks(names, rows, options));
   }
 
-  /** Each link runs from its source to its target. One that is not listed the other way is the same in both. */
+  /** Each link runs from its source to its target. One that is not listed the other way is the same in both, unless it is `directed`. */
   static fromLinks(
-    links: Iterable<Ends<NodeId> & LinkInput>,
-    options: NetworkOptions = {},
+    links: Iterable<Ends<NodeId> & LinkInput & Pick<LoadOptions, 'directed'>>,
+    options: LoadOptions = {},
   ): Network {
-    checkOptions('Network.fromLinks', options, NETWORK_RULES);
+    checkOptions('Network.fromLinks', options, LOAD_RULES);
     checkValue('links', links, LIST);
     const draft = new NetworkDraft();
     let index = 0;
@@ -93,7 +102,7 @@ export class Network {
         source,
         target,
         { delay, cost, isCostGiven: link.cost !== undefined },
-        true,
+        (options.directed ?? link.directed) ? 'only from' : 'from',
         place,
       );
       index++;
@@ -102,7 +111,7 @@ export class Network {
   }
 
   /** Copies a graphology graph of any type. */
-  static fromGraph(graph: AbstractGraph, options: WeightAttributes & NetworkOptions = {}): Network {
+  static fromGraph(graph: AbstractGraph, options: WeightAttributes & LoadOptions = {}): Network {
     return Network.fromDraft(draftFromGraph(graph, options), options);
   }
 
@@ -145,18 +154,19 @@ export class Network {
     return this.#indices.has(toId(id));
   }
 
+  /** The nodes that have a link with this one, in either direction. */
   neighbours(id: NodeId): string[] {
     const indices = this.#adjacency.neighbours(this.indexOf(id));
     return Array.from(this.sortByArrival(indices), (v) => this.idOf(v));
   }
 
-  /** The delay and the cost from `a` to `b`. */
+  /** The delay and the cost from `a` to `b`, if a link leads that way. */
   link(a: NodeId, b: NodeId): Link | undefined {
     return this.#adjacency.get(this.indexOf(a), this.indexOf(b));
   }
 
-  /** Every link: once if its two directions are equal, and else once for each, with `oneWay`. */
-  links(): (Ends & Link & { readonly oneWay?: true })[] {
+  /** Every link: once if its two directions are equal, and else once for each, with `oneWay`. One without a way back is `directed` too. */
+  links(): (Ends & Link & { readonly oneWay?: true; readonly directed?: true })[] {
     const adjacency = this.#adjacency;
     const { start, count, to, delay, cost } = adjacency;
     const links: ReturnType<Network['links']> = [];
@@ -164,7 +174,9 @@ export class Network {
       for (let arc = start[u]; arc < start[u] + count[u]; arc++) {
         const link = { source, target: this.idOf(to[arc]), delay: delay[arc], cost: cost[arc] };
         const back = adjacency.isSymmetric ? arc : adjacency.find(to[arc], u);
-        if (delay[back] !== link.delay || cost[back] !== link.cost)
+        if (link.delay === Infinity) continue;
+        if (delay[back] === Infinity) links.push({ ...link, oneWay: true, directed: true });
+        else if (delay[back] !== link.delay || cost[back] !== link.cost)
           links.push({ ...link, oneWay: true });
         else if (this.#arrivalOf(to[arc]) > this.#arrivalOf(u)) links.push(link);
       }
@@ -200,8 +212,8 @@ export class Network {
   }
 
   /**
-   * Adds or replaces the link between two nodes that exist. The first direction of a new link stands for both.
-   * Without a `cost`, one that was given earlier stays.
+   * Adds or replaces the link between two nodes that exist. The first direction of a new link stands for both,
+   * unless it is `directed`. Without a `cost`, one that was given earlier stays.
    */
   setLink(a: NodeId, b: NodeId, link: LinkChange): void {
     const u = this.indexOf(a);
@@ -214,21 +226,27 @@ export class Network {
     const old = this.pairAt(u, v);
     if (!old) checkSize(0, this.linkCount + 1);
     const there = { delay, cost: cost ?? old?.there.cost };
-    const back = link.oneWay ? (old?.back ?? there) : { delay, cost: cost ?? old?.back.cost };
+    const back =
+      link.oneWay || link.directed
+        ? (old?.back ?? (link.directed ? NO_WAY : there))
+        : { delay, cost: cost ?? old?.back.cost };
     this.setPair(u, v, { there, back });
   }
 
-  /** Removes a link in both directions, and returns whether it existed. */
-  removeLink(a: NodeId, b: NodeId): boolean {
+  /** Removes a link in both directions, or with `oneWay` only that from `a` to `b`. Returns whether there was any to remove. */
+  removeLink(a: NodeId, b: NodeId, options: Pick<LinkChange, 'oneWay'> = {}): boolean {
     const [u, v] = [this.indexOf(a), this.indexOf(b)];
-    const existed = this.#adjacency.find(u, v) >= 0;
-    if (existed) this.setPair(u, v, undefined);
-    return existed;
+    checkOptions('removeLink', options, { oneWay: BOOLEAN });
+    const old = this.pairAt(u, v);
+    if (!old || (options.oneWay && old.there.delay === Infinity)) return false;
+    const keepsBack = options.oneWay && old.back.delay < Infinity;
+    this.setPair(u, v, keepsBack ? { there: NO_WAY, back: old.back } : undefined);
+    return true;
   }
 
   /**
    * A graphology copy, whose edges have `delay`, `cost`, and the delay again as `weight`. It is undirected
-   * if every link is the same in both directions, and else has an edge for each direction.
+   * if every link is the same in both directions, and else has an edge for each direction. One without a way back has `directed`.
    */
   toGraph(): UndirectedGraph | DirectedGraph {
     const { isSymmetric } = this.#adjacency;
@@ -237,8 +255,8 @@ export class Network {
       checkGraphologyId(id);
       graph.addNode(id);
     }
-    for (const { source, target, delay, cost, oneWay } of this.links()) {
-      graph.addEdge(source, target, { weight: delay, delay, cost });
+    for (const { source, target, delay, cost, oneWay, directed } of this.links()) {
+      graph.addEdge(source, target, { weight: delay, delay, cost, ...(directed && { directed }) });
       if (!isSymmetric && !oneWay) graph.addEdge(target, source, { weight: delay, delay, cost });
     }
     return graph;

@@ -1,4 +1,5 @@
 import { ArborcastError, show } from '../../errors.js';
+import { BOOLEAN, type Rules } from '../../options.js';
 
 /** One direction of a link. */
 export interface Link {
@@ -18,9 +19,14 @@ export interface LinkInput {
  */
 export interface LinkChange extends LinkInput {
   readonly oneWay?: boolean | undefined;
+  /** Like `oneWay`, but a new link then exists in that direction only. */
+  readonly directed?: boolean | undefined;
 }
 
-/** Both directions of a link, from one node and back to it. */
+/** The weights of a direction in which a link does not exist. */
+export const NO_WAY: LinkInput = { delay: Infinity };
+
+/** Both directions of a link, from one node and back to it. One may be `NO_WAY`. */
 export interface LinkPair {
   readonly there: LinkInput;
   readonly back: LinkInput;
@@ -29,6 +35,20 @@ export interface LinkPair {
 export interface NetworkOptions {
   /** Gives both directions of each link the mean of the two. Default: false. */
   readonly symmetric?: boolean | undefined;
+}
+
+export interface LoadOptions extends NetworkOptions {
+  /** Whether a link that is given in one direction exists in that direction only. Default: it stands for both. */
+  readonly directed?: boolean | undefined;
+}
+
+export const LOAD_RULES: Rules<LoadOptions> = { symmetric: BOOLEAN, directed: BOOLEAN };
+
+export function symmetricError(): ArborcastError {
+  return new ArborcastError(
+    'INVALID_OPTION',
+    '`symmetric` takes the mean of two directions, but some links exist in only one. Leave it out, or load the network with `directed: false`.',
+  );
 }
 
 const MAX_NODES = 2_000_000;

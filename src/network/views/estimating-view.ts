@@ -23,8 +23,8 @@ export class EstimatingView extends NetworkView {
   /** By slot, once needed: NaN where there is no link. A landmark's own position is empty. */
   #positions: (Float64Array | undefined)[] = [];
 
-  constructor(network: Network, forbidden: PairSet) {
-    super(network);
+  constructor(network: Network, forbidden: PairSet, isTwoWay: boolean) {
+    super(network, isTwoWay);
     this.#forbidden = forbidden;
   }
 
@@ -52,6 +52,8 @@ export class EstimatingView extends NetworkView {
   override read(from: number, to: number): boolean {
     if (super.read(from, to)) return true;
     if (from === to || this.#forbidden.has(this.nodes[from], this.nodes[to])) return false;
+    const { adjacency } = this.network;
+    if (adjacency.isDirected && adjacency.find(this.nodes[from], this.nodes[to]) >= 0) return false;
     const delay = this.#estimate(from, to, DELAY);
     if (delay === Infinity) return false;
     this.delay = delay + this.hopDelay[from];
@@ -93,7 +95,7 @@ export class EstimatingView extends NetworkView {
       ids,
       forwarders.length,
       { ...denseLayout(size), delay, cost },
-      { dense: true },
+      { dense: true, isDirected: this.network.adjacency.isDirected },
     );
   }
 

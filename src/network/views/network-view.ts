@@ -36,9 +36,12 @@ export class NetworkView implements View {
   readonly #freeSlots: number[] = [];
   /** Whether any node has ever had a rent or a hop delay. */
   #hasCharges = false;
+  readonly #isTwoWay: boolean;
 
-  constructor(network: Network) {
+  /** With `isTwoWay` it has only the links that exist in both directions. */
+  constructor(network: Network, isTwoWay = false) {
     this.network = network;
+    this.#isTwoWay = isTwoWay;
     this.#adjacency = network.adjacency;
   }
 
@@ -90,7 +93,7 @@ export class NetworkView implements View {
   read(from: number, to: number): boolean {
     const adjacency = this.#adjacency;
     const arc = adjacency.findWeights(this.nodes[from], this.nodes[to]);
-    if (arc < 0) return false;
+    if (arc < 0 || (adjacency.isDirected && !this.#leadsOn(from, to))) return false;
     this.delay = adjacency.delay[arc] + this.hopDelay[from];
     this.cost = adjacency.cost[arc] + this.rent[to];
     return true;
@@ -108,7 +111,19 @@ export class NetworkView implements View {
   /** A copy of the links among some slots, without rent and hop delays, for an algorithm that builds a whole tree. */
   toGraph(forwarders: readonly number[], leaves: readonly number[]): Graph {
     const nodeAt = (slot: number): number => this.nodes[slot];
-    return this.network.subgraph(forwarders.map(nodeAt), leaves.map(nodeAt));
+    const graph = this.network.subgraph(forwarders.map(nodeAt), leaves.map(nodeAt));
+    return this.#isTwoWay ? graph.twoWay : graph;
+  }
+
+  /** Whether a link into this slot counts only if it also leads back. */
+  protected needsWayBack(_to: number): boolean {
+    return this.#isTwoWay;
+  }
+
+  #leadsOn(from: number, to: number): boolean {
+    const [u, v] = [this.nodes[from], this.nodes[to]];
+    const adjacency = this.#adjacency;
+    return !!adjacency.get(u, v) && !(this.needsWayBack(to) && !adjacency.get(v, u));
   }
 
   /** What using a node as a relay costs. */
@@ -121,7 +136,7 @@ export class NetworkView implements View {
     const { nodes } = this;
     const node = nodes[slot];
     const { nodes: ends, delay: delays, cost: costs } = ARCS.reset(others.length);
-    const { delay } = adjacency;
+    const { delay, isDirected } = adjacency;
     const cost = adjacency.hasCosts ? adjacency.cost : delay;
     // A node's own arcs lie side by side, and those into it far apart.
     const readsOwn = !isInward || adjacency.isSymmetric;
@@ -130,6 +145,8 @@ export class NetworkView implements View {
       const other = nodes[others[i]];
       const arc = other < 0 ? -1 : adjacency.find(readsOwn ? node : other, readsOwn ? other : node);
       if (arc < 0) continue;
+      if (isDirected && !this.#leadsOn(isInward ? others[i] : slot, isInward ? slot : others[i]))
+        continue;
       ends[count] = others[i];
       delays[count] = delay[arc];
       costs[count++] = cost[arc];

@@ -181,7 +181,7 @@ export class TopicTrees {
             ? (guess?.delay ?? LEAST_DELAY_MS)
             : Math.max(LEAST_DELAY_MS, measuredMs);
         if (guess || !this.#latencies)
-          network.setLink(from, to, { delay, cost: guess?.cost ?? delay, oneWay: true });
+          network.setLink(from, to, { delay, cost: guess?.cost ?? delay, directed: true });
       }
     };
     for (const id of [root, ...peersOf.keys()]) network.addNode(id);

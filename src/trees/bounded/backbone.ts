@@ -2,6 +2,7 @@ import { flags, floats, ints, range } from '../../network/graph/arrays.js';
 import type { Graph } from '../../network/graph/graph.js';
 import { NodeHeap } from '../../network/kernels/heap.js';
 import { distancesFrom } from '../../network/kernels/paths.js';
+import { pathBack } from '../../network/kernels/search.js';
 import { Assignment } from '../live/assignment.js';
 import type { Goal } from '../live/goal.js';
 import { leafChoices } from '../live/leaf-choices.js';
@@ -69,7 +70,9 @@ export function backboneTree(
     outside,
   );
   const assignment = new Assignment(choices, room, parents);
-  return outside.every((leaf) => assignment.add(leaf)) ? hangFrom(root, parents) : undefined;
+  if (!outside.every((leaf) => assignment.add(leaf))) return undefined;
+  const canTurn = pathBack(parents, root).every((v) => v === hub || graph.arc(v, parents[v]) >= 0);
+  return canTurn ? hangFrom(root, parents) : undefined;
 }
 
 function growBackbone(graph: Graph, hub: number, { maxDegree, key: keyOf }: Growth) {

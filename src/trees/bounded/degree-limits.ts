@@ -20,7 +20,9 @@ export function lacksRoom(problem: Problem): boolean {
       links++;
       if (to[arc] >= forwarders) linksToLeaves++;
     }
-    const children = Math.max(0, links - Number(u !== root));
+    // The link from a parent need not be among those that lead out.
+    const neighbours = graph.isDirected && u !== root ? Math.min(most, links + 1) : links;
+    const children = Math.max(0, neighbours - Number(u !== root));
     places += isTerminal[u] ? children : Math.max(0, children - 1);
     placesForLeaves += Math.min(children, linksToLeaves);
   }

@@ -68,7 +68,7 @@ function hasEqualLinks(problem: Problem, parents: Parents): boolean {
   const { graph } = problem;
   const { start, to } = graph;
   const hasOther = (u: number, v: number, weights: Float64Array): boolean => {
-    const weight = weights[graph.arc(u, v)];
+    const weight = weights[graph.anyArc(u, v)];
     for (let arc = start[u]; arc < start[u + 1]; arc++)
       if (weights[arc] === weight && to[arc] !== v) return true;
     return false;

@@ -175,6 +175,7 @@ export class Ruin {
     let end = 0;
     for (let v = top; tree.firstChild[v] >= 0; ) {
       v = this.#anyChild(v);
+      if (!tree.goal.view.read(v, tree.parent[v])) break;
       way.push(v);
       if (tree.degree[v] >= tree.goal.maxDegree[v]) continue;
       end = way.length - 1;

@@ -4,7 +4,7 @@ import { type NodeId, toId } from '../../ids.js';
 import { flags, flagsAt, floats, ints } from '../../network/graph/arrays.js';
 import type { Graph } from '../../network/graph/graph.js';
 import type { Network } from '../../network/model/network.js';
-import type { NetworkOptions } from '../../network/model/values.js';
+import { type NetworkOptions, symmetricError } from '../../network/model/values.js';
 import { chargedGraph, chargesOf } from './charges.js';
 import { fastestRoutes } from './errors.js';
 import { type Constraints, type Group, optionFor } from './options.js';
@@ -58,7 +58,9 @@ export function problemOf(network: Network, options: Cast): Problem {
   const place = (id: NodeId, role: string): number =>
     places ? places[network.indexOf(id, role)] : network.placeOf(id, role);
   const root = place(options.root, 'root');
-  const links = options.symmetric ? graph.mean : graph;
+  if (options.symmetric && network.adjacency.isDirected) throw symmetricError();
+  // Where others than the root send, messages take each edge both ways.
+  const links = options.symmetric ? graph.mean : options.senders ? graph.twoWay : graph;
   const flagsOf = (ids: Iterable<NodeId>): Uint8Array =>
     flagsAt(
       graph.size,
@@ -97,7 +99,9 @@ export function pairsOf(problem: Problem, network: Network, symmetric = false): 
   const { graph, charges, senders, terminals, receivers } = problem;
   const indices = graph.ids.map((id) => network.indexOf(id));
   const links =
-    graph.forwarders < graph.size ? network.subgraph(indices, []) : (charges?.links ?? graph);
+    graph.forwarders < graph.size
+      ? network.subgraph(indices, []).twoWay
+      : (charges?.links ?? graph);
   return {
     links: symmetric ? links.mean : links,
     hopDelay: floats(graph.size).map((_, v) =>

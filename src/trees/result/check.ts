@@ -46,7 +46,10 @@ export function checkTree(
     if (reached.has(child)) faults.push(`${show(child)} is reached twice.`);
     if (!network.hasNode(parent) || !network.hasNode(child) || !network.link(parent, child)) {
       faults.push(`There is no link from ${show(parent)} to ${show(child)}.`);
-    }
+    } else if (senders.some((id) => id !== root) && !network.link(child, parent))
+      faults.push(
+        `There is no link back from ${show(child)} to ${show(parent)}, which senders need.`,
+      );
     const isRootOwnEdge =
       parent === root && (!childCounts.has(root) || senders.every((id) => id === root));
     if (!isRootOwnEdge && isLeaf(parent)) faults.push(`The leaf ${show(parent)} forwards.`);

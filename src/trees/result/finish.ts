@@ -82,7 +82,7 @@ export function toTree(
   for (let i = 0; i < needed.length; i++) {
     const v = needed[i];
     const arc = i > 0 ? graph.arc(parents[v], v) : -1;
-    const back = i > 0 && !graph.isSymmetric ? graph.arc(v, parents[v]) : arc;
+    const back = i > 0 && !graph.isSymmetric ? graph.anyArc(v, parents[v]) : arc;
     places[v] = i;
     nodes.push({
       id: graph.ids[v],

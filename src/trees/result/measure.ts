@@ -74,9 +74,10 @@ export function measure(
   let hops = 0;
   for (let i = 0; i < nodes.length; i++) {
     const node = nodes[i];
+    // The way up may not exist, if nothing takes it.
     const upShare = sendersBelow[i] && sendersBelow[i] / senderCount;
-    cost += node.cost + upShare * (node.upCost - node.cost) + node.rent;
-    totalDelay += node.delay + upShare * (node.upDelay - node.delay);
+    cost += node.cost + (upShare && upShare * (node.upCost - node.cost)) + node.rent;
+    totalDelay += node.delay + (upShare && upShare * (node.upDelay - node.delay));
     rent += node.rent;
     degree = Math.max(degree, degrees[i]);
     if (node.relay) relays++;

@@ -92,10 +92,13 @@ function searchByDirection(
 ): number {
   const { undirected, seed, effort } = problem;
   const { directed, mean } = instancesOf(problem);
-  const meanStart = sph(undirected);
-  offer(meanStart);
-  const onMean = new SteinerSearch(mean(), neededNodes(problem, meanStart), seed, effort);
-  onMean.run(() => offer(spanningTree(undirected.graph, onMean.nodes)));
+  // The mean lacks the links that exist in one direction only, and may not reach the members at all.
+  if (!problem.graph.isDirected) {
+    const meanStart = sph(undirected);
+    offer(meanStart);
+    const onMean = new SteinerSearch(mean(), neededNodes(problem, meanStart), seed, effort);
+    onMean.run(() => offer(spanningTree(undirected.graph, onMean.nodes)));
+  }
 
   const share = isNearMean(problem, start) ? DIRECTED_EFFORT.nearMean : DIRECTED_EFFORT.otherwise;
   const search = new SteinerSearch(directed, neededNodes(problem, start), seed, share * effort);
@@ -106,6 +109,7 @@ function searchByDirection(
 
 function isNearMean(problem: Problem, parents: Parents): boolean {
   const { graph } = problem;
+  if (graph.isDirected) return false;
   const difference = neededNodes(problem, parents)
     .subarray(1)
     .reduce((sum, v) => {
@@ -116,7 +120,7 @@ function isNearMean(problem: Problem, parents: Parents): boolean {
 }
 
 function keepsAllLinks({ graph }: Problem): boolean {
-  return hasFewLinks(graph) || graph.to.length <= FEW_ARCS;
+  return graph.isDirected || hasFewLinks(graph) || graph.to.length <= FEW_ARCS;
 }
 
 /** No simple test rules out a directed link for sure, so on a large graph that instance has only the plausible ones. */

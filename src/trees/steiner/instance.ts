@@ -68,7 +68,9 @@ export function keepLinks(
     to[out] = v;
     to[back] = u;
     cost[out] = graph.cost[links[i + 1]];
-    cost[back] = isSymmetric ? cost[out] : graph.cost[graph.arc(graph.to[links[i + 1]], links[i])];
+    cost[back] = isSymmetric
+      ? cost[out]
+      : graph.cost[graph.anyArc(graph.to[links[i + 1]], links[i])];
     reverse[out] = back;
     reverse[back] = out;
   }
@@ -76,7 +78,12 @@ export function keepLinks(
   const terminals = ints(from.terminals.length);
   for (let i = 0; i < terminals.length; i++) terminals[i] = place[from.terminals[i]];
   return {
-    graph: new Graph(ids, forwarders, { start, to, delay: cost, cost }, { isSymmetric }),
+    graph: new Graph(
+      ids,
+      forwarders,
+      { start, to, delay: cost, cost },
+      { isSymmetric, isDirected: graph.isDirected },
+    ),
     terminals,
     isTerminal: flagsAt(ids.length, terminals),
     original: original.subarray(0, ids.length),

@@ -23,11 +23,13 @@ export function hasFewLinks({ dense, to, size }: Graph): boolean {
 }
 
 /** In the form that `keepLinks` takes. */
-export function allLinks({ forwarders, start, to, cost }: Graph): number[] {
+export function allLinks(graph: Graph): number[] {
+  const { forwarders, start, to, cost } = graph;
+  const back = graph.isDirected ? graph.reversed.cost : cost;
   const links: number[] = [];
   for (let u = 0; u < forwarders; u++) {
     for (let arc = start[u]; arc < start[u + 1]; arc++)
-      if (to[arc] > u && cost[arc] < Infinity) links.push(u, arc);
+      if (to[arc] > u && Math.min(cost[arc], back[arc]) < Infinity) links.push(u, arc);
   }
   return links;
 }

@@ -65,8 +65,9 @@ export class Reconnector {
     const { graph } = this.#instance;
     for (let i = 1; i < nodes.length && !graph.isSymmetric; i++) {
       const v = nodes[i];
-      this.#turnCost[v] =
-        this.#turnCost[parents[v]] + graph.cost[graph.arc(v, parents[v])] - tree.edgeCost[v];
+      // An edge that cannot be turned counts for more than any move saves.
+      const back = Math.min(graph.cost[graph.anyArc(v, parents[v])], 2 * tree.cost);
+      this.#turnCost[v] = this.#turnCost[parents[v]] + back - tree.edgeCost[v];
     }
     this.#budget.spent += 3 * nodes.length;
   }
