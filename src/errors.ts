@@ -5,6 +5,7 @@ export type ErrorCode =
   | 'INVALID_WEIGHT'
   | 'INVALID_POSITION'
   | 'INVALID_NETWORK'
+  | 'INVALID_TREE'
   | 'INVALID_FILE'
   | 'INVALID_FRAME'
   | 'INVALID_STATE'

@@ -56,10 +56,11 @@ export {
 export type { Source } from './router/types.js';
 export type { GroupRoute, Routes } from './routes.js';
 export { chooseRelays, type SiteOptions, type Sites } from './sites/choose.js';
+export type { TreeAlgorithm, TreeRequest } from './trees/algorithms/custom.js';
 export { type AlgorithmName, algorithms } from './trees/algorithms/registry.js';
 export { buildTree, type TreeOptions } from './trees/build.js';
 export type { ByNode, Objective } from './trees/problem/options.js';
-export { checkTree } from './trees/result/check.js';
+export { checkTree, measureTree } from './trees/result/check.js';
 export type { Metrics, Unattainable, Violation } from './trees/result/measure.js';
 export type { Edge, Tree } from './trees/result/tree.js';
 export { MAX_MESSAGE_BYTES } from './wire/limits.js';

@@ -2,7 +2,9 @@ import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, it, onTestFinished } from 'vitest';
 import { RedisServer } from '../bench/redis-server.js';
+import { arborcast } from './support/cli.js';
 import { describeRedis } from './support/live.js';
+import { scratchFile } from './support/scratch.js';
 
 const node = (args, input, env) =>
   spawnSync(process.execPath, args, {
@@ -39,7 +41,7 @@ function samplesOf(path) {
   const blocks = [...readFileSync(path, 'utf8').matchAll(/^```js(?: (\w+))?\n([\s\S]*?)^```/gm)];
   const start = blocks.find(([, mark]) => mark === 'start')?.[2];
   return blocks
-    .filter(([, mark]) => mark !== 'start' && mark !== 'redis')
+    .filter(([, mark]) => !['start', 'redis', 'plugin'].includes(mark))
     .map(([, mark, code], i) => [path, i + 1, mark === 'continued' ? start + code : code]);
 }
 
@@ -58,6 +60,17 @@ function expectPromisedOutput(code, env) {
 it.each(samples)('%s: sample %d prints what its comments say', (_path, _number, code) =>
   expectPromisedOutput(code),
 );
+
+it("the manual's algorithm of 20 lines meets the bounds in the comparison that the manual gives", () => {
+  const [, code, command] = /^```js plugin\n([\s\S]*?)^```\s+```sh\nnpx arborcast (.*)/m.exec(
+    readFileSync('docs/trees.md', 'utf8'),
+  );
+  const args = command
+    .split(' ')
+    .map((arg) => (arg.endsWith('.mjs') ? scratchFile(arg, code) : arg));
+  expect(arborcast(...args).stdout).toMatch(/^greedy .* none /m);
+  expect(code.trim().split('\n').length).toBeLessThanOrEqual(20);
+});
 
 describeRedis('docs/relays.md', () => {
   it('the sample for Redis prints what its comments say', async () => {

@@ -1,9 +1,11 @@
 import { ArborcastError, type ErrorCode } from '../errors.js';
-import { type AlgorithmName, algorithms } from '../trees/algorithms/registry.js';
+import { algorithms } from '../trees/algorithms/registry.js';
+import { type AlgorithmChoice, aimsAt } from '../trees/algorithms/solve.js';
 import { buildTree } from '../trees/build.js';
 import type { Tree } from '../trees/result/tree.js';
 import { inFlags } from './flags.js';
 import type { Input } from './input.js';
+import { describeThrown } from './plugins.js';
 import { formatNumber } from './text.js';
 
 /**
@@ -12,7 +14,8 @@ import { formatNumber } from './text.js';
  */
 const SETTLED = { gain: 0.1, runs: 2, mostMs: 30 } as const;
 
-export type Builder = AlgorithmName | 'proveTree';
+/** The name of an algorithm or of a plugin, or `proveTree`. */
+export type Builder = string;
 
 export interface Built {
   readonly algorithm: Builder;
@@ -23,19 +26,33 @@ export interface Built {
 export type Result =
   | Built
   | {
-      readonly algorithm: AlgorithmName;
+      readonly algorithm: Builder;
       readonly error: { readonly code: ErrorCode; readonly message: string };
     };
 
-/** Builds the group's tree with every algorithm. */
+/** Builds the group's tree with every algorithm and plugin. */
 export function compare(input: Input): Result[] {
   // What SPT cannot build is wrong with the input, not with one algorithm.
-  buildTree(input.network, { ...input.options, algorithm: 'spt' });
-  return algorithms.map((algorithm) => run(input, algorithm));
+  buildTree(input.network, optionsFor(input, 'spt'));
+  return [
+    ...algorithms.map((name) => run(input, name, name)),
+    ...(input.plugins ?? []).map(({ name, algorithm }) => run(input, name, algorithm)),
+  ];
 }
 
-function run({ network, options }: Input, algorithm: AlgorithmName): Result {
-  const request = { ...options, algorithm };
+/** An algorithm that has another aim than the one asked for takes part with its own. */
+export function optionsFor({ options }: Input, algorithm: AlgorithmChoice) {
+  const { minimize } = options;
+  return {
+    ...options,
+    algorithm,
+    minimize: minimize && aimsAt(algorithm, minimize) ? minimize : undefined,
+  };
+}
+
+function run(input: Input, algorithm: Builder, choice: AlgorithmChoice): Result {
+  const { network } = input;
+  const request = optionsFor(input, choice);
   const deadline = performance.now() + SETTLED.mostMs;
   try {
     for (let buildMs = Infinity, steadyRuns = 0; ; ) {
@@ -47,8 +64,13 @@ function run({ network, options }: Input, algorithm: AlgorithmName): Result {
       if (steadyRuns === SETTLED.runs || end > deadline) return { algorithm, tree, buildMs };
     }
   } catch (error) {
-    if (!(error instanceof ArborcastError)) throw error;
-    return { algorithm, error: { code: error.code, message: inFlags(error.message) } };
+    if (error instanceof ArborcastError)
+      return { algorithm, error: { code: error.code, message: inFlags(error.message) } };
+    if (typeof choice !== 'function') throw error;
+    return {
+      algorithm,
+      error: { code: 'INVALID_TREE', message: `It threw ${describeThrown(error)}` },
+    };
   }
 }
 

@@ -6,6 +6,7 @@ import type { Network } from '../network/model/network.js';
 import { Random } from '../random.js';
 import type { TreeOptions } from '../trees/build.js';
 import type { GroupFlags, TreeFlags } from './flags.js';
+import type { Plugin } from './plugins.js';
 import { builtInCities, loadFile, type Source } from './source.js';
 import { counted, say } from './text.js';
 
@@ -16,6 +17,7 @@ export interface Fleet extends Source {
 
 export interface Input extends Fleet {
   readonly options: TreeOptions & { readonly root: string; readonly members: readonly string[] };
+  readonly plugins?: readonly Plugin[];
 }
 
 export async function loadFleet(path: string | undefined, flags: GroupFlags): Promise<Fleet> {

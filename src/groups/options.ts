@@ -1,7 +1,7 @@
 import { ID, type NodeId } from '../ids.js';
 import { BOOLEAN, LIST, oneOf, orFunction, orNull, POSITIVE, type Rules } from '../options.js';
 import { type ReducerName, reducers, TUNING_RULES, type Tuning } from '../reducers/reduce.js';
-import { type AlgorithmName, algorithms } from '../trees/algorithms/registry.js';
+import { ALGORITHM, type AlgorithmChoice } from '../trees/algorithms/solve.js';
 import {
   type ByNode,
   CONSTRAINT_RULES,
@@ -26,7 +26,7 @@ export interface TreeChoices extends Constraints, Tuning {
   readonly reducer?: ReducerName | 'none' | undefined;
   /** Default: `repair` for `auto`, and `rebuild` for any other algorithm. */
   readonly strategy?: Strategy | undefined;
-  readonly algorithm?: AlgorithmName | undefined;
+  readonly algorithm?: AlgorithmChoice | undefined;
 }
 
 /** The options that hold for all groups together. */
@@ -57,7 +57,7 @@ export const CHOICE_RULES: Rules<TreeChoices> = {
   rate: POSITIVE,
   reducer: oneOf(['none', ...reducers]),
   strategy: oneOf(STRATEGIES),
-  algorithm: oneOf(algorithms),
+  algorithm: ALGORITHM,
   ...CONSTRAINT_RULES,
   ...TUNING_RULES,
 };

@@ -3,7 +3,8 @@ import { type NodeId, toId } from '../ids.js';
 import type { Network } from '../network/model/network.js';
 import { LIST } from '../options.js';
 import type { ReducerName, Tuning } from '../reducers/reduce.js';
-import { type AlgorithmName, DEFAULT_ALGORITHM } from '../trees/algorithms/registry.js';
+import { DEFAULT_ALGORITHM } from '../trees/algorithms/registry.js';
+import { type AlgorithmChoice, checkObjective } from '../trees/algorithms/solve.js';
 import type { Constraints, Objective } from '../trees/problem/options.js';
 import { searchTermsOf } from '../trees/problem/problem.js';
 import { leafServerError, leafTest } from '../trees/problem/request.js';
@@ -37,7 +38,7 @@ export interface Settings
   readonly mayRelay: ((id: string) => boolean) | undefined;
   readonly reducer: ReducerName | 'none';
   readonly strategy: Strategy;
-  readonly algorithm: AlgorithmName;
+  readonly algorithm: AlgorithmChoice;
   readonly leaves: (id: string) => boolean;
   readonly server: string | undefined;
   readonly stretch: Stretch;
@@ -125,6 +126,10 @@ function treeSettingsOf(choices: TreeChoices) {
   const senders = sendersOf(choices);
   if (server !== undefined && (senders || server !== String(root)) && leaves(server))
     throw leafServerError(server);
+  // A repair would soon leave nothing of another algorithm's tree.
+  const { strategy = algorithm === 'auto' ? 'repair' : 'rebuild' } = choices;
+  if (strategy === 'rebuild')
+    checkObjective(algorithm, choices.minimize, " or `strategy: 'repair'`");
   const { minimize } = searchTermsOf(choices);
   // `exact` takes no bound. With senders the default is one limit for all, which adds nothing to minimising the worst delay.
   const hasDefaultBound =
@@ -141,8 +146,7 @@ function treeSettingsOf(choices: TreeChoices) {
     poolShare: choices.poolShare,
     ...searchTermsOf(choices),
     reducer: choices.reducer ?? 'none',
-    // A repair would soon leave nothing of another algorithm's tree.
-    strategy: choices.strategy ?? (algorithm === 'auto' ? 'repair' : 'rebuild'),
+    strategy,
     algorithm,
     leaves,
     server,

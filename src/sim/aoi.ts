@@ -17,11 +17,12 @@ import { Random } from '../random.js';
 import { bestConnected } from '../reducers/pool.js';
 import { type ReducerName, reducers } from '../reducers/reduce.js';
 import {
-  type AlgorithmName,
+  type Algorithm,
   algorithms,
   type Guarantee,
   REGISTRY,
 } from '../trees/algorithms/registry.js';
+import { ALGORITHM, type AlgorithmChoice } from '../trees/algorithms/solve.js';
 import { CONSTRAINT_RULES, DEGREE } from '../trees/problem/options.js';
 import { type Architecture, compareArchitectures } from './architectures.js';
 import { overlayOf } from './overlay.js';
@@ -43,8 +44,8 @@ export interface AoiScenario {
   readonly movement?: TraceMovement | undefined;
   /** The joins and leaves that are measured. Default: 1,500. */
   readonly events?: number | undefined;
-  /** Default: all but `exact`. */
-  readonly algorithms?: readonly AlgorithmName[] | undefined;
+  /** Names or functions. A function is given both bounds, and its runs take its name. Default: all but `exact`. */
+  readonly algorithms?: readonly AlgorithmChoice[] | undefined;
   readonly reducers?: readonly Offer[] | undefined;
   /** Default: `rebuild`, and for `auto` also `repair`. */
   readonly strategies?: readonly Strategy[] | undefined;
@@ -68,13 +69,10 @@ export interface SizeClass extends Figures {
   readonly events: number;
 }
 
-interface Choice {
-  readonly algorithm: AlgorithmName;
+export interface AoiRun {
+  readonly algorithm: string;
   readonly reducer: Offer;
   readonly strategy: Strategy;
-}
-
-export interface AoiRun extends Choice {
   readonly bySize: readonly SizeClass[];
   /** Why the run could not be made. */
   readonly error?: { readonly code: ErrorCode; readonly message: string };
@@ -100,7 +98,10 @@ export const AOI_RULES: Rules<AoiScenario> = {
   penalty: NOT_NEGATIVE,
   movement: oneOf(TRACE_MOVEMENTS),
   events: wholeBetween(1, 1_000_000),
-  algorithms: listOf(algorithms),
+  algorithms: rule(
+    `a list of functions or of ${algorithms.join(', ')}`,
+    (value) => Array.isArray(value) && value.length > 0 && value.every(ALGORITHM.accepts),
+  ),
   reducers: listOf(['spg', 'none', ...reducers]),
   strategies: listOf(STRATEGIES),
   maxStretch: CONSTRAINT_RULES.maxStretch,
@@ -133,17 +134,18 @@ export function simulateAoi(scenario: AoiScenario = {}): AoiReport {
         scenario.strategies ??
         (algorithm === 'auto' ? (['rebuild', 'repair'] as const) : (['rebuild'] as const))
       ).flatMap((strategy) =>
-        (scenario.reducers ?? PAPER_REDUCERS).map(
-          (reducer): Choice => ({ algorithm, reducer, strategy }),
-        ),
+        (scenario.reducers ?? PAPER_REDUCERS).map((reducer) => ({ algorithm, reducer, strategy })),
       ),
   );
   const runs = choices.map((choice, done): AoiRun => {
     scenario.onProgress?.(done, choices.length + 1);
     const { algorithm, reducer, strategy } = choice;
-    const guarantees: readonly Guarantee[] = REGISTRY[algorithm].guarantees;
+    const isCustom = typeof algorithm === 'function';
+    const named = { ...choice, algorithm: isCustom ? algorithm.name || 'custom' : algorithm };
     const aimsAt = (bound: Guarantee): boolean =>
-      strategy === 'repair' || guarantees.includes(bound);
+      isCustom ||
+      strategy === 'repair' ||
+      (REGISTRY[algorithm] as Algorithm).guarantees.includes(bound);
     const network = algorithm === 'dcsp' || algorithm === 'dcsph' ? byHops : byDelay;
     const options: GroupOptions = {
       // Only SSPT is centred on the server; rooted there, SPT would be the same tree.
@@ -158,10 +160,10 @@ export function simulateAoi(scenario: AoiScenario = {}): AoiReport {
       seed,
     };
     try {
-      return { ...choice, bySize: replay(new GroupManager(network, options), trace) };
+      return { ...named, bySize: replay(new GroupManager(network, options), trace) };
     } catch (error) {
       if (!(error instanceof ArborcastError)) throw error;
-      return { ...choice, bySize: [], error: { code: error.code, message: error.message } };
+      return { ...named, bySize: [], error: { code: error.code, message: error.message } };
     }
   });
   scenario.onProgress?.(choices.length, choices.length + 1);

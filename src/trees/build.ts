@@ -3,22 +3,9 @@ import { ArborcastError } from '../errors.js';
 import { ID } from '../ids.js';
 import { Network } from '../network/model/network.js';
 import type { NetworkOptions } from '../network/model/values.js';
-import {
-  BOOLEAN,
-  checkOptions,
-  LIST,
-  oneOf,
-  type Rules,
-  required,
-  withArrays,
-} from '../options.js';
-import {
-  type AlgorithmName,
-  algorithms,
-  DEFAULT_ALGORITHM,
-  REGISTRY,
-} from './algorithms/registry.js';
-import { solve } from './algorithms/solve.js';
+import { BOOLEAN, checkOptions, LIST, type Rules, required, withArrays } from '../options.js';
+import { DEFAULT_ALGORITHM, REGISTRY } from './algorithms/registry.js';
+import { ALGORITHM, type AlgorithmChoice, checkObjective, solve } from './algorithms/solve.js';
 import { withLeastDegree } from './bounded/degree-limits.js';
 import { CONSTRAINT_RULES, type Constraints, type Group } from './problem/options.js';
 import type { PairTerms } from './problem/pair-routes.js';
@@ -28,13 +15,13 @@ import { toTree } from './result/finish.js';
 import type { Tree } from './result/tree.js';
 
 export interface TreeOptions extends Group, Constraints, NetworkOptions {
-  readonly algorithm?: AlgorithmName | undefined;
+  readonly algorithm?: AlgorithmChoice | undefined;
 }
 
 export const TREE_RULES: Rules<TreeOptions> = {
   root: ID,
   members: required(LIST),
-  algorithm: oneOf(algorithms),
+  algorithm: ALGORITHM,
   relays: LIST,
   symmetric: BOOLEAN,
   ...CONSTRAINT_RULES,
@@ -49,6 +36,7 @@ export function buildTree(source: Network | AbstractGraph, options: TreeOptions)
   const network = source instanceof Network ? source : Network.fromGraph(source);
   const { problem, pairs } = requestedProblem(network, options);
   const { algorithm = DEFAULT_ALGORITHM } = options;
+  checkObjective(algorithm, options.minimize);
   try {
     const { parents, lowerBound } = solve(algorithm, problem);
     return toTree(problem, parents, lowerBound?.(), pairs);
@@ -66,12 +54,12 @@ function withLeftOutLinks(
   error: unknown,
   network: Network,
   problem: Problem,
-  algorithm: AlgorithmName,
+  algorithm: AlgorithmChoice,
 ): unknown {
   const isUnreachable = error instanceof ArborcastError && error.code === 'UNREACHABLE';
   const user = problem.senders
     ? 'A tree with senders'
-    : REGISTRY[algorithm].choosesBy === 'mean' && algorithm;
+    : typeof algorithm === 'string' && REGISTRY[algorithm].choosesBy === 'mean' && algorithm;
   if (!isUnreachable || !user || !network.adjacency.isDirected) return error;
   return new ArborcastError(
     error.code,

@@ -13,6 +13,11 @@ const network = await readNetwork(PINGS, { costs: PRICES });
 const { nodes } = await readNodes(NODES, network);
 const withRole = (role) => [...nodes.keys()].filter((id) => nodes.get(id).role === role);
 
+it('a proof that needs the solver shows its progress', () => {
+  const { stderr } = arborcast('tree', ...FLEET, '--max-delay', '330', '--effort', '0', '--prove');
+  expect(stderr).toMatch(/Proving, 0 s: the best tree costs[\s\S]*Proven: no tree within/);
+});
+
 it('tree takes roles and charges from the table of nodes, proves its tree, and lists the forwarders', () => {
   const { status, stdout, stderr } = arborcast(
     'tree',
@@ -42,9 +47,7 @@ it('tree takes roles and charges from the table of nodes, proves its tree, and l
     metrics.cost,
     expect.closeTo(heuristic.metrics.cost, 9),
   ]);
-  expect(stderr).toMatch(
-    /Proving, 0 s: the best tree costs[\s\S]*Proven: no tree within the bounds costs less/,
-  );
+  expect(stderr).toMatch(/Proven: no tree within the bounds costs less/);
   expect(new Set(forwarders.map(({ node }) => node))).toEqual(
     new Set(edges.map(([parent]) => parent)),
   );

@@ -18,6 +18,30 @@ describe('compare', () => {
     expect(stderr).toMatch(/modelled[\s\S]*59 members: every other node/);
   });
 
+  it('adds a row for each function of a plugin, and says what is wrong with one', () => {
+    const plugin = scratchFile(
+      'mine #1.mjs',
+      `export const star = ({ root, members }) => members.map((id) => [root, id]);
+       export const loop = ({ root }) => [[root, root]];
+       export const setting = 3;
+       export default () => { throw new RangeError('oops'); };`,
+    );
+    const { status, stdout } = arborcast('compare', '--plugin', plugin, '--minimize', 'delay');
+    const figuresOf = (name) => new RegExp(`^${name} +(.*?) +[\\d.]+$`, 'm').exec(stdout)[1];
+    expect([status, figuresOf('star')]).toEqual([0, figuresOf('sspt')]);
+    expect(stdout).toMatch(/^loop +no result: .*edge from "(.+)" to "\1"/m);
+    expect(stdout).toMatch(/^mine #1 +no result: It threw RangeError: oops/m);
+  });
+
+  it.each([
+    ['export const sph = () => [];', /already an algorithm "sph"/],
+    ['export const size = 3;', /exports no function/],
+    ['export function (', /cannot be loaded \(SyntaxError/],
+  ])('refuses the plugin %j', (text, message) => {
+    const { status, stderr } = arborcast('compare', '--plugin', scratchFile('mine.mjs', text));
+    expect([status, stderr]).toEqual([1, expect.stringMatching(message)]);
+  });
+
   it('gives an algorithm that cannot run a row that says why', () => {
     const { status, stdout } = arborcast('compare', 'fixtures/regions.csv', '--max-degree', '1');
     expect(status).toBe(0);

@@ -98,6 +98,11 @@ class Rig {
     this.maxDegree = maxDegree;
     this.options = {
       ...options,
+      // Under `rebuild`, the other algorithms refuse an objective that is not their own.
+      minimize:
+        options.strategy === 'repair' || options.algorithm === 'auto'
+          ? options.minimize
+          : undefined,
       root: rootIsFixed ? 'root' : (_, members) => host ?? members[0],
       pool: POOL,
       maxDegree: () => (this.isBroken ? Number.NaN : maxDegree),

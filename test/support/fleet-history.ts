@@ -41,7 +41,11 @@ export class FleetHistory {
       );
     };
     this.limits = { capacity: byNode(0, 0.5, 2, 4, 9, 30), maxConnections: byNode(1, 2, 3, 4, 8) };
-    this.options = { ...this.#choices(), pool: POOL, estimate: pick(false, false, true) };
+    this.options = {
+      ...this.#withStrategy(this.#choices()),
+      pool: POOL,
+      estimate: pick(false, false, true),
+    };
     if (!this.options.senders) this.options.root ??= 'hq';
     this.grid = pick(undefined, undefined, { tileSize: 1, peerForwarding: pick(false, true) });
     this.#open();
@@ -164,6 +168,12 @@ export class FleetHistory {
     return Object.fromEntries(Object.entries(choices).filter(([, value]) => value !== undefined));
   }
 
+  /** Under `rebuild`, another algorithm than `auto` refuses an objective that is not its own. */
+  #withStrategy(options, inherited = {}) {
+    const { algorithm, minimize } = { ...inherited, ...options };
+    return options && algorithm && minimize ? { ...options, strategy: 'repair' } : options;
+  }
+
   #link() {
     const { random, pick } = this;
     const delay = 1 + random.below(50);
@@ -217,11 +227,12 @@ export class FleetHistory {
   #configure(room, up) {
     const { pick, random, model } = this;
     const all = { ...this.#choices(), root: pick(...up), relays: random.sample(POOL, 2) };
-    const options = pick(
+    const drawn = pick(
       null,
       { rate: pick(0.3, 1.5) },
       ...Array(3).fill(Object.fromEntries(random.sample(Object.entries(all), 3))),
     );
+    const options = this.#withStrategy(drawn, this.#optionsOf(room));
     model.configured[room] = options && { ...model.configured[room], ...options };
     return this.#make(this.groups, 'configure', room, options);
   }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { buildTree, checkTree, Network } from '../../src/index.js';
+import { buildTree, Network } from '../../src/index.js';
 import { Random } from '../../src/random.js';
 import { errorOf, expectError } from '../support/errors.js';
 import { milpCost } from '../support/milp.js';
@@ -13,6 +13,7 @@ import {
   subsets,
 } from '../support/oracles.js';
 import { realise, scenarios } from '../support/scenarios.js';
+import { expectValid } from '../support/valid.js';
 
 /** Connected, with whole-number delays and costs that have nothing to do with each other. */
 function randomNetwork(random, size, density) {
@@ -70,7 +71,7 @@ it('is never worse for more effort', () => {
           const tree = { violations: [], metrics: {} };
           const options = { root, members, minimize, effort, seed, ...bound };
           if (errorOf(() => Object.assign(tree, buildTree(network, options)))) return [Infinity];
-          expect(checkTree(network, options, tree)).toEqual([]);
+          expectValid(network, options, tree);
           return rank(tree, minimize);
         });
         expect(ranks.filter((next, i) => i > 0 && !isNoWorse(next, ranks[i - 1]))).toEqual([]);
@@ -234,7 +235,7 @@ describe('players as leaves of relays', () => {
     for (let seed = 0; seed < 5; seed++) {
       const { network, options } = plannedBackend(seed, relays, room);
       const tree = buildTree(network, { ...options, effort: 0 });
-      expect(checkTree(network, options, tree)).toEqual([]);
+      expectValid(network, options, tree);
       expect(tree.violations).toEqual([]);
     }
   });
@@ -258,7 +259,7 @@ describe('players as leaves of relays', () => {
 it.each([
   [{ maxDelay: 500 }, 'INVALID_OPTION', /without bounds/],
   [{ maxDegree: 3 }, 'INVALID_OPTION', /without bounds/],
-  [{ minimize: 'delay' }, 'INVALID_OPTION', /minimises cost/],
+  [{ minimize: 'delay' }, 'INVALID_OPTION', /does not aim at the least delay/],
   [{ members: Array.from({ length: 14 }, (_, i) => i) }, 'TOO_LARGE', /12 members, not 13/],
 ])('exact refuses %o', (options, code, message) => {
   const network = randomNetwork(new Random(1), 20, 1);

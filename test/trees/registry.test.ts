@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { algorithms, buildTree, checkTree } from '../../src/index.js';
+import { algorithms, buildTree } from '../../src/index.js';
 import { REGISTRY } from '../../src/trees/algorithms/registry.js';
 import { errorOf } from '../support/errors.js';
 import {
@@ -14,6 +14,7 @@ import {
   roles,
 } from '../support/oracles.js';
 import { fleetOptions, realise, realiseFleet, scenarios } from '../support/scenarios.js';
+import { expectValid } from '../support/valid.js';
 
 /** Those that choose by the mean do without links that exist in one direction only, as `one-way.test.ts` checks. */
 const shapeFor = (algorithm) => ({ twoWay: REGISTRY[algorithm].choosesBy === 'mean' });
@@ -28,7 +29,7 @@ function forReachable(algorithm, check, shape = {}) {
       const build = (extra = {}) => {
         const request = { ...options, algorithm, ...extra };
         const tree = buildTree(network, request);
-        expect(checkTree(network, request, tree)).toEqual([]);
+        expectValid(network, request, tree);
         return tree;
       };
       check({ ...scenario, network, options, maxDegree, fastest, build });
@@ -141,7 +142,7 @@ describe.each(algorithms)('%s', (algorithm) => {
           return;
         }
         const tree = buildTree(network, request);
-        expect(checkTree(network, request, tree)).toEqual([]);
+        expectValid(network, request, tree);
         for (const [name, value] of Object.entries(naiveMetrics(network, options, tree.edges))) {
           expect(tree.metrics[name], name).toSatisfy((figure) => nearlyEqual(figure, value));
         }

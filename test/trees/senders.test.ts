@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { allSenders } from '../../bench/sharing-scenarios.js';
-import { algorithms, buildTree, checkTree, Network, simulateFailure } from '../../src/index.js';
+import { algorithms, buildTree, Network, simulateFailure } from '../../src/index.js';
 import { proveTree } from '../../src/milp/index.js';
 import { Random } from '../../src/random.js';
 import { describeData } from '../support/data.js';
@@ -10,6 +10,7 @@ import { differencesFrom, flood, floodMetrics, sendersOf, violationsOf } from '.
 import { links } from '../support/links.js';
 import { atMost, forEachTree, subsets } from '../support/oracles.js';
 import { fleetOptions, realiseFleet, scenarios } from '../support/scenarios.js';
+import { expectValid } from '../support/valid.js';
 
 /** Small requests with senders. The last of `picks` decides whether the root is given. */
 function requests(maxNodes) {
@@ -72,7 +73,7 @@ it('measures the tree of every algorithm as a flood from each sender does', () =
       const tree = tryBuild(network, request);
       if (!tree) return;
       const expected = floodMetrics(network, options, tree.edges);
-      expect(checkTree(network, request, tree)).toEqual([]);
+      expectValid(network, request, tree);
       expect(differencesFrom(expected, tree)).toEqual([]);
       expect(violationsOf(tree)).toEqual(expected.violations);
       expect(tree.senders.toSorted()).toEqual(sendersOf(options).sort());

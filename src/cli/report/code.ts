@@ -1,9 +1,13 @@
+import { isAbsolute } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { printable } from '../../errors.js';
-import type { Builder } from '../comparison.js';
+import type { AlgorithmName } from '../../trees/algorithms/registry.js';
+import { type Builder, optionsFor } from '../comparison.js';
 import type { Input } from '../input.js';
 
 /** A program that builds the same tree. */
-export function codeFor({ path, readOptions, options, network }: Input, builder: Builder): string {
+export function codeFor(input: Input, builder: Builder): string {
+  const { path, readOptions, network, plugins } = input;
   const literal = (value: unknown): string => {
     if (Array.isArray(value)) return `[${value.map(literal).join(', ')}]`;
     return typeof value === 'number' ? String(value) : printable(JSON.stringify(value));
@@ -29,7 +33,18 @@ export function codeFor({ path, readOptions, options, network }: Input, builder:
     );
   const how = fields(readOptions).length > 0 ? `, { ${fields(readOptions).join(', ')} }` : '';
   const isProof = builder === 'proveTree';
-  const request = fields({ ...options, algorithm: isProof ? undefined : builder });
+  const plugin = plugins?.find(({ name }) => name === builder);
+  const request = fields(
+    isProof || plugin
+      ? { ...input.options, algorithm: undefined }
+      : optionsFor(input, builder as AlgorithmName),
+  );
+  if (plugin) {
+    const module = literal(
+      isAbsolute(plugin.path) ? pathToFileURL(plugin.path) : `./${plugin.path}`,
+    );
+    request.push(`algorithm: (await import(${module}))[${literal(plugin.exportedAs)}]`);
+  }
   return [
     isProof
       ? "import { proveTree } from 'arborcast/milp';"

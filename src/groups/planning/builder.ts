@@ -3,8 +3,7 @@ import { ArborcastError } from '../../errors.js';
 import { ints } from '../../network/graph/arrays.js';
 import { pathsFrom } from '../../network/kernels/paths.js';
 import { reduce, takeRelays } from '../../reducers/reduce.js';
-import type { AlgorithmName } from '../../trees/algorithms/registry.js';
-import { solve } from '../../trees/algorithms/solve.js';
+import { type AlgorithmChoice, solve } from '../../trees/algorithms/solve.js';
 import { chargedGraph, chargesOf } from '../../trees/problem/charges.js';
 import { type Parents, Problem, searchTermsOf } from '../../trees/problem/problem.js';
 import type { GroupTree } from '../forest/group-tree.js';
@@ -13,7 +12,7 @@ import { VIRTUAL_ROOT } from '../forest/scope.js';
 const SHARED_BUILDS = 1024;
 
 export interface BuildRequest {
-  readonly algorithm: AlgorithmName;
+  readonly algorithm: AlgorithmChoice;
   /** A multiple of the manager's own. */
   readonly effort: number;
   /** The members to leave out, by slot. */
@@ -147,7 +146,7 @@ export class Builder {
   }
 }
 
-function tryBuild(algorithm: AlgorithmName, problem: Problem): Parents | undefined {
+function tryBuild(algorithm: AlgorithmChoice, problem: Problem): Parents | undefined {
   // Each member has a route. But a root that is a leaf may have no one neighbour through which it reaches them all,
   // and some algorithms do without the links that exist in one direction only.
   const mayFallShort = problem.senders?.isRootLeaf || problem.graph.isDirected;

@@ -1,4 +1,5 @@
 // A group's own options as plain JSON, and back.
+import { ArborcastError } from '../../errors.js';
 import { type NodeId, toId } from '../../ids.js';
 import type { Forest } from '../forest/forest.js';
 import { NO_NODE } from '../forest/scope.js';
@@ -23,6 +24,7 @@ export function saveConfiguration(
   for (const [option, value] of Object.entries(options)) {
     if (typeof value !== 'function')
       saved[option] = Array.isArray(value) ? [...value] : toJson(value);
+    else if (option === 'algorithm') functions.push([option, []]);
     else if (option === 'root')
       functions.push([option, root.map((node) => [network.idOf(node), true])]);
     else {
@@ -45,9 +47,15 @@ export function restoreConfiguration({ options, functions }: SavedConfiguration)
       byId.has(toId(id)) ? (byId.get(toId(id)) ?? Infinity) : unset;
     const savedRoot = (_: string, members: readonly string[]): string =>
       answers[0]?.[0] ?? members[0];
-    return [option, Object.assign(option === 'root' ? savedRoot : answerTo, { isRestored: true })];
+    const standIn = option === 'root' ? savedRoot : option === 'algorithm' ? findNoTree : answerTo;
+    return [option, Object.assign(standIn, { isRestored: true })];
   });
   return Object.fromEntries([...plain, ...answered]);
+}
+
+/** Stands in for a user's algorithm. Where an algorithm finds no tree, the group's own is repaired. */
+function findNoTree(): never {
+  throw new ArborcastError('DEGREE_INFEASIBLE', 'The algorithm was lost in saving.');
 }
 
 /** The options that were functions when the group was saved, and have not been given again. */

@@ -42,7 +42,7 @@ export interface SavedGroups {
 export interface SavedConfiguration {
   readonly group: string;
   readonly options: Readonly<Record<string, unknown>>;
-  /** The options that were functions, with their answers for the group's nodes. That for `root` lists the root alone. */
+  /** The options that were functions, with their answers for the group's nodes. That for `root` lists the root alone, and an algorithm has none. */
   readonly functions: readonly (readonly [
     option: string,
     answers: readonly (readonly [id: string, answer: number | boolean | null])[],
@@ -96,7 +96,15 @@ type Shape =
 const IDS: Shape = { each: TEXT };
 const EDGES: Shape = { each: { items: [TEXT, TEXT] } };
 const TILE: Shape = { items: [INTEGER, INTEGER], orNull: true };
-const FUNCTION_OPTION = oneOf(['root', 'leaves', 'maxDelay', 'maxDegree', 'rent', 'hopDelay']);
+const FUNCTION_OPTION = oneOf([
+  'algorithm',
+  'root',
+  'leaves',
+  'maxDelay',
+  'maxDegree',
+  'rent',
+  'hopDelay',
+]);
 const ANSWER = rule(
   'a number, true, false or null',
   (value) => value === null || typeof value === 'number' || typeof value === 'boolean',

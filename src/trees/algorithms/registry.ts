@@ -1,3 +1,4 @@
+import { OBJECTIVES, type Objective } from '../problem/options.js';
 import type { Parents, Problem, Solved } from '../problem/problem.js';
 import { adh } from './adh.js';
 import { auto, autoWithBound } from './auto.js';
@@ -31,6 +32,8 @@ export interface Algorithm {
   readonly solve?: (problem: Problem) => Solved;
   /** Whether it chooses by the direction from parent to child, or by the mean of a link's two directions. */
   readonly choosesBy: 'direction' | 'mean';
+  /** The values of `minimize` that it serves. */
+  readonly aims: readonly Objective[];
   readonly guarantees: readonly Guarantee[];
 }
 
@@ -39,23 +42,35 @@ export const REGISTRY = {
     build: auto,
     solve: autoWithBound,
     choosesBy: 'direction',
+    aims: OBJECTIVES,
     guarantees: ['twice the optimum', 'delay bound', 'degree limits'],
   },
   exact: {
     build: exact,
     solve: (problem) => ({ parents: exact(problem), lowerBound: () => Infinity }),
     choosesBy: 'direction',
+    aims: ['cost'],
     guarantees: ['the optimum'],
   },
-  spt: { build: spt, choosesBy: 'direction', guarantees: ['fastest routes', 'delay bound'] },
-  sspt: { build: sspt, choosesBy: 'direction', guarantees: ['direct links to the server'] },
-  mst: { build: mst, choosesBy: 'mean', guarantees: ['cheapest without relays'] },
-  dcsp: { build: dcsp, choosesBy: 'direction', guarantees: ['delay bound'] },
-  sph: { build: sph, choosesBy: 'direction', guarantees: ['twice the optimum'] },
-  dcsph: { build: dcsph, choosesBy: 'direction', guarantees: ['delay bound'] },
-  dnh: { build: dnh, choosesBy: 'mean', guarantees: ['twice the optimum'] },
-  adh: { build: adh, choosesBy: 'mean', guarantees: ['twice the optimum'] },
-  mddbst: { build: mddbst, choosesBy: 'mean', guarantees: ['degree limits'] },
+  spt: {
+    build: spt,
+    choosesBy: 'direction',
+    aims: ['delay'],
+    guarantees: ['fastest routes', 'delay bound'],
+  },
+  sspt: {
+    build: sspt,
+    choosesBy: 'direction',
+    aims: [],
+    guarantees: ['direct links to the server'],
+  },
+  mst: { build: mst, choosesBy: 'mean', aims: ['cost'], guarantees: ['cheapest without relays'] },
+  dcsp: { build: dcsp, choosesBy: 'direction', aims: ['cost'], guarantees: ['delay bound'] },
+  sph: { build: sph, choosesBy: 'direction', aims: ['cost'], guarantees: ['twice the optimum'] },
+  dcsph: { build: dcsph, choosesBy: 'direction', aims: ['cost'], guarantees: ['delay bound'] },
+  dnh: { build: dnh, choosesBy: 'mean', aims: ['cost'], guarantees: ['twice the optimum'] },
+  adh: { build: adh, choosesBy: 'mean', aims: ['cost'], guarantees: ['twice the optimum'] },
+  mddbst: { build: mddbst, choosesBy: 'mean', aims: ['diameter'], guarantees: ['degree limits'] },
 } as const satisfies Record<string, Algorithm>;
 
 export type AlgorithmName = keyof typeof REGISTRY;

@@ -1,10 +1,15 @@
+// For trees that come from anywhere else.
 import type { AbstractGraph } from 'graphology-types';
 import { show } from '../../errors.js';
 import { type NodeId, toId } from '../../ids.js';
 import { Network } from '../../network/model/network.js';
 import { checkOptions, checkValue, rule, withArrays } from '../../options.js';
-import { TREE_RULES, type TreeOptions } from '../build.js';
+import { requestedProblem, TREE_RULES, type TreeOptions } from '../build.js';
 import { leafTest, noRootError } from '../problem/request.js';
+import { toTree } from './finish.js';
+import { type Edges, parentsOf } from './given-edges.js';
+import { faultsOf, type Structure } from './structure.js';
+import type { Tree } from './tree.js';
 
 const EDGES = rule(
   'an array of [parent, child]',
@@ -12,10 +17,19 @@ const EDGES = rule(
     Array.isArray(value) && value.every((edge) => Array.isArray(edge) && edge.length === 2),
 );
 
-/**
- * Lists the ways in which edges fail to be a tree for these options; none, if they are one. It does
- * not look at bounds, and it shares no code with the algorithms.
- */
+/** The tree that these edges form, with its metrics and its violations. Throws `INVALID_TREE` if they form none for the options. */
+export function measureTree(
+  source: Network | AbstractGraph,
+  options: TreeOptions,
+  edges: Edges,
+): Tree {
+  checkOptions('measureTree', options, TREE_RULES);
+  const { problem, pairs } = requestedProblem(source, options);
+  const reading = { owner: 'to measure', mayIdle: false, mayTurn: options.senders !== undefined };
+  return toTree(problem, parentsOf(problem, edges, reading), undefined, pairs);
+}
+
+/** Lists the ways in which edges fail to be a tree for these options; or, if they are one, the bounds that it misses. */
 export function checkTree(
   source: Network | AbstractGraph,
   request: TreeOptions,
@@ -25,45 +39,35 @@ export function checkTree(
   const options = withArrays(request);
   checkValue("The tree's edges", given?.edges, EDGES);
   const network = source instanceof Network ? source : Network.fromGraph(source);
-  const tree = { root: toId(given.root), edges: given.edges.map((edge) => edge.map(toId)) };
+  const edges = given.edges.map(([parent, child]) => [toId(parent), toId(child)] as const);
+  const structure = structureOf(network, options, toId(given.root));
+  const root = toId(options.root ?? given.root);
+  const faults = Array.from(faultsOf(structure, edges), ({ text }) => text);
+  if (structure.root !== root)
+    faults.unshift(`The root is ${show(structure.root)}, not ${show(root)}.`);
+  const { maxDelay, maxStretch, maxDegree, maxHops } = options;
+  if (faults.length > 0 || (maxDelay ?? maxStretch ?? maxDegree ?? maxHops) === undefined)
+    return faults;
+  return measureTree(network, options, edges).violations.map(
+    ({ node, bound, value, limit }) =>
+      `${show(node)} misses its bound on ${bound}: it has ${value}, and the limit is ${limit}.`,
+  );
+}
+
+function structureOf(network: Network, options: TreeOptions, root: string): Structure {
   if (options.root === undefined && options.senders === undefined) throw noRootError();
-  const root = toId(options.root ?? tree.root);
-  const rootIds = options.root === undefined ? [] : [root];
+  const rootIds = options.root === undefined ? [] : [toId(options.root)];
   const members = Array.from(options.members, toId);
   const { senders: named = rootIds } = options;
   const senders = named === 'all' ? [...rootIds, ...members] : Array.from(named, toId);
-  const terminals = new Set([...rootIds, ...members, ...senders]);
   const relays = new Set(Array.from(options.relays ?? network.nodes(), toId));
   if (options.algorithm === 'sspt') relays.add(toId(options.server ?? root));
-  const isLeaf = leafTest(options.leaves);
-
-  const faults: string[] = [];
-  if (tree.root !== root) faults.push(`The root is ${show(tree.root)}, not ${show(root)}.`);
-  const reached = new Set([tree.root]);
-  const childCounts = new Map<string, number>();
-  for (const [parent, child] of tree.edges) {
-    if (!reached.has(parent)) faults.push(`${show(parent)} sends before it is reached.`);
-    if (reached.has(child)) faults.push(`${show(child)} is reached twice.`);
-    if (!network.hasNode(parent) || !network.hasNode(child) || !network.link(parent, child)) {
-      faults.push(`There is no link from ${show(parent)} to ${show(child)}.`);
-    } else if (senders.some((id) => id !== root) && !network.link(child, parent))
-      faults.push(
-        `There is no link back from ${show(child)} to ${show(parent)}, which senders need.`,
-      );
-    const isRootOwnEdge =
-      parent === root && (!childCounts.has(root) || senders.every((id) => id === root));
-    if (!isRootOwnEdge && isLeaf(parent)) faults.push(`The leaf ${show(parent)} forwards.`);
-    reached.add(child);
-    childCounts.set(parent, (childCounts.get(parent) ?? 0) + 1);
-  }
-  for (const id of terminals) {
-    if (!reached.has(id)) faults.push(`The member ${show(id)} is not reached.`);
-  }
-  for (const id of reached) {
-    if (terminals.has(id)) continue;
-    if (!relays.has(id)) faults.push(`${show(id)} is not a permitted relay.`);
-    if ((childCounts.get(id) ?? 0) < (id === root ? 2 : 1))
-      faults.push(`The relay ${show(id)} serves no member.`);
-  }
-  return faults;
+  return {
+    root,
+    terminals: new Set([...rootIds, ...members, ...senders]),
+    hasSenders: senders.some((id) => id !== (rootIds[0] ?? root)),
+    isRelay: (id) => relays.has(id),
+    isLeaf: leafTest(options.leaves),
+    hasLink: (from, to) => network.hasNode(from) && network.hasNode(to) && !!network.link(from, to),
+  };
 }
