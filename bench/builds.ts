@@ -46,26 +46,28 @@ export async function builds(): Promise<void> {
     for (const network of copies.keys()) copies.set(network, copyOf(libraries[1], network));
     const ratios: number[] = [];
     const gaps: number[][] = [[], []];
+    const floorGaps: number[] = [];
     for (let seed = 0; seed <= SEEDS; seed++) {
       for (const { network, options, best } of set) {
-        const figures: number[] = [];
+        const trees: present.Tree[] = [];
         const [ours, theirs] = [network, copies.get(network) ?? network].map((own, i) =>
-          onceMs(() =>
-            figures.push(
-              libraries[i].buildTree(own, { ...options, seed }).metrics[options.minimize ?? 'cost'],
-            ),
-          ),
+          onceMs(() => trees.push(libraries[i].buildTree(own, { ...options, seed }))),
         );
+        const figures = trees.map(({ metrics }) => metrics[options.minimize ?? 'cost']);
         if (seed === 0) continue;
         ratios.push(ours / theirs);
+        floorGaps.push(-gapPercent(trees[0].lowerBound ?? 0, best));
         for (const [i, figure] of figures.entries())
           gaps[i].push(gapPercent(figure, best || figures[1]));
       }
     }
-    return [name, median(ratios), ...gaps.map(mean)];
+    return [name, median(ratios), ...gaps.map(mean), mean(floorGaps)];
   });
   report(
     `auto over ${SEEDS} seeds. Where no best cost is known, gaps are to the released version's tree`,
-    [['set', 'time, of released', '% above the best', 'released'], ...rows],
+    [
+      ['set', 'time, of released', '% above the best', 'released', 'lowerBound, % below the best'],
+      ...rows,
+    ],
   );
 }

@@ -1,6 +1,7 @@
 // npm run bench [section …]
 import { cpus } from 'node:os';
 import { auto } from './auto.js';
+import { bounds } from './bounds.js';
 import { builds } from './builds.js';
 import { churn } from './churn.js';
 import { hasData } from './data.js';
@@ -10,6 +11,7 @@ import { forwarding } from './forwarding.js';
 import { games } from './games/index.js';
 import { growth } from './growth.js';
 import { cityGroups } from './instances.js';
+import { loading } from './loading.js';
 import { sweepMs } from './measure.js';
 import { peers } from './peers.js';
 import { quality } from './quality.js';
@@ -26,6 +28,7 @@ import { world } from './world.js';
 const SECTIONS = new Map<string, (sweepMs: number) => Promise<void>>(
   Object.entries({
     speed,
+    loading,
     quality,
     auto,
     directions,
@@ -33,6 +36,7 @@ const SECTIONS = new Map<string, (sweepMs: number) => Promise<void>>(
     proofs,
     sites,
     builds,
+    bounds,
     churn,
     tiles,
     sharing,

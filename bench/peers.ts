@@ -63,7 +63,6 @@ function compare(title: string, instance: Instance, commands: string[][]): void 
     ...jsGraphAlgorithms(numbered),
     ...commands.flatMap((command) => external(command, numbered)),
   ];
-  const [{ source, target, delay }] = network.links();
   const rows = timings.map(({ peer, algorithm, ms, figure }) => {
     // The peers span every node; Boost and js-graph-algorithms cannot do otherwise.
     const members = algorithm === 'mst' ? network.nodes() : options.members;
@@ -73,11 +72,10 @@ function compare(title: string, instance: Instance, commands: string[][]): void 
       algorithm === 'spt'
         ? members.reduce((sum, id) => sum + tree.delayTo(id), 0)
         : tree.metrics.cost;
-    const changed = medianMs(build, 50, () => network.setLink(source, target, { delay }));
-    return [`${algorithm}: ${peer}`, ms / medianMs(build), ms / changed, figure / ours];
+    return [`${algorithm}: ${peer}`, ms / medianMs(build), figure / ours];
   });
   report(`${title}: each peer as a multiple of arborcast`, [
-    ['job', 'time', 'time, after a change', 'answer'],
+    ['job', 'time', 'answer'],
     ...rows.sort((a, b) => String(a[0]).localeCompare(String(b[0]))),
   ]);
 }

@@ -6,17 +6,18 @@ import { buildSync } from 'esbuild';
 
 /** Version 0.2.0, which the benchmark runs beside the present code. */
 const COMMIT = '0890c8f';
+const PROJECT = fileURLToPath(new URL('..', import.meta.url));
+export const RELEASED_FOLDER = join(PROJECT, 'node_modules', '.cache', `arborcast-${COMMIT}`);
 
 let loaded: Promise<typeof import('arborcast')> | undefined;
 
 /** Builds it from the project's git history, inside node_modules so that it finds its dependencies. */
 export function released(): Promise<typeof import('arborcast')> {
   if (loaded) return loaded;
-  const project = fileURLToPath(new URL('..', import.meta.url));
-  const folder = join(project, 'node_modules', '.cache', `arborcast-${COMMIT}`);
+  const folder = RELEASED_FOLDER;
   mkdirSync(folder, { recursive: true });
   const archive = execFileSync('git', ['archive', COMMIT, 'src', 'package.json'], {
-    cwd: project,
+    cwd: PROJECT,
     maxBuffer: 2 ** 26,
   });
   execFileSync('tar', ['-x', '-C', folder], { input: archive });
