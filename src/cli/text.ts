@@ -3,10 +3,8 @@ import type { Metrics } from '../trees/result/measure.js';
 /** A number to about four significant digits, and never in exponent form. */
 export function formatNumber(value: number): string {
   if (Number.isInteger(value) || Math.abs(value) >= 1000) return value.toFixed(0);
-  return value.toLocaleString('en-US', {
-    minimumSignificantDigits: 4,
-    maximumSignificantDigits: 4,
-  });
+  // `toLocaleString` would do, but its first call takes as long as building most trees.
+  return value.toFixed(Math.min(100, 3 - Math.floor(Math.log10(Math.abs(value)))));
 }
 
 export function describeMetrics({

@@ -43,7 +43,8 @@ export function autoWithBound(problem: Problem): Solved {
   const parents = withLessDelay(problem, found.parents);
   const lowerBound = (): number => {
     const cost = costOf(problem, parents);
-    const isOpen = found.isWithinBounds && cost > lenient(found.floor);
+    const isOpen =
+      found.isWithinBounds && problem.minimize === 'cost' && cost > lenient(found.floor);
     return Math.max(found.floor, (isOpen && boundedFloor(problem, cost)) || 0) || floorOf(problem);
   };
   return { parents, lowerBound };

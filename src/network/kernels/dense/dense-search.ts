@@ -111,10 +111,10 @@ export class DenseSearch {
     // The arcs into a node are a column of the matrix. Its row is quicker to read, if that holds the same.
     const first = isSymmetric ? node * size : node;
     const stride = isSymmetric ? 1 : size;
-    for (let i = sources.length - 1; i >= 0; i--)
-      if (onwardFrom(0) + weights[first + stride * sources[i]] === distance) return sources[i];
-    for (let u = 0; u < forwarders; u++)
-      if (onwardFrom(labels[u]) + weights[first + stride * u] === distance) return u;
+    for (let i = sources.length - 1, base = onwardFrom(0); i >= 0; i--)
+      if (base + weights[first + stride * sources[i]] === distance) return sources[i];
+    for (let u = 0, arc = first; u < forwarders; u++, arc += stride)
+      if (weights[arc] <= distance && onwardFrom(labels[u]) + weights[arc] === distance) return u;
     return -1;
   }
 }
