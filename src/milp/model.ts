@@ -3,6 +3,7 @@ import { ArborcastError } from '../errors.js';
 import { fewestHops, pathsFrom } from '../network/kernels/paths.js';
 import { lenient } from '../network/kernels/tolerance.js';
 import type { Parents, Problem } from '../trees/problem/problem.js';
+import { narrowed } from './costs.js';
 
 /** Past this size the solver hardly ends, and goes many seconds without looking at its time limit. */
 const MAX_FLOWS = 100_000;
@@ -24,7 +25,7 @@ type Term = readonly [column: number, coefficient: number];
  * the arcs that a route within its limits could take.
  */
 export class FlowModel {
-  /** The solver's objective for one unit of cost. */
+  /** The solver's objective is at most this many times a tree's cost. */
   readonly scale: number;
   /** The cost of the dearest tree that counts. */
   readonly scaledFor: number;
@@ -32,6 +33,7 @@ export class FlowModel {
   /** The first columns, and their numbers by the arc's place in the graph. */
   readonly #arcs: Arc[];
   readonly #columnOf: Map<number, number>;
+  readonly #costs: readonly number[];
   readonly #rows = {
     starts: [0],
     indices: [] as number[],
@@ -58,9 +60,11 @@ export class FlowModel {
     this.#arcs = [...new Map(usable.flat().map((arc) => [arc.index, arc])).values()];
     this.#columnOf = new Map(this.#arcs.map(({ index }, column) => [index, column]));
     this.#columns = this.#arcs.length;
-    const dearest = this.#arcs.reduce((most, { index }) => Math.max(most, graph.cost[index]), 0);
-    this.scaledFor = maxCost < Infinity ? maxCost : dearest * members.length;
-    this.scale = TREE_COST / (this.scaledFor || 1);
+    const costs = this.#arcs.map(({ index }) => graph.cost[index]);
+    const dearestOf = (all: readonly number[]): number => all.reduce((a, b) => Math.max(a, b), 0);
+    this.#costs = narrowed(costs, graph.size);
+    this.scaledFor = maxCost < Infinity ? maxCost : dearestOf(costs) * members.length;
+    this.scale = TREE_COST / (Math.min(this.scaledFor, dearestOf(this.#costs) * graph.size) || 1);
 
     const [entering, leaving] = [
       termsBy(this.#arcs, 'to', 0, 1),
@@ -86,7 +90,7 @@ export class FlowModel {
     const { starts, indices, values, lower, upper } = this.#rows;
     const [numCols, numRows] = [this.#columns, lower.length];
     const colCost = new Float64Array(numCols);
-    colCost.set(this.#arcs.map(({ index }) => this.scale * this.#problem.graph.cost[index]));
+    colCost.set(this.#costs.map((cost) => this.scale * cost));
     return {
       numCols,
       numRows,

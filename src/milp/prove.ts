@@ -188,7 +188,7 @@ class ProofSearch {
     if (!problem.reachesAll(parents)) return undefined;
     const { metrics, violations } = toTree(problem, parents);
     if (violations.some(({ bound }) => bound !== 'delay')) return undefined;
-    if (violations.length === 0 && lenient(metrics.cost) < this.cost) {
+    if (violations.length === 0 && metrics.cost < this.cost) {
       this.cost = metrics.cost;
       this.#parents = new Int32Array(parents.length).fill(-1);
       for (const v of neededNodes(problem, parents)) this.#parents[v] = parents[v];

@@ -3,6 +3,7 @@ import { expect, it } from 'vitest';
 import { dataPath, readCases } from '../../bench/data.js';
 import { readNetwork } from '../../src/formats/index.js';
 import { checkTree, Network } from '../../src/index.js';
+import { narrowed } from '../../src/milp/costs.js';
 import { proveTree } from '../../src/milp/index.js';
 import { Random } from '../../src/random.js';
 import { describeData } from '../support/data.js';
@@ -71,12 +72,18 @@ it('agrees with brute force where only the bounds together rule trees out', asyn
 it('agrees with brute force where costs span twelve orders of magnitude', async () => {
   const seen = new Set();
   const costOf = (weight, random) => (random.below(3) === 0 ? 1e9 : weight / 1000);
-  for (let seed = 0; seed < 60; seed++) {
+  for (let seed = 0; seed < fc.readConfigureGlobal().numRuns; seed++) {
     const members = ['1', '2', '3', '4', '5'];
-    const options = { root: '0', members, maxDegree: 2, maxDelay: 120 + 2 * seed };
+    const options = { root: '0', members, maxDegree: 2, maxDelay: 90 + (seed % 120) };
     await expectBruteForce(randomNetwork(6, seed, costOf), options, seen);
   }
   expect(seen).toContain('optimal');
+});
+
+it('lowers a forbidding price, and leaves other costs alone', () => {
+  expect(narrowed([1, 2, 1e9, 1e9 + 3, 2e9], 5)).toEqual([1, 2, 60, 63, 120]);
+  for (const costs of [[], [0, 7], [5, 5, 5], [1, 2, 1e9, 1.5e9], [3, 40]])
+    expect(narrowed(costs, 5)).toEqual(costs);
 });
 
 it("does not accept a tree that is late by less than the solver's tolerance", async () => {
