@@ -111,7 +111,7 @@ export function describeBounds({ network, options }: Input): string {
     typeof maxDelay === 'function' && 'each member within its own delay',
     typeof maxDegree === 'number' && `at most ${maxDegree} neighbours to a node`,
     typeof maxDegree === 'function' && 'each node within its own degree',
-    maxHops !== undefined && `at most ${maxHops} hops`,
+    maxHops !== undefined && `at most ${counted(maxHops, 'hop')}`,
   ]
     .filter((bound) => bound !== false)
     .join(' and ');

@@ -66,10 +66,12 @@ function run(input: Input, algorithm: Builder, choice: AlgorithmChoice): Result 
   } catch (error) {
     if (error instanceof ArborcastError)
       return { algorithm, error: { code: error.code, message: inFlags(error.message) } };
-    if (typeof choice !== 'function') throw error;
+    const plugin = input.plugins?.find(({ name }) => name === algorithm);
+    if (!plugin) throw error;
+    const message = `It threw ${describeThrown(error, plugin.path)}. Every function that a plugin exports is run as an algorithm.`;
     return {
       algorithm,
-      error: { code: 'INVALID_TREE', message: `It threw ${describeThrown(error)}` },
+      error: { code: 'INVALID_TREE', message },
     };
   }
 }

@@ -32,7 +32,7 @@ export function describeUnattainable({ unattainable }: Tree): string[] {
     const digits = 10 ** (4 - Math.floor(Math.log10(least)));
     const limit = Number((Math.ceil(least * digits * (1 - 1e-12)) / digits).toPrecision(12));
     const best = kind === 'delay' ? 'fastest route' : 'route with the fewest hops';
-    return `No tree can meet the limit on ${kind} for ${counted(missed.length, 'member')}: the ${best} to ${show(node)} takes ${limit}, so no lower limit would do.`;
+    return `No tree can meet the limit on ${kind} for ${counted(missed.length, 'member')}: the ${best} to ${show(node)} takes ${limit}, so the limit must be at least that.`;
   });
 }
 

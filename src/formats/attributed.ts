@@ -39,7 +39,9 @@ export function listAttributed(
         `A link (${traits.countedIn} ${at}) ends at ${show(unknown)}, which is not among the nodes.`,
       );
     const values = fields.map((field) => attributes.get(field));
-    return { source: nameOf(source), target: nameOf(target), directed, at, values };
+    // So `links()` and `toGraph()` mark a link that has no way back.
+    const isOneWay = attributes.get('directed') === true;
+    return { source: nameOf(source), target: nameOf(target), directed, isOneWay, at, values };
   });
   return {
     ...traits,

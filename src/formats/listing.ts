@@ -9,6 +9,8 @@ export interface ListedLink {
   readonly source: string;
   readonly target: string;
   readonly directed: boolean;
+  /** Set if the link itself says that it does not stand for the way back. */
+  readonly isOneWay?: boolean;
   /** The number of its line or of the link, as the listing counts, from 1. */
   readonly at: number;
   /** In the order of the listing's `fields`. */

@@ -56,7 +56,7 @@ export function toNetwork(
     costs,
     options,
   );
-  const reach = isDirected(listing, options) ? 'only from' : 'from';
+  const isOneWay = oneWayTest(listing, options);
   let at = 0;
   const place = (): string => `${listing.countedIn} ${at}`;
   for (const { link, delay, cost } of weighed) {
@@ -65,7 +65,7 @@ export function toNetwork(
       link.source,
       link.target,
       { delay, cost, isCostGiven: costs !== undefined },
-      link.directed ? reach : 'between',
+      link.directed ? (isOneWay(link) ? 'only from' : 'from') : 'between',
       place,
     );
   }
@@ -97,21 +97,22 @@ export function toNetwork(
   };
 }
 
-/** Whether a link that is listed in one direction exists in that direction only. */
-function isDirected(
+/** Tells whether a link that is listed in one direction exists in that direction only. */
+function oneWayTest(
   { loneArcs, links, countedIn }: Listing,
   { directed, symmetric }: ParseOptions,
-): boolean {
-  if (directed !== undefined || symmetric || !loneArcs) return directed === true;
-  if (loneArcs === 'one-way') return true;
+): (link: ListedLink) => boolean {
+  if (directed !== undefined || symmetric) return () => directed === true;
+  const isOneWay = (link: ListedLink): boolean => loneArcs === 'one-way' || link.isOneWay === true;
+  if (loneArcs !== 'ambiguous') return isOneWay;
   const key = (from: string, to: string): string => JSON.stringify([from, to]);
   const listed = new Set(links.map(({ source, target }) => key(source, target)));
   const undirected = links.filter((link) => !link.directed);
   for (const { source, target } of undirected) listed.add(key(target, source));
-  const lone = links.find(({ source, target }) => !listed.has(key(target, source)));
-  if (!lone) return false;
+  const lone = links.find((link) => !isOneWay(link) && !listed.has(key(link.target, link.source)));
+  if (!lone) return isOneWay;
   throw fileError(
-    `The graph is directed, and the link from ${show(lone.source)} to ${show(lone.target)} (${countedIn} ${lone.at}) has none back. Say \`directed: true\` if such links exist in one direction only, or \`directed: false\` if each stands for both.`,
+    `The directed link from ${show(lone.source)} to ${show(lone.target)} (${countedIn} ${lone.at}) has none back. Say \`directed: true\` if such links exist in one direction only, or \`directed: false\` if each stands for both.`,
   );
 }
 

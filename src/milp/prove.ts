@@ -90,7 +90,14 @@ let loading: Promise<Highs> | undefined;
 
 function loadHighs(): Promise<Highs> {
   loading ??= import('highs').then(
-    ({ default: load }) => (load as unknown as () => Promise<Highs>)(),
+    ({ default: load }) =>
+      (load as unknown as () => Promise<Highs>)().catch((cause) => {
+        throw new ArborcastError(
+          'INVALID_STATE',
+          'The solver highs could not start. It needs a host that allows WASM.',
+          { cause },
+        );
+      }),
     (cause) => {
       throw new ArborcastError(
         'INVALID_STATE',

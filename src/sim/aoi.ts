@@ -141,7 +141,12 @@ export function simulateAoi(scenario: AoiScenario = {}): AoiReport {
     scenario.onProgress?.(done, choices.length + 1);
     const { algorithm, reducer, strategy } = choice;
     const isCustom = typeof algorithm === 'function';
-    const named = { ...choice, algorithm: isCustom ? algorithm.name || 'custom' : algorithm };
+    const named = {
+      ...choice,
+      algorithm: isCustom
+        ? algorithm.name || `algorithm ${scenario.algorithms?.indexOf(algorithm)}`
+        : algorithm,
+    };
     const aimsAt = (bound: Guarantee): boolean =>
       isCustom ||
       strategy === 'repair' ||

@@ -61,9 +61,10 @@ function withLeftOutLinks(
     ? 'A tree with senders'
     : typeof algorithm === 'string' && REGISTRY[algorithm].choosesBy === 'mean' && algorithm;
   if (!isUnreachable || !user || !network.adjacency.isDirected) return error;
+  const remedy = problem.senders ? '' : ' Or use the algorithm auto.';
   return new ArborcastError(
     error.code,
-    `${error.message} ${user} uses only links that exist in both directions.`,
+    `${user} uses only links that exist in both directions. ${error.message.replace('No route', 'No such route')}${remedy}`,
   );
 }
 

@@ -70,7 +70,7 @@ it('tree says when no tree can meet the bounds, and gives the nearest', () => {
     2,
     expect.stringContaining('Proven: no tree meets all the bounds.'),
   ]);
-  const least = /takes ([\d.]+), so no lower limit would do/.exec(
+  const least = /takes ([\d.]+), so the limit must be at least that/.exec(
     arborcast('tree', ...FLEET, '--max-delay', '200').stderr,
   )[1];
   expect(

@@ -30,7 +30,15 @@ describe('compare', () => {
     const figuresOf = (name) => new RegExp(`^${name} +(.*?) +[\\d.]+$`, 'm').exec(stdout)[1];
     expect([status, figuresOf('star')]).toEqual([0, figuresOf('sspt')]);
     expect(stdout).toMatch(/^loop +no result: .*edge from "(.+)" to "\1"/m);
-    expect(stdout).toMatch(/^mine #1 +no result: It threw RangeError: oops/m);
+    expect(stdout).toMatch(/^mine #1 +no result: It threw RangeError: oops, in line 4/m);
+  });
+
+  it('takes the functions of a CommonJS plugin', () => {
+    const plugin = scratchFile(
+      'mine.cjs',
+      'module.exports = { star: (r) => r.members.map((id) => [r.root, id]) };',
+    );
+    expect(arborcast('compare', '--plugin', plugin).stdout).toMatch(/^star +\d/m);
   });
 
   it.each([

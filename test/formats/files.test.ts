@@ -148,6 +148,12 @@ describe('a directed link without a reverse', () => {
   const costOf = (text, options) =>
     buildTree(parseNetwork(text, options), { root: 1, members: [3] }).metrics.cost;
 
+  it('stays one-way when a network is saved as JSON', () => {
+    const network = parseNetwork(stp);
+    for (const saved of [network.links(), { nodes, links: network.links() }, network.toGraph()])
+      expect(parseNetwork(JSON.stringify(saved)).links()).toEqual(network.links());
+  });
+
   it('is one-way in STP', () => {
     expect([
       costOf(stp),

@@ -63,7 +63,7 @@ describe('an algorithm of your own', () => {
         ['a', 'b'],
         ['b', 'a'],
       ],
-      /edge from "a" to "b"\. "a" sends before it is reached/,
+      /edge from "a" to "b"\. No edges lead from the root to "a"/,
     ],
     [
       [
@@ -107,6 +107,24 @@ describe('an algorithm of your own', () => {
     expectError(() => groups.join('g', 'y'), 'INVALID_TREE', /"star".*from "r" to "y"/);
     expect(groups.tree('g').edges).toEqual(star(GROUP));
     expect(groups.members('g')).toEqual(['a', 'b']);
+  });
+
+  it('may not be async, and its rejection does not end the process', () => {
+    const algorithm = () => Promise.reject(new Error('late'));
+    expectError(() => buildTree(network(), { ...GROUP, algorithm }), 'INVALID_TREE', /promise/);
+  });
+
+  it('may leave a member out of a group, which is then repaired', () => {
+    const direct = (request) => star(request).filter((edge) => request.link(...edge));
+    const groups = new GroupManager(network(), { root: 'r', pool: ['x'], algorithm: direct });
+    for (const id of ['a', 'b']) groups.join('g', id);
+    groups.removeLink('r', 'a');
+    groups.fail('b');
+    expect(groups.tree('g').edges).toEqual([
+      ['r', 'x'],
+      ['x', 'a'],
+    ]);
+    expect(groups.join('g', 'y').detached).toEqual(['y']);
   });
 
   it('must be given again to a group that was saved with it', () => {

@@ -42,10 +42,10 @@ it('under any mix of options the lower bound holds, and auto nearly always finds
 
         const build = () => buildTree(network, { ...options, minimize });
         const tree = errorOf(build) ? undefined : build();
+        const floor = tree?.violations.length ? least.any : least.withinBounds;
+        expect(tree?.lowerBound ?? 0).toSatisfy((bound) => atMost(bound, floor));
         if (!tree || tree.unattainable.length > 0)
           return void expect(least.withinBounds).toBe(Infinity);
-        const floor = tree.violations.length > 0 ? least.any : least.withinBounds;
-        expect(tree.lowerBound).toSatisfy((bound) => atMost(bound, floor));
         if (least.withinBounds === Infinity || minimize !== 'cost') return;
         counts.feasible++;
         counts.late += tree.violations.length > 0;
@@ -55,6 +55,12 @@ it('under any mix of options the lower bound holds, and auto nearly always finds
   );
   expect(counts.late).toBe(0);
   expect(counts.dear).toBeLessThan(counts.feasible / 50);
+});
+
+it('a tree that must miss its limit on hops is not called optimal for that', () => {
+  const network = links(['r', 'a', 1], ['a', 'b', 1], ['r', 'b', 50], ['b', 'c', 1]);
+  const tree = buildTree(network, { root: 'r', members: ['a', 'b', 'c'], maxHops: 1 });
+  expect([tree.metrics.cost, tree.lowerBound]).toEqual([52, 3]);
 });
 
 const CITIES = modelledCities();

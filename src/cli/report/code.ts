@@ -43,7 +43,9 @@ export function codeFor(input: Input, builder: Builder): string {
     const module = literal(
       isAbsolute(plugin.path) ? pathToFileURL(plugin.path) : `./${plugin.path}`,
     );
-    request.push(`algorithm: (await import(${module}))[${literal(plugin.exportedAs)}]`);
+    request.push(
+      `algorithm: (await import(${module}))${plugin.keys.map((key) => `[${literal(key)}]`).join('')}`,
+    );
   }
   return [
     isProof

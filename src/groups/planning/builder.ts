@@ -11,6 +11,13 @@ import { VIRTUAL_ROOT } from '../forest/scope.js';
 
 const SHARED_BUILDS = 1024;
 
+/** The published types may not name mnemonist, which is bundled and not installed. */
+interface SharedBuilds {
+  get(key: string): Parents | undefined;
+  set(key: string, parents: Parents): unknown;
+  clear(): void;
+}
+
 export interface BuildRequest {
   readonly algorithm: AlgorithmChoice;
   /** A multiple of the manager's own. */
@@ -26,7 +33,7 @@ export class Builder {
   /** How many pool nodes the reducer has offered. */
   turn = 0;
   /** The trees that were built on the servers' scope, by their terminals. Tiles with the same homes can share one. */
-  readonly shared = new LRUMap<string, Parents>(SHARED_BUILDS);
+  readonly shared: SharedBuilds = new LRUMap<string, Parents>(SHARED_BUILDS);
 
   /** Undefined if the algorithm finds no tree within the limits. */
   build(tree: GroupTree, request: BuildRequest): Parents | undefined {
@@ -148,10 +155,11 @@ export class Builder {
 
 function tryBuild(algorithm: AlgorithmChoice, problem: Problem): Parents | undefined {
   // Each member has a route. But a root that is a leaf may have no one neighbour through which it reaches them all,
-  // and some algorithms do without the links that exist in one direction only.
-  const mayFallShort = problem.senders?.isRootLeaf || problem.graph.isDirected;
+  // some algorithms do without the links that exist in one direction only, and the user's own may find no place for one.
+  const mayFallShort =
+    problem.senders?.isRootLeaf || problem.graph.isDirected || typeof algorithm === 'function';
   try {
-    const { parents } = solve(algorithm, problem);
+    const { parents } = solve(algorithm, problem, mayFallShort);
     return mayFallShort && !problem.reachesAll(parents) ? undefined : parents;
   } catch (error) {
     const isStuck = mayFallShort ? ['DEGREE_INFEASIBLE', 'UNREACHABLE'] : ['DEGREE_INFEASIBLE'];

@@ -1,5 +1,4 @@
 // A group's own options as plain JSON, and back.
-import { ArborcastError } from '../../errors.js';
 import { type NodeId, toId } from '../../ids.js';
 import type { Forest } from '../forest/forest.js';
 import { NO_NODE } from '../forest/scope.js';
@@ -53,9 +52,9 @@ export function restoreConfiguration({ options, functions }: SavedConfiguration)
   return Object.fromEntries([...plain, ...answered]);
 }
 
-/** Stands in for a user's algorithm. Where an algorithm finds no tree, the group's own is repaired. */
-function findNoTree(): never {
-  throw new ArborcastError('DEGREE_INFEASIBLE', 'The algorithm was lost in saving.');
+/** Stands in for a user's algorithm. Where an algorithm leaves members out, the group's own tree is repaired. */
+function findNoTree(): never[] {
+  return [];
 }
 
 /** The options that were functions when the group was saved, and have not been given again. */

@@ -5,7 +5,7 @@ import { pathBack, Search } from './search.js';
 import { SparseFrontier } from './sparse-frontier.js';
 
 /** Under a bound, a `DenseFrontier` finds cheaper paths, but may search all arcs for each target. */
-const MAX_BACK_STEPS = 2 ** 26;
+const MAX_SEARCHED_BACK = { nodes: 512, steps: 2 ** 25 } as const;
 
 /** Follows a growing tree, and knows the cheapest way from it to a target that it lacks. */
 export interface Frontier {
@@ -22,7 +22,9 @@ export function openFrontier(
   maxDelay = Infinity,
 ): Frontier {
   const canSearchBack =
-    weights === graph.delay && targets.length * graph.to.length <= MAX_BACK_STEPS;
+    weights === graph.delay &&
+    graph.size <= MAX_SEARCHED_BACK.nodes &&
+    targets.length * graph.to.length <= MAX_SEARCHED_BACK.steps;
   if (graph.dense && (maxDelay === Infinity || canSearchBack))
     return new DenseFrontier(graph, weights, targets, maxDelay);
   return maxDelay < Infinity

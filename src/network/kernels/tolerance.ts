@@ -5,3 +5,8 @@ export const TIE = 1 + 1e-13;
 export function lenient(limit: number): number {
   return limit * (1 + 1e-11);
 }
+
+/** One sum of weights over another, kept so low that its product with any weight is finite. */
+export function ratioOf(sum: number, other: number): number {
+  return Math.min(1e150, sum / other || 0);
+}

@@ -97,12 +97,13 @@ export class Network {
           `The link at ${place()} needs a source and a target.`,
         );
       }
-      const { source, target, delay, cost = delay } = link;
+      const { source, target, delay, cost = delay, directed } = link;
+      if (directed !== undefined) checkValue(`directed, at ${place()},`, directed, BOOLEAN);
       draft.addLink(
         source,
         target,
         { delay, cost, isCostGiven: link.cost !== undefined },
-        (options.directed ?? link.directed) ? 'only from' : 'from',
+        (options.directed ?? directed) ? 'only from' : 'from',
         place,
       );
       index++;

@@ -1,4 +1,4 @@
-import { lenient } from '../../network/kernels/tolerance.js';
+import { lenient, ratioOf } from '../../network/kernels/tolerance.js';
 import { Annealer } from '../bounded/annealer.js';
 import { backboneTree, byCostAndDetour, byDelay, byHops, centresOf } from '../bounded/backbone.js';
 import { lacksRoom } from '../bounded/degree-limits.js';
@@ -9,7 +9,7 @@ import type { Score } from '../live/ranking.js';
 import { checkReached, degreeError } from '../problem/errors.js';
 import { withRootAsLeaf } from '../problem/leaf-root.js';
 import type { Parents, Problem, Solved } from '../problem/problem.js';
-import { costOf } from '../result/finish.js';
+import { costOf, unattainableBounds } from '../result/finish.js';
 import { cheapestTree, floorOf } from '../steiner/cheapest.js';
 import { dcsph } from './dcsph.js';
 import { sph } from './sph.js';
@@ -21,6 +21,8 @@ const NEAR_FLOOR = 1.1;
 const SENDER_CENTRES = 8;
 /** From this many members on, an annealing is too short to reshape a tree, and needs a start that is cheap already. */
 const LARGE_GROUP = 450;
+/** What a detour costs in that start, beside a link of the same delay: at first, and if some member is then late. */
+const DETOUR_SHARES = [0.5, 2];
 
 /**
  * The best tree that a counted amount of search can find. Trees rank by their late members, then their
@@ -44,7 +46,10 @@ export function autoWithBound(problem: Problem): Solved {
   const lowerBound = (): number => {
     const cost = costOf(problem, parents);
     const isOpen =
-      found.isWithinBounds && problem.minimize === 'cost' && cost > lenient(found.floor);
+      found.isWithinBounds &&
+      problem.minimize === 'cost' &&
+      cost > lenient(found.floor) &&
+      unattainableBounds(problem).length === 0;
     return Math.max(found.floor, (isOpen && boundedFloor(problem, cost)) || 0) || floorOf(problem);
   };
   return { parents, lowerBound };
@@ -54,7 +59,7 @@ interface Found {
   readonly parents: Parents;
   /** No tree costs less, bounds aside. It is 0 if none came up on the way. */
   readonly floor: number;
-  /** Set if there are bounds, and the tree meets them all. */
+  /** Set if there are bounds, and the tree meets all that can be met. */
   readonly isWithinBounds?: boolean;
 }
 
@@ -65,10 +70,7 @@ function searchWithinBounds(problem: Problem, cheap: Parents): Found {
   const found = (): Found => ({
     parents: annealer.best.parents,
     floor,
-    isWithinBounds:
-      problem.hasLimits &&
-      meetsBounds(annealer.best.score) &&
-      !annealer.tree.goal.isHopeless.includes(1),
+    isWithinBounds: problem.hasLimits && meetsBounds(annealer.best.score),
   });
   // Bounds that SPH meets without trying are loose, and the cheapest tree of all may meet them too.
   if (meetsBounds(annealer.offer(cheap)) && problem.minimize === 'cost') {
@@ -100,22 +102,29 @@ function meetsBounds({ overload, lateness }: Score): boolean {
 
 /** The first two meet the delay bound wherever that can be done, and the rest hold the degree limits. */
 function startsFor(problem: Problem, annealer: Annealer, cheap: Parents): Parents[] {
-  const { graph, members, limitsDegree, maxHops } = problem;
+  const { graph, limitsDegree, maxHops } = problem;
   const { goal } = annealer.tree;
-  const growths = [byDelay(goal)];
-  if (members.length >= LARGE_GROUP && goal.minimize === 'cost' && !goal.senders) {
-    const { cost, totalDelay } = annealer.tree.load(cheap);
-    growths.unshift(byCostAndDetour(goal, cost / totalDelay || 0));
-  }
-  if (limitsDegree || maxHops < Infinity) growths.push(byHops(goal));
   const starts: (Parents | undefined)[] = [dcsph(problem), spt(problem)];
-  for (const growth of growths) {
-    const parents = backboneTree(graph, goal, goal.root, growth);
-    starts.push(parents);
-    if (parents && meetsBounds(annealer.offer(parents))) break;
-  }
+  const backbone =
+    cheapBackbone(problem, annealer, cheap) ?? backboneTree(graph, goal, goal.root, byDelay(goal));
+  starts.push(backbone);
+  if ((limitsDegree || maxHops < Infinity) && !(backbone && meetsBounds(annealer.offer(backbone))))
+    starts.push(backboneTree(graph, goal, goal.root, byHops(goal)));
   const centres = goal.senders ? SENDER_CENTRES : Number(goal.minimize === 'diameter');
   for (const hub of centresOf(graph, goal, centres))
     starts.push(backboneTree(graph, goal, hub, byDelay(goal)));
   return starts.filter((parents) => parents !== undefined);
+}
+
+/** For a large group: a cheap tree within all bounds, if one is found. A late one would be past mending by so short an annealing. */
+function cheapBackbone(problem: Problem, annealer: Annealer, cheap: Parents): Parents | undefined {
+  const { graph, members, minimize, senders } = problem;
+  if (members.length < LARGE_GROUP || minimize !== 'cost' || senders) return undefined;
+  const { goal, cost, totalDelay } = annealer.tree.load(cheap);
+  for (const share of DETOUR_SHARES) {
+    const growth = byCostAndDetour(goal, share * ratioOf(cost, totalDelay));
+    const parents = backboneTree(graph, goal, goal.root, growth);
+    if (parents && meetsBounds(annealer.offer(parents))) return parents;
+  }
+  return undefined;
 }

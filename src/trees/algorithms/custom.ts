@@ -36,12 +36,18 @@ export interface TreeRequest {
 /** Branches that lead to no member are dropped. */
 export type TreeAlgorithm = (request: TreeRequest) => Edges;
 
-export function runCustom(algorithm: TreeAlgorithm, problem: Problem): Parents {
-  const owner = `of the algorithm${algorithm.name && algorithm.name !== 'algorithm' ? ` ${show(algorithm.name)}` : ''}`;
+/** With `mayFallShort`, it is no fault to leave a member out. */
+export function runCustom(
+  algorithm: TreeAlgorithm,
+  problem: Problem,
+  mayFallShort: boolean,
+): Parents {
+  // A function that is written in the options takes the option's name.
+  const isNamed = algorithm.name !== '' && algorithm.name !== 'algorithm';
   return parentsOf(problem, algorithm(requestOf(problem)), {
-    owner,
-    mayIdle: true,
-    mayTurn: !!problem.senders,
+    owner: isNamed ? `of the algorithm ${show(algorithm.name)}` : 'of the algorithm',
+    tolerated: mayFallShort ? ['idle relay', 'missing member'] : ['idle relay'],
+    mayTurn: problem.senders !== undefined,
   });
 }
 
@@ -59,7 +65,7 @@ function requestOf(problem: Problem): TreeRequest {
     );
   };
   const idsWhere = (test: (v: number) => unknown): readonly string[] =>
-    Object.freeze(ids.filter((_, v) => test(v)));
+    ids.filter((_, v) => test(v));
   const isEdge = (u: number, v: number): boolean => u < graph.forwarders && graph.arc(u, v) >= 0;
   const receivers = new Set(problem.receivers);
   return Object.freeze({

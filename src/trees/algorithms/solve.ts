@@ -12,11 +12,14 @@ export type AlgorithmChoice = AlgorithmName | TreeAlgorithm;
 
 export const ALGORITHM = orFunction(oneOf(algorithms));
 
-/** Runs an algorithm. Of the library's, only `auto` knows of senders: the others build from the root, as if that alone sent. */
-export function solve(choice: AlgorithmChoice, problem: Problem): Solved {
+/**
+ * Runs an algorithm. Of the library's, only `auto` knows of senders: the others build from the root, as if that alone sent.
+ * With `mayFallShort`, the user's own may leave members out.
+ */
+export function solve(choice: AlgorithmChoice, problem: Problem, mayFallShort = false): Solved {
   if (typeof choice === 'function') {
     checkReached(problem, problem.paths.fastest.previous);
-    return { parents: runCustom(choice, problem) };
+    return { parents: runCustom(choice, problem, mayFallShort) };
   }
   const algorithm: Algorithm = REGISTRY[choice];
   const posed = choice === 'auto' ? problem : withRootAsLeaf(problem);

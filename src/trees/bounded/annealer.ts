@@ -33,8 +33,11 @@ const SENDERS_FACTOR = 1.8;
 const RELAY_STEPS = { each: 500, perLink: 20, most: 4400 } as const;
 /** While a bound that might be met is not, the search goes on up to this many times as long. */
 const OVERTIME = 4;
-/** Between those coolings, a search for any tree within the bounds gets this share of their steps. */
-const FEASIBILITY_SHARE = 0.5;
+/**
+ * Between those coolings, a search for any tree within the bounds gets a share of their steps. It would get nowhere unless
+ * a cooling has so many steps for each arc.
+ */
+const FEASIBILITY = { share: 0.5, stepsPerArc: 20 } as const;
 
 /** The steps of one cooling, and its temperatures as a share of the usual ones. */
 export function scheduleOf(problem: Problem): { length: number; temperature: number } {
@@ -99,11 +102,13 @@ export class Annealer {
     const length = shares.length * schedule.length;
     const temperature = shares.temperature * schedule.temperature;
     const steps = (): number => length * effort * (hasFaults(this.best.score) ? OVERTIME : 1);
+    const { graph, senders } = this.#problem;
+    const mayBranch = !senders && FEASIBILITY.stepsPerArc * graph.to.length <= length;
     let feasibility: FeasibilitySearch | undefined;
     for (let spent = 0; spent < steps(); spent += length) {
-      if (spent > 0 && hasFaults(this.best.score) && !tree.goal.senders) {
-        feasibility ??= new FeasibilitySearch(this.#problem.graph, tree.goal);
-        const found = feasibility.advance(FEASIBILITY_SHARE * length);
+      if (spent > 0 && mayBranch && hasFaults(this.best.score)) {
+        feasibility ??= new FeasibilitySearch(graph, tree.goal);
+        const found = feasibility.advance(FEASIBILITY.share * length);
         if (found) {
           this.offer(found);
           // It has not been searched for cost at all, so it gets a cooling whatever the effort.

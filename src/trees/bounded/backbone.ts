@@ -11,9 +11,6 @@ import { hangFrom } from '../result/finish.js';
 
 const MAX_CENTRE_SEARCHES = 16;
 
-/** The share of its detour that a member adds to its link's cost, if its deadline leaves no time beyond its fastest route. */
-const DETOUR_SHARE = 0.5;
-
 /** Which node joins a backbone next, and where: the offer with the least key. */
 export interface Growth {
   /** By node, the most neighbours; below 2 for one that is to stay out. */
@@ -35,13 +32,12 @@ export function byHops({ maxDegree }: Goal): Growth {
 /**
  * Between Prim's algorithm and Dijkstra's, on the members alone (after Alpert and others, "Prim-Dijkstra tradeoffs for improved
  * performance-driven routing tree design"). A member pays for its detour the more, the less time its deadline leaves. So far
- * members keep time for their neighbours, which need no long links of their own. `rate` is the cost of a unit of delay.
+ * members keep time for their neighbours, which need no long links of their own. `price` is what
+ * a unit of detour costs a member that has no time to spare.
  */
-export function byCostAndDetour(goal: Goal, rate: number): Growth {
+export function byCostAndDetour(goal: Goal, price: number): Growth {
   const { maxDegree, isTerminal, fastest, deadline } = goal;
-  const detourPrice = fastest.map(
-    (delay, v) => DETOUR_SHARE * rate * (delay / deadline[v]) ** 2 || 0,
-  );
+  const detourPrice = fastest.map((delay, v) => price * (delay / deadline[v]) ** 2 || 0);
   // A late offer ranks behind all others, and then by its delay.
   return {
     maxDegree: maxDegree.map((most, v) => (isTerminal[v] ? most : 0)),

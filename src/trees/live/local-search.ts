@@ -1,4 +1,5 @@
 import { FLOAT_ZERO } from '../../network/graph/arrays.js';
+import { ratioOf } from '../../network/kernels/tolerance.js';
 import type { Random } from '../../random.js';
 import type { LiveTree } from './live-tree.js';
 import { trimBottom } from './pieces.js';
@@ -79,8 +80,9 @@ export class LocalSearch {
     this.ruin.use(tree);
     const delayShare = totalDelay / goal.members.length || 1;
     this.unit = goal.nearby.isByDelay ? delayShare : cost / goal.members.length || 1;
-    this.rate = this.unit / delayShare;
-    this.#costWeight = goal.minimize !== 'cost' && cost > 0 ? (COST_SHARE * totalDelay) / cost : 0;
+    this.rate = ratioOf(this.unit, delayShare);
+    this.#costWeight =
+      goal.minimize !== 'cost' && cost > 0 ? ratioOf(COST_SHARE * totalDelay, cost) : 0;
     this.pressure = 1;
   }
 

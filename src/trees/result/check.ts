@@ -1,21 +1,15 @@
 // For trees that come from anywhere else.
 import type { AbstractGraph } from 'graphology-types';
-import { show } from '../../errors.js';
+import { ArborcastError, show } from '../../errors.js';
 import { type NodeId, toId } from '../../ids.js';
 import { Network } from '../../network/model/network.js';
-import { checkOptions, checkValue, rule, withArrays } from '../../options.js';
+import { checkOptions, withArrays } from '../../options.js';
 import { requestedProblem, TREE_RULES, type TreeOptions } from '../build.js';
 import { leafTest, noRootError } from '../problem/request.js';
 import { toTree } from './finish.js';
-import { type Edges, parentsOf } from './given-edges.js';
+import { EDGE, type Edges, isEdge, parentsOf, showEdge } from './given-edges.js';
 import { faultsOf, type Structure } from './structure.js';
 import type { Tree } from './tree.js';
-
-const EDGES = rule(
-  'an array of [parent, child]',
-  (value) =>
-    Array.isArray(value) && value.every((edge) => Array.isArray(edge) && edge.length === 2),
-);
 
 /** The tree that these edges form, with its metrics and its violations. Throws `INVALID_TREE` if they form none for the options. */
 export function measureTree(
@@ -25,7 +19,7 @@ export function measureTree(
 ): Tree {
   checkOptions('measureTree', options, TREE_RULES);
   const { problem, pairs } = requestedProblem(source, options);
-  const reading = { owner: 'to measure', mayIdle: false, mayTurn: options.senders !== undefined };
+  const reading = { owner: 'to measure', tolerated: [], mayTurn: options.senders !== undefined };
   return toTree(problem, parentsOf(problem, edges, reading), undefined, pairs);
 }
 
@@ -37,7 +31,7 @@ export function checkTree(
 ): string[] {
   checkOptions('checkTree', request, TREE_RULES);
   const options = withArrays(request);
-  checkValue("The tree's edges", given?.edges, EDGES);
+  checkShape(given);
   const network = source instanceof Network ? source : Network.fromGraph(source);
   const edges = given.edges.map(([parent, child]) => [toId(parent), toId(child)] as const);
   const structure = structureOf(network, options, toId(given.root));
@@ -52,6 +46,21 @@ export function checkTree(
     ({ node, bound, value, limit }) =>
       `${show(node)} misses its bound on ${bound}: it has ${value}, and the limit is ${limit}.`,
   );
+}
+
+function checkShape(given: { readonly edges: unknown } | undefined): void {
+  const edges = given?.edges;
+  if (!Array.isArray(edges))
+    throw new ArborcastError(
+      'INVALID_OPTION',
+      'checkTree takes a tree as { root, edges }, whose edges are an array of [parent, child].',
+    );
+  const index = edges.findIndex((edge) => !isEdge(edge));
+  if (index >= 0)
+    throw new ArborcastError(
+      'INVALID_OPTION',
+      `The tree's edge at index ${index} must be ${EDGE}, not ${showEdge(edges[index])}.`,
+    );
 }
 
 function structureOf(network: Network, options: TreeOptions, root: string): Structure {

@@ -4,7 +4,7 @@ import { ID, type NodeId, toId } from '../../ids.js';
 import { ints } from '../../network/graph/arrays.js';
 import { LIST } from '../../options.js';
 import type { Parents, Problem } from '../problem/problem.js';
-import { faultsOf, inTreeOrder, type Structure } from './structure.js';
+import { type Fault, faultsOf, inTreeOrder, type Structure } from './structure.js';
 import type { Edge } from './tree.js';
 
 /** Pairs of a parent and a child, in any order. With senders they may point either way. */
@@ -13,8 +13,7 @@ export type Edges = Iterable<readonly [parent: NodeId, child: NodeId] | readonly
 interface Reading {
   /** Whose edges they are, for an error. */
   readonly owner: string;
-  /** Whether a branch may lead to no member. */
-  readonly mayIdle: boolean;
+  readonly tolerated: readonly Fault['kind'][];
   /** Whether an edge may point towards the root. */
   readonly mayTurn: boolean;
 }
@@ -23,7 +22,7 @@ interface Reading {
 export function parentsOf(
   problem: Problem,
   given: Edges,
-  { owner, mayIdle, mayTurn }: Reading,
+  { owner, tolerated, mayTurn }: Reading,
 ): Parents {
   const { graph, root, terminals, senders } = problem;
   const places = new Map(graph.ids.map((id, v) => [id, v]));
@@ -45,8 +44,15 @@ export function parentsOf(
     if (stranger !== undefined)
       throw treeError(owner, `${show(stranger)} is neither a member nor a permitted relay.`, edge);
   }
-  for (const { text, edge, isIdleRelay } of faultsOf(structure, edges))
-    if (!(isIdleRelay && mayIdle)) throw treeError(owner, text, edge);
+  for (const { text, edge, kind } of faultsOf(structure, edges)) {
+    if (kind === 'unreached parent')
+      throw treeError(
+        owner,
+        `No edges lead from the root to ${show(edge?.[0])}. Each must be [parent, child].`,
+        edge,
+      );
+    if (!tolerated.includes(kind)) throw treeError(owner, text, edge);
+  }
   const parents = ints(graph.size).fill(-1);
   parents[root] = root;
   for (const [parent, child] of edges) parents[placeOf(child)] = placeOf(parent);
@@ -55,20 +61,30 @@ export function parentsOf(
 
 function listEdges(given: Edges, owner: string): Edge[] {
   if (!LIST.accepts(given)) {
+    // Nobody else will handle its rejection, which would end the process.
+    if (given instanceof Promise) given.catch(() => {});
     const found = given instanceof Promise ? 'a promise' : show(given);
     throw treeError(owner, `They must be a list of [parent, child], not ${found}.`);
   }
   return Array.from(given, (edge, i) => {
-    if (Array.isArray(edge) && edge.length === 2 && edge.every(ID.accepts))
-      return [toId(edge[0]), toId(edge[1])];
-    const found = Array.isArray(edge)
-      ? `[${edge
-          .slice(0, 3)
-          .map((id) => show(id))
-          .join(', ')}]`
-      : show(edge);
-    throw treeError(owner, `That at index ${i} must be two ids, [parent, child], not ${found}.`);
+    if (isEdge(edge)) return [toId(edge[0]), toId(edge[1])];
+    throw treeError(owner, `That at index ${i} must be ${EDGE}, not ${showEdge(edge)}.`);
   });
+}
+
+export const EDGE = 'two ids, [parent, child]';
+
+export function isEdge(value: unknown): boolean {
+  return Array.isArray(value) && value.length === 2 && value.every(ID.accepts);
+}
+
+export function showEdge(value: unknown): string {
+  return Array.isArray(value)
+    ? `[${value
+        .slice(0, 3)
+        .map((id) => show(id))
+        .join(', ')}]`
+    : show(value);
 }
 
 function treeError(owner: string, cause: string, edge?: Edge): ArborcastError {

@@ -17,8 +17,8 @@ export interface Structure {
 export interface Fault {
   readonly text: string;
   readonly edge?: Edge | undefined;
-  /** Set if it is only that a relay is of no use. */
-  readonly isIdleRelay?: true;
+  /** Set for the faults that some callers put up with, or put in other words. */
+  readonly kind?: 'idle relay' | 'missing member' | 'unreached parent';
 }
 
 /** Parents must come before their children. */
@@ -29,7 +29,8 @@ export function* faultsOf(structure: Structure, edges: readonly Edge[]): Generat
   for (const edge of edges) {
     const [parent, child] = edge;
     const [from, to] = edge.map((id) => show(id));
-    if (!edgeInto.has(parent)) yield { edge, text: `${from} sends before it is reached.` };
+    if (!edgeInto.has(parent))
+      yield { edge, text: `${from} sends before it is reached.`, kind: 'unreached parent' };
     if (edgeInto.has(child)) yield { edge, text: `${to} is reached twice.` };
     if (!hasLink(parent, child)) yield { edge, text: `There is no link from ${from} to ${to}.` };
     else if (hasSenders && !hasLink(child, parent))
@@ -40,12 +41,13 @@ export function* faultsOf(structure: Structure, edges: readonly Edge[]): Generat
     childCounts.set(parent, (childCounts.get(parent) ?? 0) + 1);
   }
   for (const id of terminals)
-    if (!edgeInto.has(id)) yield { text: `The member ${show(id)} is not reached.` };
+    if (!edgeInto.has(id))
+      yield { text: `The member ${show(id)} is not reached.`, kind: 'missing member' };
   for (const [id, edge] of edgeInto) {
     if (terminals.has(id)) continue;
     if (!isRelay(id)) yield { edge, text: `${show(id)} is not a permitted relay.` };
     if ((childCounts.get(id) ?? 0) < (id === root ? 2 : 1))
-      yield { edge, text: `The relay ${show(id)} serves no member.`, isIdleRelay: true };
+      yield { edge, text: `The relay ${show(id)} serves no member.`, kind: 'idle relay' };
   }
 }
 

@@ -24,7 +24,10 @@ export class Tree {
   readonly metrics: Metrics;
   /** The bounds that this tree misses. */
   readonly violations: readonly Violation[];
-  /** No tree for the same request costs less. It is the tree's own cost if that is optimal, and undefined if the algorithm knows no bound. */
+  /**
+   * No tree within the bounds costs less; if this one misses a bound, no tree at all. It is the tree's own cost if that is
+   * optimal, and undefined if the algorithm knows no bound.
+   */
   readonly lowerBound: number | undefined;
   readonly #nodes: readonly TreeNode[];
   readonly #unattainable: readonly Unattainable[];

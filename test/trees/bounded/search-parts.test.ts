@@ -7,6 +7,7 @@ import { boundedFloor } from '../../../src/trees/bounded/floor.js';
 import { requestedProblem } from '../../../src/trees/build.js';
 import { goalOf } from '../../../src/trees/live/goal.js';
 import { toTree, unattainableBounds } from '../../../src/trees/result/finish.js';
+import { links } from '../../support/links.js';
 import { atMost, leastCosts } from '../../support/oracles.js';
 import { fleetOptions, realiseFleet, scenarios } from '../../support/scenarios.js';
 
@@ -54,4 +55,25 @@ it('auto keeps 1,000 members on time for little more than a tree without bounds'
   expect(
     tree.metrics.cost / buildTree(network, { ...group, algorithm: 'mst' }).metrics.cost,
   ).toBeLessThan(1.3);
+});
+
+it('auto does not buy a cheap tree for a large group with late members', () => {
+  const random = new Random(2);
+  const points = Array.from({ length: 600 }, () => [100 * random.float(), 100 * random.float()]);
+  const rows = points.map(([x, y]) => points.map(([u, v]) => 2 + Math.hypot(x - u, y - v)));
+  const network = Network.fromMatrix([...points.keys()], rows);
+  const group = { root: 0, members: network.nodes(), maxDegree: 3, maxStretch: 1.12 };
+  expect(buildTree(network, group).violations).toEqual([]);
+});
+
+it('auto copes with weights that are hundreds of orders apart', () => {
+  const network = links(
+    ['r', 'a', 0, 2],
+    ['a', 'b', 1e-300, 1],
+    ['r', 'c', 1e-300, 1e100],
+    ['b', 'c', 2, 1],
+  );
+  expect(buildTree(network, { root: 'r', members: ['c'], maxStretch: 1.5 }).edges).toEqual([
+    ['r', 'c'],
+  ]);
 });
