@@ -42,9 +42,14 @@ export type {
   LinkEndpoint,
   RelayLink,
 } from './relay/transport.js';
-export type { Client, ClientEndpoint, CloseReason, Endpoint } from './replication/connection.js';
-export type { EntityOptions, Visibility } from './replication/entity-options.js';
-export type { Vantage, Viewer, ViewerStats } from './replication/game-viewer.js';
+export type {
+  Client,
+  ClientEndpoint,
+  CloseReason,
+  Endpoint,
+} from './replication/clients/connection.js';
+export type { EntityOptions, Visibility } from './replication/game/entity-options.js';
+export type { Vantage, Viewer, ViewerStats } from './replication/game/game-viewer.js';
 export { RouterQuota } from './router/quota.js';
 export { Router, type RouterLink, type RouterOptions } from './router/router.js';
 export {

@@ -1,6 +1,10 @@
 import { ArborcastError, show } from '../errors.js';
 import { encodeName, type NodeId, toId } from '../ids.js';
-import { type CloseReason, type Endpoint, notifyClosed } from '../replication/connection.js';
+import {
+  type CloseReason,
+  type Endpoint,
+  notifyClosed,
+} from '../replication/clients/connection.js';
 import { MAX_RELAY_NAME_LENGTH } from '../wire/limits.js';
 import type { RelayLink } from './transport.js';
 

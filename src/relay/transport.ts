@@ -5,7 +5,7 @@ import {
   type ClientEndpoint,
   ENDPOINT_RULES,
   type Endpoint,
-} from '../replication/connection.js';
+} from '../replication/clients/connection.js';
 import { VIEWER_KEY } from './viewer-key.js';
 
 export const DEFAULT_ORIGIN = 'origin';

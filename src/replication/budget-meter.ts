@@ -2,9 +2,9 @@ import type { DynFilter } from '../filter/dynfilter.js';
 import type { Costs } from '../filter/scheduler.js';
 import type { Mask } from '../interest/audience.js';
 import type { Traffic } from '../wire/status.js';
-import type { Entity, EntityTopic } from './entity.js';
-import type { PostedEvent, TickChanges } from './entity-store.js';
 import type { Replicator } from './replicator.js';
+import type { Entity, EntityTopic } from './store/entity.js';
+import type { PostedEvent, TickChanges } from './store/entity-store.js';
 
 /** How much of a moving average is left after a tick. */
 const MEMORY = 0.9;

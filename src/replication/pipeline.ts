@@ -2,12 +2,12 @@ import { drawEpoch } from '../epoch.js';
 import type { DynFilter } from '../filter/dynfilter.js';
 import { ThinningScheduler } from '../filter/scheduler.js';
 import { BudgetMeter } from './budget-meter.js';
-import { EntityStore } from './entity-store.js';
-import { GameEntities, type GameEntity } from './game-entities.js';
-import { GameEvents } from './game-events.js';
-import { GameViewers, type InputListener } from './game-viewers.js';
+import { GameEntities, type GameEntity } from './game/game-entities.js';
+import { GameEvents } from './game/game-events.js';
+import { GameViewers, type InputListener } from './game/game-viewers.js';
 import { Replicator, type Sender } from './replicator.js';
 import type { Settings } from './settings.js';
+import { EntityStore } from './store/entity-store.js';
 import { addTraffic, noTraffic } from './traffic.js';
 
 /** The stages of a world's tick, in order: the game's calls, the store, the tick's changes, the senders. */

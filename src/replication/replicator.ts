@@ -4,16 +4,16 @@ import type { Topics } from '../interest/topics.js';
 import { type Interest, Viewpoints } from '../interest/viewpoints.js';
 import type { Moment } from '../wire/frames.js';
 import type { Traffic } from '../wire/status.js';
-import { EncodedUpdates } from './encoded-updates.js';
-import type { Entity } from './entity.js';
-import type { TickChanges } from './entity-store.js';
-import { Framer } from './framer.js';
+import type { ViewerSession } from './clients/viewer-session.js';
+import { EncodedUpdates } from './frames/encoded-updates.js';
+import { Framer } from './frames/framer.js';
+import { TopicEvents } from './frames/topic-events.js';
+import { ViewDiff } from './frames/view-diff.js';
+import { ViewerGroups } from './frames/viewer-groups.js';
 import type { Settings } from './settings.js';
-import { TopicEvents } from './topic-events.js';
+import type { Entity } from './store/entity.js';
+import type { TickChanges } from './store/entity-store.js';
 import { noTraffic } from './traffic.js';
-import { ViewDiff } from './view-diff.js';
-import { ViewerGroups } from './viewer-groups.js';
-import type { ViewerSession } from './viewer-session.js';
 
 /** Consumes a tick's changes. All senders encode before any sends, so all that is sent shows one moment. */
 export interface Sender {

@@ -15,7 +15,7 @@ import {
   type Rules,
   rule,
 } from '../options.js';
-import { type Client, type ClientEndpoint, Connection } from '../replication/connection.js';
+import { type Client, type ClientEndpoint, Connection } from '../replication/clients/connection.js';
 import {
   ENTITY_RULES,
   type EntityOptions,
@@ -23,13 +23,13 @@ import {
   toSpace,
   toViewerId,
   type Visibility,
-} from '../replication/entity-options.js';
+} from '../replication/game/entity-options.js';
 import {
   type GameViewer,
   VANTAGE_RULES,
   type Vantage,
   type Viewer,
-} from '../replication/game-viewer.js';
+} from '../replication/game/game-viewer.js';
 import { Pipeline } from '../replication/pipeline.js';
 import { REPLICATION_RULES, type ReplicationOptions, Settings } from '../replication/settings.js';
 import { MAX_PAYLOAD_BYTES } from '../wire/limits.js';

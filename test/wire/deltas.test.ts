@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { View, World } from '../../src/index.js';
 import { Random } from '../../src/random.js';
-import { VersionedState } from '../../src/replication/versioned-state.js';
+import { VersionedState } from '../../src/replication/store/versioned-state.js';
 import { applyDelta, readDelta, writeDelta } from '../../src/wire/deltas.js';
 import { Reader } from '../../src/wire/reader.js';
 import { Writer } from '../../src/wire/writer.js';

@@ -1,6 +1,6 @@
 import type { Tiers } from '../../filter/tiers.js';
 import type { Subscriptions } from '../../interest/subscriptions.js';
-import type { Entity, EntityTopic } from '../../replication/entity.js';
+import type { Entity, EntityTopic } from '../../replication/store/entity.js';
 import type { RecordWriter } from '../../wire/records.js';
 import { topicChannel } from '../channels.js';
 

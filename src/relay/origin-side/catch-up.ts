@@ -1,7 +1,7 @@
 import type { Subscriptions } from '../../interest/subscriptions.js';
 import type { Interest } from '../../interest/viewpoints.js';
-import type { Entity, EntityTopic } from '../../replication/entity.js';
 import type { Replicator } from '../../replication/replicator.js';
+import type { Entity, EntityTopic } from '../../replication/store/entity.js';
 import type { RecordWriter } from '../../wire/records.js';
 
 /**

@@ -1,6 +1,6 @@
-import type { TickChanges } from '../../replication/entity-store.js';
 import type { Pipeline } from '../../replication/pipeline.js';
 import type { Replicator } from '../../replication/replicator.js';
+import type { TickChanges } from '../../replication/store/entity-store.js';
 import { addTraffic, noTraffic } from '../../replication/traffic.js';
 import { MAX_BROKERED_TICK_BYTES } from '../../wire/limits.js';
 import { MessageWriter } from '../../wire/messages.js';

@@ -1,9 +1,9 @@
 import type { Subscriptions } from '../../interest/subscriptions.js';
 import type { Interest } from '../../interest/viewpoints.js';
-import type { Entity } from '../../replication/entity.js';
-import type { InputStream } from '../../replication/input-order.js';
+import type { InputStream } from '../../replication/clients/input-order.js';
+import type { ViewerSession } from '../../replication/clients/viewer-session.js';
 import type { Pipeline } from '../../replication/pipeline.js';
-import type { ViewerSession } from '../../replication/viewer-session.js';
+import type { Entity } from '../../replication/store/entity.js';
 import type { RecordWriter } from '../../wire/records.js';
 import type { ConnectionRelease, ConnectionRequest } from '../../wire/status.js';
 import { CatchUp } from './catch-up.js';

@@ -1,7 +1,7 @@
 import type { Subscriptions } from '../../interest/subscriptions.js';
-import type { Entity } from '../../replication/entity.js';
 import type { Pipeline } from '../../replication/pipeline.js';
 import type { Replicator } from '../../replication/replicator.js';
+import type { Entity } from '../../replication/store/entity.js';
 import { addTraffic, noTraffic } from '../../replication/traffic.js';
 import { MAX_ADDRESS_BYTES } from '../../wire/limits.js';
 import type { RelayAddress } from '../../wire/record-types.js';

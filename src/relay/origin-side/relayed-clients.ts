@@ -1,5 +1,5 @@
-import type { InputStream } from '../../replication/input-order.js';
-import type { ViewerSession } from '../../replication/viewer-session.js';
+import type { InputStream } from '../../replication/clients/input-order.js';
+import type { ViewerSession } from '../../replication/clients/viewer-session.js';
 import type { RecordWriter } from '../../wire/records.js';
 import type { ConnectionReport, Status } from '../../wire/status.js';
 

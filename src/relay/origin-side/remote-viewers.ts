@@ -1,4 +1,4 @@
-import type { ViewerSession } from '../../replication/viewer-session.js';
+import type { ViewerSession } from '../../replication/clients/viewer-session.js';
 
 /** A player's delay to each relay that it can reach, and perhaps to the origin. */
 export type Pings = Readonly<Record<string, number>>;

@@ -1,6 +1,6 @@
-import type { Entity, EntityTopic } from '../../replication/entity.js';
-import type { TickChanges } from '../../replication/entity-store.js';
 import type { Replicator } from '../../replication/replicator.js';
+import type { Entity, EntityTopic } from '../../replication/store/entity.js';
+import type { TickChanges } from '../../replication/store/entity-store.js';
 import type { GameEvent } from '../../wire/record-types.js';
 import type { RecordWriter } from '../../wire/records.js';
 

@@ -2,7 +2,7 @@ import { type Hops, Route } from '../../fanout/route.js';
 import type { GroupOptions } from '../../groups/manager.js';
 import { GroupManager } from '../../groups/manager.js';
 import { checkNetwork, Network } from '../../network/model/network.js';
-import type { EntityTopic } from '../../replication/entity.js';
+import type { EntityTopic } from '../../replication/store/entity.js';
 import type { Path } from '../../wire/messages.js';
 import type { PeerLink } from '../../wire/status.js';
 import type { RelayFeed } from './relay-feed.js';

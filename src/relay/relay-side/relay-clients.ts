@@ -1,6 +1,10 @@
-import { type ClientEndpoint, type CloseReason, Connection } from '../../replication/connection.js';
-import type { InputLimits } from '../../replication/input-limiter.js';
-import type { ViewerSession } from '../../replication/viewer-session.js';
+import {
+  type ClientEndpoint,
+  type CloseReason,
+  Connection,
+} from '../../replication/clients/connection.js';
+import type { InputLimits } from '../../replication/clients/input-limiter.js';
+import type { ViewerSession } from '../../replication/clients/viewer-session.js';
 import type { ConnectionRelease, ConnectionReport, ConnectionRequest } from '../../wire/status.js';
 import { InputOutbox } from './input-outbox.js';
 

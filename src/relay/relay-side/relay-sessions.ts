@@ -1,6 +1,6 @@
-import type { Entity } from '../../replication/entity.js';
+import { ViewerSession } from '../../replication/clients/viewer-session.js';
 import type { Replicator } from '../../replication/replicator.js';
-import { ViewerSession } from '../../replication/viewer-session.js';
+import type { Entity } from '../../replication/store/entity.js';
 import type { GameEvent, Grant, ViewerState } from '../../wire/record-types.js';
 import type { CompleteTick } from './inbox.js';
 import type { RelayClients } from './relay-clients.js';

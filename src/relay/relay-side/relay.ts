@@ -4,7 +4,7 @@ import { ArborcastError, show } from '../../errors.js';
 import { encodeName, ID, type NodeId, toId } from '../../ids.js';
 import { callAll, report } from '../../listeners.js';
 import { checkOptions, checkValue, TEXT, wholeBetween } from '../../options.js';
-import type { Client } from '../../replication/connection.js';
+import type { Client } from '../../replication/clients/connection.js';
 import { DEFAULT_INPUT_LIMITS } from '../../replication/settings.js';
 import { addTraffic, noTraffic } from '../../replication/traffic.js';
 import { MAX_ADDRESS_BYTES, MAX_PAYLOAD_BYTES } from '../../wire/limits.js';

@@ -1,8 +1,8 @@
 import { isSameAudience, NOBODY } from '../../interest/audience.js';
 import type { Subscriptions } from '../../interest/subscriptions.js';
-import { Entity, type EntityTopic } from '../../replication/entity.js';
-import { EntityStore, type TickChanges } from '../../replication/entity-store.js';
 import type { Settings } from '../../replication/settings.js';
+import { Entity, type EntityTopic } from '../../replication/store/entity.js';
+import { EntityStore, type TickChanges } from '../../replication/store/entity-store.js';
 import { applyDelta } from '../../wire/deltas.js';
 import type { EntityPut, EntityUpdate, GameEvent, SentTiers } from '../../wire/record-types.js';
 import type { CompleteTick } from './inbox.js';

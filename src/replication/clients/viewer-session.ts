@@ -1,8 +1,8 @@
-import { MIDDLE_CELL } from '../interest/cells.js';
-import type { Interest } from '../interest/viewpoints.js';
-import type { Moment } from '../wire/frames.js';
+import { MIDDLE_CELL } from '../../interest/cells.js';
+import type { Interest } from '../../interest/viewpoints.js';
+import type { Moment } from '../../wire/frames.js';
+import type { Entity } from '../store/entity.js';
 import type { Connection } from './connection.js';
-import type { Entity } from './entity.js';
 import { EventBacklog } from './event-backlog.js';
 import { InputOrder } from './input-order.js';
 

@@ -1,9 +1,9 @@
-import { type Audience, NOBODY } from '../interest/audience.js';
-import { Topics } from '../interest/topics.js';
-import type { Moment } from '../wire/frames.js';
-import type { GameEvent } from '../wire/record-types.js';
+import { type Audience, NOBODY } from '../../interest/audience.js';
+import { Topics } from '../../interest/topics.js';
+import type { Moment } from '../../wire/frames.js';
+import type { GameEvent } from '../../wire/record-types.js';
+import type { Settings } from '../settings.js';
 import type { Entity, EntityTopic } from './entity.js';
-import type { Settings } from './settings.js';
 
 /** An event, with the topics through which its audiences are reached. */
 export interface PostedEvent {

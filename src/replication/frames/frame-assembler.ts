@@ -7,12 +7,12 @@ import {
   writeHeader,
   writeLeave,
   writeSnapshotHeader,
-} from '../wire/frames.js';
-import type { GameEvent } from '../wire/record-types.js';
-import type { Writer } from '../wire/writer.js';
+} from '../../wire/frames.js';
+import type { GameEvent } from '../../wire/record-types.js';
+import type { Writer } from '../../wire/writer.js';
+import { eventsOf } from '../clients/event-backlog.js';
+import type { Entity } from '../store/entity.js';
 import type { EncodedUpdates } from './encoded-updates.js';
-import type { Entity } from './entity.js';
-import { eventsOf } from './event-backlog.js';
 import { type FrameBuffer, SharedFrameBuffers } from './frame-buffers.js';
 import type { ViewDiff, ViewListener } from './view-diff.js';
 import { type AssembledFrame, NO_FRAME, type ViewerGroup } from './viewer-groups.js';

@@ -6,11 +6,11 @@ import {
   NOBODY,
   type Place,
   type Space,
-} from '../interest/audience.js';
-import { type Tiling, tileName } from '../interest/tiling.js';
-import type { GameEvent } from '../wire/record-types.js';
-import type { EntityTopic } from './entity.js';
-import type { EntityStore } from './entity-store.js';
+} from '../../interest/audience.js';
+import { type Tiling, tileName } from '../../interest/tiling.js';
+import type { GameEvent } from '../../wire/record-types.js';
+import type { EntityTopic } from '../store/entity.js';
+import type { EntityStore } from '../store/entity-store.js';
 import type { GameEntity } from './game-entities.js';
 
 /** Says at the flush who gets an event. */

@@ -1,6 +1,6 @@
 // A buffer of its own for each frame would cost more than all the rest, so frames share buffers. But a game may
 // send `frame.buffer` by mistake, so they share one only with frames that hold nothing secret from their viewers.
-import type { Place } from '../interest/audience.js';
+import type { Place } from '../../interest/audience.js';
 
 /** Hands out copies of frames from ever larger blocks. */
 export class FrameBuffer {

@@ -1,12 +1,12 @@
-import type { Relevance, Sight } from '../interest/relevance.js';
-import type { Topics } from '../interest/topics.js';
-import type { Interest } from '../interest/viewpoints.js';
-import type { GameEvent } from '../wire/record-types.js';
+import type { Relevance, Sight } from '../../interest/relevance.js';
+import type { Topics } from '../../interest/topics.js';
+import type { Interest } from '../../interest/viewpoints.js';
+import type { GameEvent } from '../../wire/record-types.js';
+import { type EventBatch, queuedSize } from '../clients/event-backlog.js';
+import type { Settings } from '../settings.js';
+import type { Entity, EntityTopic } from '../store/entity.js';
+import type { TickChanges } from '../store/entity-store.js';
 import { ActiveTopics } from './active-topics.js';
-import type { Entity, EntityTopic } from './entity.js';
-import type { TickChanges } from './entity-store.js';
-import { type EventBatch, queuedSize } from './event-backlog.js';
-import type { Settings } from './settings.js';
 
 interface EventLists {
   /** Those that every subscriber gets, and through no other topic; with the sum of their `queuedSize`. */

@@ -1,18 +1,18 @@
-import type { Sight } from '../interest/relevance.js';
-import type { EventHistory, Moment } from '../wire/frames.js';
-import type { GameEvent } from '../wire/record-types.js';
-import { CappedAssembler } from './capped-assembler.js';
-import type { Connection } from './connection.js';
+import type { Sight } from '../../interest/relevance.js';
+import type { EventHistory, Moment } from '../../wire/frames.js';
+import type { GameEvent } from '../../wire/record-types.js';
+import { CappedAssembler } from '../caps/capped-assembler.js';
+import { RateLimiter } from '../caps/rate-limiter.js';
+import { SendQueue } from '../caps/send-queue.js';
+import type { Connection } from '../clients/connection.js';
+import type { EventBatch } from '../clients/event-backlog.js';
+import type { ViewerSession } from '../clients/viewer-session.js';
+import type { Settings } from '../settings.js';
 import type { EncodedUpdates } from './encoded-updates.js';
-import type { EventBatch } from './event-backlog.js';
 import { FrameAssembler } from './frame-assembler.js';
 import { privateFrameBuffer } from './frame-buffers.js';
-import { RateLimiter } from './rate-limiter.js';
-import { SendQueue } from './send-queue.js';
-import type { Settings } from './settings.js';
 import type { ViewDiff } from './view-diff.js';
 import { type AssembledFrame, NO_FRAME, type ViewerGroup } from './viewer-groups.js';
-import type { ViewerSession } from './viewer-session.js';
 
 /** Gets each connection its frame: its group's, or one of its own while that would not fit its rate. */
 export class Framer {

@@ -1,10 +1,10 @@
 // The options that say who sees an entity, and their checks.
-import { ArborcastError, show } from '../errors.js';
-import { encodeName, ID, type NodeId, toId } from '../ids.js';
-import { isSameList, type Mask, NO_CHANNELS, type Space } from '../interest/audience.js';
-import { MAX_RANGE } from '../interest/tiling.js';
-import { checkOptions, LIST, numeric, orNull, type Rules, wholeBetween } from '../options.js';
-import { MAX_ENTITY_CHANNELS, MAX_NAME_BYTES, MAX_PAYLOAD_BYTES } from '../wire/limits.js';
+import { ArborcastError, show } from '../../errors.js';
+import { encodeName, ID, type NodeId, toId } from '../../ids.js';
+import { isSameList, type Mask, NO_CHANNELS, type Space } from '../../interest/audience.js';
+import { MAX_RANGE } from '../../interest/tiling.js';
+import { checkOptions, LIST, numeric, orNull, type Rules, wholeBetween } from '../../options.js';
+import { MAX_ENTITY_CHANNELS, MAX_NAME_BYTES, MAX_PAYLOAD_BYTES } from '../../wire/limits.js';
 
 /** An entity keeps each option until it is given another, or `null` for none. */
 export interface Visibility {

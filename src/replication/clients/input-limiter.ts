@@ -1,4 +1,4 @@
-import type { Settings } from './settings.js';
+import type { Settings } from '../settings.js';
 
 /** A client may send this many seconds' worth at once, as it does when the server or its link has been paused. */
 const BURST_SECONDS = 5;

@@ -1,7 +1,7 @@
-import { withRoom } from '../interest/topics.js';
-import { writeUpdate } from '../wire/frames.js';
-import { Writer } from '../wire/writer.js';
-import type { Entity } from './entity.js';
+import { withRoom } from '../../interest/topics.js';
+import { writeUpdate } from '../../wire/frames.js';
+import { Writer } from '../../wire/writer.js';
+import type { Entity } from '../store/entity.js';
 
 /** Updates are kept for clients who are up to this many ticks behind. */
 const AGES = 16;

@@ -1,6 +1,6 @@
-import { type Audience, NOBODY } from '../interest/audience.js';
-import { MIDDLE_CELL } from '../interest/cells.js';
-import type { Topic } from '../interest/topics.js';
+import { type Audience, NOBODY } from '../../interest/audience.js';
+import { MIDDLE_CELL } from '../../interest/cells.js';
+import type { Topic } from '../../interest/topics.js';
 import { VersionedState } from './versioned-state.js';
 
 export type EntityTopic = Topic<Entity>;

@@ -1,8 +1,8 @@
-import type { Place, Space } from '../interest/audience.js';
-import { type Topics, withRoom } from '../interest/topics.js';
-import type { Interest } from '../interest/viewpoints.js';
-import type { Entity, EntityTopic } from './entity.js';
-import type { Settings } from './settings.js';
+import type { Place, Space } from '../../interest/audience.js';
+import { type Topics, withRoom } from '../../interest/topics.js';
+import type { Interest } from '../../interest/viewpoints.js';
+import type { Settings } from '../settings.js';
+import type { Entity, EntityTopic } from '../store/entity.js';
 
 const NO_TOPICS: readonly EntityTopic[] = [];
 

@@ -1,6 +1,6 @@
-import type { Pace } from '../filter/pace.js';
-import type { Publisher, ThinningScheduler } from '../filter/scheduler.js';
-import { encodeName } from '../ids.js';
+import type { Pace } from '../../filter/pace.js';
+import type { Publisher, ThinningScheduler } from '../../filter/scheduler.js';
+import { encodeName } from '../../ids.js';
 import {
   type Audience,
   EVERYWHERE,
@@ -8,20 +8,20 @@ import {
   isSamePlace,
   NOBODY,
   type Place,
-} from '../interest/audience.js';
-import { cellOf } from '../interest/cells.js';
-import type { Tile, Tiling } from '../interest/tiling.js';
-import { MAX_PAYLOAD_BYTES } from '../wire/limits.js';
-import { Entity } from './entity.js';
+} from '../../interest/audience.js';
+import { cellOf } from '../../interest/cells.js';
+import type { Tile, Tiling } from '../../interest/tiling.js';
+import { MAX_PAYLOAD_BYTES } from '../../wire/limits.js';
+import type { Settings } from '../settings.js';
+import { Entity } from '../store/entity.js';
+import type { EntityStore } from '../store/entity-store.js';
 import {
   DEFAULT_SETTINGS,
   type EntityOptions,
   type EntitySettings,
   withOptions,
 } from './entity-options.js';
-import type { EntityStore } from './entity-store.js';
 import { Hierarchy } from './hierarchy.js';
-import type { Settings } from './settings.js';
 
 /** Which of `set`, `setGlobal` and `setPrivate` an entity was last given to. */
 export type EntityKind = 'placed' | 'global' | 'private';

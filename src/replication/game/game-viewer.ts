@@ -1,16 +1,16 @@
-import { ArborcastError } from '../errors.js';
-import { ID, type NodeId, toId } from '../ids.js';
-import type { Space } from '../interest/audience.js';
-import { cellOf } from '../interest/cells.js';
-import type { Sight } from '../interest/relevance.js';
-import type { Tile, Tiling } from '../interest/tiling.js';
-import { checkOptions, LIST, orNull, type Rules, rule } from '../options.js';
-import { MAX_VIEWER_CHANNELS } from '../wire/limits.js';
-import { RATE } from './connection.js';
+import { ArborcastError } from '../../errors.js';
+import { ID, type NodeId, toId } from '../../ids.js';
+import type { Space } from '../../interest/audience.js';
+import { cellOf } from '../../interest/cells.js';
+import type { Sight } from '../../interest/relevance.js';
+import type { Tile, Tiling } from '../../interest/tiling.js';
+import { checkOptions, LIST, orNull, type Rules, rule } from '../../options.js';
+import { MAX_VIEWER_CHANNELS } from '../../wire/limits.js';
+import { RATE } from '../clients/connection.js';
+import type { ViewerSession } from '../clients/viewer-session.js';
+import type { EntityStore } from '../store/entity-store.js';
 import { MASK, RANGE, toChannels, toSpace } from './entity-options.js';
-import type { EntityStore } from './entity-store.js';
 import type { GameEntity } from './game-entities.js';
-import type { ViewerSession } from './viewer-session.js';
 
 /** What a viewer sees. */
 export interface Vantage {

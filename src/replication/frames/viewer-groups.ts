@@ -1,7 +1,7 @@
-import type { Interest } from '../interest/viewpoints.js';
+import type { Interest } from '../../interest/viewpoints.js';
+import type { EventBatch } from '../clients/event-backlog.js';
+import type { Entity, EntityTopic } from '../store/entity.js';
 import type { EncodedUpdates } from './encoded-updates.js';
-import type { Entity, EntityTopic } from './entity.js';
-import type { EventBatch } from './event-backlog.js';
 import type { TopicEvents } from './topic-events.js';
 
 export interface AssembledFrame {

@@ -1,11 +1,11 @@
-import type { Subscriptions } from '../interest/subscriptions.js';
-import { type Topics, withRoom } from '../interest/topics.js';
-import { writeUpdate } from '../wire/frames.js';
-import { Writer } from '../wire/writer.js';
+import type { Subscriptions } from '../../interest/subscriptions.js';
+import { type Topics, withRoom } from '../../interest/topics.js';
+import { writeUpdate } from '../../wire/frames.js';
+import { Writer } from '../../wire/writer.js';
+import type { Settings } from '../settings.js';
+import type { Entity, EntityTopic } from '../store/entity.js';
+import type { TickChanges } from '../store/entity-store.js';
 import { ActiveTopics } from './active-topics.js';
-import type { Entity, EntityTopic } from './entity.js';
-import type { TickChanges } from './entity-store.js';
-import type { Settings } from './settings.js';
 import { UpdateCache } from './update-cache.js';
 
 const NO_ENTITIES: readonly Entity[] = [];

@@ -1,6 +1,6 @@
-import type { EncodedUpdates } from './encoded-updates.js';
-import type { Entity } from './entity.js';
-import type { ViewListener } from './view-diff.js';
+import type { EncodedUpdates } from '../frames/encoded-updates.js';
+import type { ViewListener } from '../frames/view-diff.js';
+import type { Entity } from '../store/entity.js';
 
 /** In place of a tick, for an entity that the client does not have. */
 export const NOT_HELD = -1;

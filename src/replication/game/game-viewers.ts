@@ -1,20 +1,20 @@
 import { EventEmitter } from 'eventemitter3';
-import { ArborcastError, show } from '../errors.js';
-import { encodeName } from '../ids.js';
-import { checkOptions } from '../options.js';
-import { MAX_PAYLOAD_BYTES } from '../wire/limits.js';
+import { ArborcastError, show } from '../../errors.js';
+import { encodeName } from '../../ids.js';
+import { checkOptions } from '../../options.js';
+import { MAX_PAYLOAD_BYTES } from '../../wire/limits.js';
 import {
   CLIENT_ENDPOINT_RULES,
   type ClientEndpoint,
   Connection,
   type ConnectionHooks,
-} from './connection.js';
-import type { EntityStore } from './entity-store.js';
+} from '../clients/connection.js';
+import type { InputStream } from '../clients/input-order.js';
+import { ViewerSession } from '../clients/viewer-session.js';
+import type { Replicator } from '../replicator.js';
+import type { EntityStore } from '../store/entity-store.js';
 import type { GameEntity } from './game-entities.js';
 import { GameViewer, type Vantage } from './game-viewer.js';
-import type { InputStream } from './input-order.js';
-import type { Replicator } from './replicator.js';
-import { ViewerSession } from './viewer-session.js';
 
 interface GameViewersEvents {
   /** A client has connected to a viewer in this process. */

@@ -1,9 +1,9 @@
-import type { Relevance } from '../interest/relevance.js';
-import type { Topics } from '../interest/topics.js';
-import type { Interest } from '../interest/viewpoints.js';
+import type { Relevance } from '../../interest/relevance.js';
+import type { Topics } from '../../interest/topics.js';
+import type { Interest } from '../../interest/viewpoints.js';
+import type { Settings } from '../settings.js';
+import type { Entity, EntityTopic } from '../store/entity.js';
 import type { EncodedUpdates } from './encoded-updates.js';
-import type { Entity, EntityTopic } from './entity.js';
-import type { Settings } from './settings.js';
 import type { ViewerGroup } from './viewer-groups.js';
 
 /** Is told what has changed in a view. An entity may get an update and then a leave, and otherwise comes once. */

@@ -9,18 +9,18 @@ import {
   writeSnapshotComplete,
   writeSnapshotHeader,
   writeUpdate,
-} from '../wire/frames.js';
-import type { GameEvent } from '../wire/record-types.js';
-import { Writer } from '../wire/writer.js';
-import type { Entity } from './entity.js';
-import { queuedSize } from './event-backlog.js';
+} from '../../wire/frames.js';
+import type { GameEvent } from '../../wire/record-types.js';
+import { Writer } from '../../wire/writer.js';
+import { queuedSize } from '../clients/event-backlog.js';
+import type { ViewerSession } from '../clients/viewer-session.js';
+import type { UpdateCache } from '../frames/update-cache.js';
+import { type AssembledFrame, NO_FRAME } from '../frames/viewer-groups.js';
+import type { Settings } from '../settings.js';
+import type { Entity } from '../store/entity.js';
 import type { RateLimiter } from './rate-limiter.js';
 import { SendOrder } from './send-order.js';
 import { NOT_HELD, type QueuedLeave, type SendQueue } from './send-queue.js';
-import type { Settings } from './settings.js';
-import type { UpdateCache } from './update-cache.js';
-import { type AssembledFrame, NO_FRAME } from './viewer-groups.js';
-import type { ViewerSession } from './viewer-session.js';
 
 /** One frame to be made. It follows the frame at `last`, or is a partial snapshot with a `history`. */
 export interface CappedFrame {

@@ -1,5 +1,5 @@
-import { GROUP_BYTES, groupEntry, type VersionedBytes } from '../wire/deltas.js';
-import { MAX_PAYLOAD_BYTES } from '../wire/limits.js';
+import { GROUP_BYTES, groupEntry, type VersionedBytes } from '../../wire/deltas.js';
+import { MAX_PAYLOAD_BYTES } from '../../wire/limits.js';
 
 const NO_BYTES = new Uint8Array(0);
 

@@ -1,8 +1,8 @@
-import { CELLS, cellColumn, cellRow } from '../interest/cells.js';
-import type { Tiling } from '../interest/tiling.js';
-import { withRoom } from '../interest/topics.js';
+import { CELLS, cellColumn, cellRow } from '../../interest/cells.js';
+import type { Tiling } from '../../interest/tiling.js';
+import { withRoom } from '../../interest/topics.js';
+import type { ViewerSession } from '../clients/viewer-session.js';
 import { NOT_HELD, type SendQueue } from './send-queue.js';
-import type { ViewerSession } from './viewer-session.js';
 
 /** In tiles. For an update, nearness counts between these distances, so the farthest get a twentieth of the turns of the nearest. */
 const NEAREST = 0.15;

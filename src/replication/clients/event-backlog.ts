@@ -1,6 +1,6 @@
-import { admits } from '../interest/audience.js';
-import { isInSpace, isPermitted, type Sight } from '../interest/relevance.js';
-import type { GameEvent } from '../wire/record-types.js';
+import { admits } from '../../interest/audience.js';
+import { isInSpace, isPermitted, type Sight } from '../../interest/relevance.js';
+import type { GameEvent } from '../../wire/record-types.js';
 
 /** One viewer's events of one tick. The lists belong to topics, and all their subscribers share them. */
 export interface EventBatch {

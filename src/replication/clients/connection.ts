@@ -1,9 +1,9 @@
-import { checkValue, FUNCTION, numeric, type Rules, required, rule } from '../options.js';
-import type { Moment } from '../wire/frames.js';
-import type { FrameBuffer } from './frame-buffers.js';
+import { checkValue, FUNCTION, numeric, type Rules, required, rule } from '../../options.js';
+import type { Moment } from '../../wire/frames.js';
+import type { RateLimiter } from '../caps/rate-limiter.js';
+import type { SendQueue } from '../caps/send-queue.js';
+import type { FrameBuffer } from '../frames/frame-buffers.js';
 import { InputLimiter, type InputLimits } from './input-limiter.js';
-import type { RateLimiter } from './rate-limiter.js';
-import type { SendQueue } from './send-queue.js';
 
 /** Why the library has ended a connection. */
 export type CloseReason = 'replaced' | 'overflow' | 'refused' | 'invalid' | 'failed' | 'flood';
