@@ -4,14 +4,9 @@ import { encodeName } from '../../ids.js';
 import type { Broker, BrokerLink } from '../../index.js';
 import { checkOptions, checkValue, rule, TEXT } from '../../options.js';
 import { listeningMs, startClock } from '../clock.js';
-import {
-  type Connections,
-  connect,
-  disconnect,
-  keyPrefixOf,
-  type RedisClient,
-} from './connections.js';
+import { Connections, keyPrefixOf, type RedisClient } from './connections.js';
 import { explain, replyCode } from './errors.js';
+import { PrimaryFinder } from './primary.js';
 
 export interface RedisOptions {
   /** Begins every key and channel, after the client's `keyPrefix`, so that several worlds can share a server. Default: `arborcast`. */
@@ -57,6 +52,7 @@ export class RedisBroker implements Broker {
   /** Begins each of the world's keys and channels. In a cluster its braces put them all on one node, which keeps their order. */
   readonly prefix: string;
   readonly #client: RedisClient;
+  readonly #finder: PrimaryFinder;
   readonly #commands: (typeof COMMANDS)[keyof typeof COMMANDS];
   readonly #onError: (error: unknown) => void;
   /** By channel, with the prefix. Any other channel's messages go to the link. */
@@ -66,6 +62,9 @@ export class RedisBroker implements Broker {
   #link: BrokerLink | undefined;
   /** Undefined while the server is away. */
   #connections: Connections | undefined;
+  /** Runs on each new connection. Until it has finished, the link's messages neither come nor go. */
+  #prepare: ((isFirst: boolean) => Promise<void>) | undefined;
+  #isPrepared = false;
   /** Set while it is open. */
   #beat: NodeJS.Timeout | undefined;
   #stopClock: (() => void) | undefined;
@@ -78,6 +77,7 @@ export class RedisBroker implements Broker {
     const escaped = encodeURIComponent(name);
     this.prefix = keyPrefixOf(client) + (client.isCluster ? `{${escaped}}:` : `${escaped}:`);
     this.#client = client;
+    this.#finder = new PrimaryFinder(client, this.prefix);
     this.#commands = client.isCluster ? COMMANDS.sharded : COMMANDS.ordinary;
     this.#onError = onError;
   }
@@ -90,39 +90,47 @@ export class RedisBroker implements Broker {
       : undefined;
   }
 
+  /** Whether it has a connection on which `prepare` has finished. */
+  get isPrepared(): boolean {
+    return this.#isPrepared;
+  }
+
   /** Takes the error of a command. One that has failed with its connection is part of an outage, which is reported once. */
   readonly fail = (error: unknown): void => {
     const code = replyCode(error);
     if (code === undefined || !this.#beat) return;
     if (code === 'MOVED' && this.#client.isCluster) {
-      if (this.#connections) disconnect(this.#connections);
+      this.#connections?.end();
     } else if (performance.now() - (this.#refusedAtMs.get(code) ?? -Infinity) > REFUSAL_QUIET_MS) {
       this.#refusedAtMs.set(code, performance.now());
       this.#onError(explain(error, this.prefix));
     }
   };
 
-  /** Connects, and listens on the link's own channel. `prepare` runs first. If any of it fails, nothing stays open. */
+  /** Connects, runs `prepare`, and listens on the link's own channel. If any of it fails, nothing stays open. */
   async open(
     link: BrokerLink,
-    { prepare, onBeat }: { prepare?: () => Promise<void>; onBeat?: () => void },
+    { prepare, onBeat }: { prepare?: (isFirst: boolean) => Promise<void>; onBeat?: () => void },
   ): Promise<void> {
+    this.#prepare = prepare;
+    this.#link = link;
     try {
-      this.#use(await this.#connect());
-      await prepare?.();
-      this.#link = link;
-      await this.listen(link.channel, (message) => link.receive(message));
+      await this.#use(await this.#connect(), true);
+      await this.listen(link.channel, (message) => this.#isPrepared && link.receive(message));
     } catch (error) {
       link.close();
       this.close();
       throw explain(error, this.prefix);
     }
     this.#stopClock = startClock();
-    this.#beat = setInterval(() => {
-      // It sends nothing else, and so would never notice that the server has vanished.
-      this.#connections?.listener.ping().catch(this.fail);
-      onBeat?.();
-    }, BEAT_MS).unref();
+    this.#beat = setInterval(() => onBeat?.(), BEAT_MS).unref();
+  }
+
+  /** Ends it for good, and reports why. */
+  abort(error: unknown): void {
+    this.#link?.close();
+    this.close();
+    this.#onError(error);
   }
 
   /** Subscribes to a channel that has a handler of its own. */
@@ -134,6 +142,7 @@ export class RedisBroker implements Broker {
   }
 
   publish(channel: string, message: Uint8Array, onUnheard?: () => void): void {
+    if (!this.#isPrepared) return;
     this.publishAndCount(channel, message)?.then(
       (count) => count === 0 && onUnheard?.(),
       this.fail,
@@ -169,7 +178,8 @@ export class RedisBroker implements Broker {
     clearInterval(this.#beat);
     this.#beat = this.#connections = undefined;
     this.#stopClock?.();
-    if (connections) disconnect(connections);
+    this.#isPrepared = false;
+    connections?.end();
   }
 
   #callListener(command: string, channels: readonly string[]): Promise<unknown> | undefined {
@@ -180,18 +190,18 @@ export class RedisBroker implements Broker {
     );
   }
 
-  #connect(): Promise<Connections> {
-    return connect(this.#client, this.prefix, (ended) => {
+  async #connect(): Promise<Connections> {
+    return Connections.open(await this.#finder.find(), (ended, cause) => {
       if (ended !== this.#connections) return;
       this.#connections = undefined;
-      disconnect(ended);
+      this.#isPrepared = false;
       if (!this.#beat) return;
       this.#redial();
-      this.#onError(new ArborcastError('UNREACHABLE', 'The connection to Redis was lost.'));
+      this.#onError(new ArborcastError('UNREACHABLE', cause));
     });
   }
 
-  #use(connections: Connections): void {
+  async #use(connections: Connections, isFirst: boolean): Promise<void> {
     this.#connections = connections;
     connections.listener.on(this.#commands.event, (channel: Buffer, message: Buffer) => {
       if (connections !== this.#connections) return;
@@ -200,14 +210,20 @@ export class RedisBroker implements Broker {
       else this.#link?.receive(message);
     });
     this.subscribe([...this.#channels], () => {});
+    await this.#prepare?.(isFirst);
+    if (connections === this.#connections) this.#isPrepared = true;
   }
 
   #redial(): void {
     const retry = async (): Promise<void> => {
       const connections = this.#beat && (await this.#connect().catch(this.fail));
       if (!connections) this.#redial();
-      else if (this.#beat) this.#use(connections);
-      else disconnect(connections);
+      else if (!this.#beat) connections.end();
+      else
+        await this.#use(connections, false).catch((error) => {
+          this.fail(error);
+          connections.end();
+        });
     };
     if (this.#beat) setTimeout(retry, RETRY_MS);
   }

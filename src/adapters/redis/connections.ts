@@ -1,93 +1,105 @@
-import type { Cluster, Redis } from 'ioredis';
-import { ArborcastError } from '../../errors.js';
-import { CLUSTER_REMEDY } from './errors.js';
+import type { Cluster, Redis, RedisOptions } from 'ioredis';
+import { listeningMs, startClock } from '../clock.js';
 
 export type RedisClient = Redis | Cluster;
 
-/** A connection that is silent for this long after a command is taken for dead. */
+const PROBE_MS = 250;
+/** A server that has said nothing for this long, while this process could listen, is taken for dead. */
 const SILENCE_MS = 3000;
-
-/** One connection to publish and one to listen, which end together. Neither queues, repeats or redials anything. */
-export interface Connections {
-  readonly commands: Redis;
-  readonly listener: Redis;
-}
 
 export function keyPrefixOf(client: RedisClient): string {
   const options = client.options as { keyPrefix?: string; redisOptions?: { keyPrefix?: string } };
   return options.keyPrefix || options.redisOptions?.keyPrefix || '';
 }
 
-/** Connects with a client's settings: to its server, or to the node of its cluster that has a key. */
-export async function connect(
-  client: RedisClient,
-  key: string,
-  onEnd: (connections: Connections) => void,
-): Promise<Connections> {
-  const server = client.isCluster ? await ownerOf(client as Cluster, key) : (client as Redis);
-  let failure: unknown;
-  const open = (): Redis =>
-    duplicate(server)
-      .on('error', (error) => {
-        failure ??= error;
-      })
-      .on('end', () => onEnd(connections));
-  const connections = { commands: open(), listener: open() };
-  try {
-    await Promise.all([connections.commands.connect(), connections.listener.connect()]);
-    // It would work only for as long as this node happens to have the world's slot.
-    if (!client.isCluster && (await isClusterNode(connections.commands)))
-      throw new ArborcastError(
-        'INVALID_OPTION',
-        `This Redis cannot be used as a single server. ${CLUSTER_REMEDY}`,
-      );
-  } catch (error) {
-    disconnect(connections);
-    // That error says only that the connection is closed.
-    throw failure ?? error;
-  }
-  return connections;
-}
-
-export function disconnect({ commands, listener }: Connections): void {
-  for (const connection of [commands, listener])
-    if (connection.status !== 'end') connection.disconnect();
-}
-
-/** False if the user may not ask. */
-async function isClusterNode(connection: Redis): Promise<boolean> {
-  return (await connection.info('cluster').catch(() => '')).includes('cluster_enabled:1');
-}
-
-function duplicate(server: Redis): Redis {
+/** A client with a server's settings, which is not yet connected and neither queues, repeats nor redials anything. */
+export function duplicate(server: Redis, options: RedisOptions = {}): Redis {
   return server.duplicate({
     lazyConnect: true,
     enableOfflineQueue: false,
     keyPrefix: '',
-    socketTimeout: SILENCE_MS,
     retryStrategy: () => null,
     sentinelRetryStrategy: () => null,
+    ...options,
   });
 }
 
-/** Every other node answers MOVED. */
-async function ownerOf(cluster: Cluster, key: string): Promise<Redis> {
-  if (cluster.status === 'wait') await cluster.connect();
-  else await new Promise((resolve) => cluster.refreshSlotsCache(resolve));
-  const answers = cluster.nodes('master').map(async (node) => {
-    const probe = duplicate(node).on('error', () => {});
+/** Rejects with the cause, where the client would say only that the connection is closed. */
+export async function connect(connection: Redis): Promise<void> {
+  let cause: unknown;
+  connection.on('error', (error) => {
+    cause ??= error;
+  });
+  await connection.connect().catch((error) => Promise.reject(cause ?? error));
+}
+
+export function disconnect(connection: Redis): void {
+  if (connection.status !== 'end') connection.disconnect();
+}
+
+/** The address of the primary that a server follows; undefined if it follows none, or the user may not ask. */
+export async function primaryOf(connection: Redis): Promise<RedisOptions | undefined> {
+  const info = await connection.info('replication').catch(() => '');
+  const [, host, port] = /^master_host:(.+)\r\nmaster_port:(\d+)/m.exec(info) ?? [];
+  return host === undefined ? undefined : { host, port: Number(port) };
+}
+
+/** One connection to publish and one to listen. They end together, also when their server falls silent or becomes a replica. */
+export class Connections {
+  readonly commands: Redis;
+  readonly listener: Redis;
+  #onEnd: ((connections: Connections, cause: string) => void) | undefined;
+  readonly #stopClock = startClock();
+  readonly #timer = setInterval(() => this.#probe(), PROBE_MS).unref();
+  /** By connection: since when its probe has gone unanswered, and how much it had read by then. */
+  readonly #awaited = new Map<Redis, { sinceMs: number; bytesRead: number }>();
+
+  private constructor(server: Redis) {
+    this.commands = duplicate(server).on('end', () => this.end());
+    this.listener = duplicate(server).on('end', () => this.end());
+  }
+
+  static async open(
+    server: Redis,
+    onEnd: (connections: Connections, cause: string) => void,
+  ): Promise<Connections> {
+    const connections = new Connections(server);
     try {
-      await probe.connect();
-      await probe.exists(key);
-      return node;
-    } finally {
-      if (probe.status !== 'end') probe.disconnect();
+      await Promise.all([connect(connections.commands), connect(connections.listener)]);
+    } catch (error) {
+      connections.end();
+      throw error;
     }
-  });
-  return Promise.any(answers).catch(({ errors }: AggregateError) => {
-    throw (
-      errors.find(({ message }) => !message.startsWith('MOVED')) ??
-      new Error('No node of the cluster answers.')
-    );
-  });
+    connections.#onEnd = onEnd;
+    return connections;
+  }
+
+  end(cause = 'The connection to Redis was lost.'): void {
+    const onEnd = this.#onEnd;
+    this.#onEnd = undefined;
+    clearInterval(this.#timer);
+    this.#stopClock();
+    for (const connection of [this.commands, this.listener]) disconnect(connection);
+    onEnd?.(this, cause);
+  }
+
+  /** The client's own timeout would also count a pause of this process. */
+  #probe(): void {
+    this.#ask(this.listener, () => this.listener.ping());
+    this.#ask(this.commands, async () => {
+      // A demoted primary keeps its clients, and what they publish no longer reaches the new one's.
+      if (await primaryOf(this.commands)) this.end('This Redis has become a replica.');
+    });
+  }
+
+  #ask(connection: Redis, question: () => Promise<unknown>): void {
+    const awaited = this.#awaited.get(connection);
+    const bytesRead = connection.stream?.bytesRead;
+    if (awaited && awaited.bytesRead === bytesRead) {
+      if (listeningMs() - awaited.sinceMs > SILENCE_MS) this.end('Redis has gone silent.');
+      return;
+    }
+    this.#awaited.set(connection, { sinceMs: listeningMs(), bytesRead });
+    if (connection.status === 'ready') question().catch(() => {});
+  }
 }

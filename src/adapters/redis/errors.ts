@@ -17,10 +17,11 @@ export function explain(cause: unknown, prefix: string): ArborcastError {
   if (code === undefined)
     return new ArborcastError('UNREACHABLE', `Redis cannot be reached: ${message}`, { cause });
   const remedies: Record<string, string> = {
-    NOPERM: `Allow this user +@pubsub +@connection +get +set +exists +info, and the keys and channels ${show(`${prefix}*`)}.`,
+    NOPERM: `Allow this user +@pubsub +@connection +get +set +exists +info, on a cluster +cluster|slots +cluster|info, and the keys and channels ${show(`${prefix}*`)}.`,
     MOVED: CLUSTER_REMEDY,
     OOM: 'Free some of its memory, or raise its maxmemory.',
     READONLY: 'It is a replica. Connect to the primary.',
+    CLUSTERDOWN: 'Bring back the nodes that have failed.',
     NOAUTH: 'Give the client a password.',
   };
   const isOfLogin = code === 'NOAUTH' || code === 'WRONGPASS';

@@ -21,9 +21,13 @@ export async function attachOrigin(
   const broker = new RedisBroker(redis, options, (error) => report(origin, error, 'Redis'));
   const spending = origin.world.saveBudget() && new Spending(origin.world, broker);
   const link = origin.useBroker(broker);
-  const prepare = async (): Promise<void> => {
-    await claimName(broker);
-    await spending?.load();
+  const prepare = async (isFirst: boolean): Promise<void> => {
+    // Another origin may have taken the name during an outage.
+    await claimName(broker).catch((error) => {
+      if (isFirst || error.code !== 'INVALID_ID') throw error;
+      broker.abort(error);
+    });
+    if (isFirst) await spending?.load();
   };
   await broker.open(link, { prepare });
   broker.onTick = () => spending?.note();

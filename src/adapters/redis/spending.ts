@@ -47,7 +47,7 @@ export class Spending {
 
   async save(): Promise<void> {
     const { connection } = this.#broker;
-    if (this.#lastTickAt === undefined || !connection) return;
+    if (this.#lastTickAt === undefined || !connection || !this.#broker.isPrepared) return;
     this.#savedAt = performance.now();
     const saved = this.#world.saveBudget() as SavedSpending;
     await connection.set(
