@@ -10,6 +10,7 @@ export type ErrorCode =
   | 'INVALID_FRAME'
   | 'INVALID_STATE'
   | 'MISSED_FRAME'
+  | 'LOST_INPUT'
   | 'UNREADABLE_FILE'
   | 'UNKNOWN_NODE'
   | 'UNREACHABLE'

@@ -45,10 +45,10 @@ export type {
 export type {
   Client,
   ClientEndpoint,
-  CloseReason,
   Endpoint,
 } from './replication/clients/connection.js';
 export type { EntityOptions, Visibility } from './replication/game/entity-options.js';
+export type { Explanation } from './replication/game/explain.js';
 export type { Vantage, Viewer, ViewerStats } from './replication/game/game-viewer.js';
 export { RouterQuota } from './router/quota.js';
 export { Router, type RouterLink, type RouterOptions } from './router/router.js';
@@ -68,11 +68,14 @@ export type { ByNode, Objective } from './trees/problem/options.js';
 export { checkTree, measureTree } from './trees/result/check.js';
 export type { Metrics, Unattainable, Violation } from './trees/result/measure.js';
 export type { Edge, Tree } from './trees/result/tree.js';
+export type { InputAck, InputNumbering } from './wire/input.js';
 export { MAX_MESSAGE_BYTES } from './wire/limits.js';
+export type { CloseReason, DisconnectReason } from './wire/reasons.js';
 export type { WorldStats } from './world/stats.js';
 export { View } from './world/view.js';
 export {
   type EventOptions,
+  type ExpiryOptions,
   type PlacedEventOptions,
   type Recipient,
   type ViewerOptions,

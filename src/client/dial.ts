@@ -5,11 +5,11 @@ import type { View } from '../world/view.js';
 interface ClientSocket {
   binaryType: string;
   readonly readyState: number;
-  send(bytes: Uint8Array<ArrayBuffer>): void;
+  send(data: Uint8Array<ArrayBuffer> | string): void;
   close(): void;
   addEventListener(type: 'message', listener: (event: { data: unknown }) => void): void;
   addEventListener(type: 'close', listener: (event: { code: number }) => void): void;
-  addEventListener(type: 'error', listener: () => void): void;
+  addEventListener(type: 'open' | 'error', listener: () => void): void;
 }
 
 type SocketClass = new (address: string) => ClientSocket;
@@ -17,16 +17,18 @@ type SocketClass = new (address: string) => ClientSocket;
 export interface DialOptions {
   /** Default: the global one. Node 20 has none, so pass that of the `ws` package there. */
   readonly WebSocket?: SocketClass | undefined;
-  /** Hears of each attempt that fails. Another follows regardless. */
+  /** Hears of each attempt that fails. Another follows regardless. If a socket was closed, the error has its `closeCode`. */
   readonly onError?: ((error: unknown) => void) | undefined;
   /** Hears that another client has connected as this viewer. That ends the session. */
   readonly onReplaced?: (() => void) | undefined;
+  /** Gets the inputs that the game may never have heard, and that are not sent again. Without it, `onError` hears a `LOST_INPUT`. */
+  readonly onInputLost?: ((inputs: Uint8Array[]) => void) | undefined;
 }
 
 export interface Session {
   /** Whether the view is being fed. */
   readonly isConnected: boolean;
-  /** Sends one input to the game. While there is no connection it sends nothing, and returns false. */
+  /** Sends one input to the game, and again after a move or a reconnect until it is acknowledged. While there is no connection it sends nothing, and returns false. */
   send(bytes: Uint8Array): boolean;
   close(): void;
 }
@@ -36,7 +38,13 @@ const BACKOFF_MS = { least: 100, factor: 1.15, most: 5000 } as const;
 /** A healthy server sends something every two seconds. */
 const SILENCE_MS = 5000;
 const OPEN = 1;
+/** Close codes. After either of the last two, the same input would only be refused again. */
+const BROKEN = 1006;
 const REPLACED = 4000;
+const TOO_LONG = 1009;
+const FLOOD = 4006;
+/** Beyond this many unacknowledged inputs, the oldest is given up. */
+const MAX_INPUTS = 10_000;
 
 /**
  * Feeds a view until it is closed. It asks `getTicket` where to connect, and again whenever it has lost its
@@ -78,6 +86,11 @@ class Dialer implements Session {
   /** Starts the next attempt: after the backoff, or when the last attempt or the feed has been silent for too long. */
   #timer: ReturnType<typeof setTimeout> | undefined;
   #hasHeard = false;
+  /** Tells this client's inputs from those of the viewer's other clients. */
+  readonly #sender = Math.floor(Math.random() * 1e14);
+  /** The inputs that have not been acknowledged, and the number of the first. */
+  readonly #inputs: Uint8Array<ArrayBuffer>[] = [];
+  #first = 0;
 
   constructor(
     view: View,
@@ -97,8 +110,11 @@ class Dialer implements Session {
   }
 
   send(bytes: Uint8Array): boolean {
-    if (this.isConnected) this.#current?.send(bytes as Uint8Array<ArrayBuffer>);
-    return this.isConnected;
+    if (!this.isConnected) return false;
+    const input = new Uint8Array(bytes);
+    this.#current?.send(input);
+    this.#giveUp(this.#inputs.push(input) - MAX_INPUTS);
+    return true;
   }
 
   close(): void {
@@ -107,6 +123,22 @@ class Dialer implements Session {
     this.#attempt++;
     clearTimeout(this.#timer);
     for (const socket of sockets) socket?.close();
+    this.#giveUp(MAX_INPUTS);
+  }
+
+  /** Takes the oldest inputs off the list. */
+  #take(count: number): Uint8Array[] {
+    const inputs = this.#inputs.splice(0, count);
+    this.#first += inputs.length;
+    return inputs;
+  }
+
+  #giveUp(count: number): void {
+    const inputs = this.#take(count);
+    const { onInputLost, onError } = this.#options;
+    if (inputs.length === 0) return;
+    if (onInputLost) onInputLost(inputs);
+    else onError?.(new ArborcastError('LOST_INPUT', `${inputs.length} inputs may be lost.`));
   }
 
   #setTimer(ms: number, call: () => void): void {
@@ -149,14 +181,15 @@ class Dialer implements Session {
     socket.binaryType = 'arraybuffer';
     socket.addEventListener('message', ({ data }) => this.#onMessage(socket, data));
     socket.addEventListener('close', ({ code }) => this.#onClose(socket, code));
-    // A close follows. Without a listener, Node would end the process.
-    socket.addEventListener('error', () => {});
+    // Some WebSockets, such as Node 22's, fire no close after an error.
+    socket.addEventListener('error', () => this.#onClose(socket, BROKEN));
+    socket.addEventListener('open', () => socket.send('arborcast'));
     this.#attempt++;
     this.#setNext(socket);
     this.#setTimer(SILENCE_MS, () => this.#fail('No frame has come.'));
   }
 
-  /** Bytes are a frame. Text is the ticket for a new home or, if it is empty, a sign of life. */
+  /** Bytes are a frame. Text is an acknowledgement, the ticket for a new home or, if it is empty, a sign of life. */
   #onMessage(socket: ClientSocket, data: unknown): void {
     // A paused viewer gets no first frame, so signs of life must do: one, or two if that ends a working feed.
     const isAlive =
@@ -165,7 +198,11 @@ class Dialer implements Session {
     if (socket !== this.#current && socket !== this.#next) return;
     this.#hasHeard = true;
     if (typeof data !== 'string') this.#receive(socket, data as ArrayBuffer);
-    else if (data !== '') this.#follow(data);
+    else if (data.startsWith('ack ')) {
+      const [, settled, lostBelow] = data.split(' ').map(Number);
+      this.#giveUp(lostBelow - this.#first);
+      this.#take(settled - this.#first);
+    } else if (data !== '') this.#follow(data);
   }
 
   #follow(ticket: string): void {
@@ -193,6 +230,8 @@ class Dialer implements Session {
     this.#current = socket;
     this.#next = undefined;
     older?.close();
+    socket.send(`arborcast ${this.#sender} ${this.#first} ${this.#first + this.#inputs.length}`);
+    for (const input of this.#inputs) socket.send(input);
     this.#watchFeed();
   }
 
@@ -208,16 +247,17 @@ class Dialer implements Session {
     });
   }
 
-  #onClose(socket: ClientSocket, code: number): void {
+  #onClose(socket: ClientSocket, closeCode: number): void {
     if (socket === this.#current) this.#current = undefined;
     else if (socket === this.#next) this.#next = undefined;
     else return;
-    if (this.#next) return;
-    if (code !== REPLACED) {
-      this.#fail(`The connection was closed with the code ${code}.`);
-      return;
+    if (!this.#next && closeCode === REPLACED) {
+      this.close();
+      this.#options.onReplaced?.();
+    } else if (!this.#next) {
+      const message = `The connection was closed with the code ${closeCode}.`;
+      this.#fail(Object.assign(new ArborcastError('UNREACHABLE', message), { closeCode }));
     }
-    this.close();
-    this.#options.onReplaced?.();
+    if (closeCode === FLOOD || closeCode === TOO_LONG) this.#giveUp(MAX_INPUTS);
   }
 }

@@ -52,6 +52,10 @@ export class ThinningScheduler<Item extends Publisher> {
     this.#isThinning = !tiers.isFull;
   }
 
+  get isThinning(): boolean {
+    return this.#isThinning;
+  }
+
   /** Paces that were created while nothing was thinned must be replaced. */
   setQuota(quota: Quota<Item>): void {
     this.#quota = quota;

@@ -17,24 +17,47 @@ export const EVERYWHERE = 'everywhere';
 /** 32 bits, of which a viewer's mask must share one. `null` admits every viewer. */
 export type Mask = number | null;
 
-export interface Audience {
-  /** Undefined if only the owner and the channels see it. */
-  readonly place: Place | typeof EVERYWHERE | undefined;
-  /** It limits who sees it by place and by channel, but not the owner. */
+/** The options of one entity or event that admit or exclude viewers wherever they are. */
+export interface Access {
+  /** It limits who sees it in any way but as its owner. */
   readonly mask: Mask;
   /** A viewer's id. */
   readonly owner: string | undefined;
   readonly channels: readonly string[];
 }
 
+/** The owners, the channels and the longest range in a family. They show no member to anyone, but set one rate for all members. */
+export interface Relatives {
+  readonly owners: readonly string[];
+  readonly channels: readonly string[];
+  readonly range: number;
+}
+
+export interface Audience extends Access {
+  /** Undefined if only the owner and the channels see it. */
+  readonly place: Place | typeof EVERYWHERE | undefined;
+  /** Those of an entity's parent, of that one's parent, and so on. Each decides for the viewers that the ones before leave open. */
+  readonly ancestors: readonly Access[];
+  /** Only where the members of its family would otherwise be thinned differently. */
+  readonly relatives: Relatives | undefined;
+}
+
 export const NO_CHANNELS: readonly string[] = Object.freeze([]);
+export const NO_ANCESTORS: readonly Access[] = [];
 
 export const NOBODY: Audience = {
   place: undefined,
   mask: null,
   owner: undefined,
   channels: NO_CHANNELS,
+  ancestors: NO_ANCESTORS,
+  relatives: undefined,
 };
+
+/** Whether some mask, its own or an ancestor's, may keep it from a subscriber of its topics. */
+export function hasMask({ mask, ancestors }: Audience): boolean {
+  return mask !== null || ancestors.some((access) => access.mask !== null);
+}
 
 export function admits(mask: Mask, viewerMask: number): boolean {
   return mask === null || (mask & viewerMask) !== 0;
@@ -49,11 +72,23 @@ export function isSameList(a: readonly unknown[], b: readonly unknown[]): boolea
   return a === b || (a.length === b.length && a.every((item, i) => item === b[i]));
 }
 
+export function isSameAccess(a: Access, b: Access): boolean {
+  return a.mask === b.mask && a.owner === b.owner && isSameList(a.channels, b.channels);
+}
+
 export function isSameAudience(a: Audience, b: Audience): boolean {
   return (
     isSamePlace(a.place, b.place) &&
-    a.mask === b.mask &&
-    a.owner === b.owner &&
-    isSameList(a.channels, b.channels)
+    isSameAccess(a, b) &&
+    a.ancestors.length === b.ancestors.length &&
+    a.ancestors.every((access, i) => isSameAccess(access, b.ancestors[i])) &&
+    isSameRelatives(a.relatives, b.relatives)
+  );
+}
+
+function isSameRelatives(a: Relatives | undefined, b: Relatives | undefined): boolean {
+  if (a === undefined || b === undefined) return a === b;
+  return (
+    a.range === b.range && isSameList(a.owners, b.owners) && isSameList(a.channels, b.channels)
   );
 }

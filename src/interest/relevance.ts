@@ -1,4 +1,4 @@
-import { type Audience, admits, EVERYWHERE, type Place } from './audience.js';
+import { type Access, type Audience, admits, EVERYWHERE, type Place } from './audience.js';
 import type { Tiling } from './tiling.js';
 import type { Topic } from './topics.js';
 
@@ -33,9 +33,13 @@ export class Relevance {
 
   /** The best of the ways in which a viewer belongs to an audience. */
   tierOf(sight: Sight, audience: Audience): number {
-    if (audience.owner !== undefined && audience.owner === sight.viewer) return 0;
-    if (!admits(audience.mask, sight.mask)) return Infinity;
-    return isInChannel(sight, audience) ? 0 : this.tierBetween(sight.place, audience.place);
+    const admission = admissionTo(audience, sight);
+    if (admission !== undefined) return admission ? 0 : Infinity;
+    const { place, relatives } = audience;
+    const tier = this.tierBetween(sight.place, place);
+    if (relatives === undefined || tier === Infinity) return tier;
+    if (relatives.owners.includes(sight.viewer) || isInChannel(sight, relatives.channels)) return 0;
+    return this.tierBetween(sight.place, { ...(place as Place), range: relatives.range });
   }
 
   /** The tier in which a viewer subscribes to a topic that can have members. */
@@ -59,18 +63,38 @@ export class Relevance {
 
 /** Whether a viewer would belong to an audience if it stood near enough. */
 export function isPermitted(sight: Sight, audience: Audience): boolean {
-  if (audience.owner === sight.viewer) return true;
+  return admissionTo(audience, sight) ?? isInSpace(sight, audience);
+}
+
+/** The same for every viewer with this one's mask and space, whatever its id and its channels. */
+export function isPublic(sight: Sight, audience: Audience): boolean {
+  const admitsViewer = ({ mask }: Access): boolean => admits(mask, sight.mask);
   return (
-    admits(audience.mask, sight.mask) &&
-    (isInSpace(sight, audience) || isInChannel(sight, audience))
+    admitsViewer(audience) && audience.ancestors.every(admitsViewer) && isInSpace(sight, audience)
   );
 }
 
-export function isInSpace(sight: Sight, { place }: Audience): boolean {
+/** Whether these options admit a viewer wherever it is, or exclude it. Undefined if they leave that open. */
+export function admissionBy({ owner, mask, channels }: Access, sight: Sight): boolean | undefined {
+  if (owner !== undefined && owner === sight.viewer) return true;
+  if (!admits(mask, sight.mask)) return false;
+  return isInChannel(sight, channels) || undefined;
+}
+
+/** The same by an audience's own options, and then by its ancestors'. Undefined leaves it to the viewer's place. */
+function admissionTo(audience: Audience, sight: Sight): boolean | undefined {
+  const { ancestors } = audience;
+  let admission = admissionBy(audience, sight);
+  for (let i = 0; admission === undefined && i < ancestors.length; i++)
+    admission = admissionBy(ancestors[i], sight);
+  return admission;
+}
+
+function isInSpace(sight: Sight, { place }: Audience): boolean {
   return place === EVERYWHERE || (!!place && place.space === sight.place?.space);
 }
 
-function isInChannel(sight: Sight, { channels }: Audience): boolean {
+function isInChannel(sight: Sight, channels: readonly string[]): boolean {
   for (let i = 0; i < channels.length; i++) if (sight.channels.has(channels[i])) return true;
   return false;
 }

@@ -1,4 +1,4 @@
-import { type Audience, EVERYWHERE, type Place, type Space } from './audience.js';
+import { type Access, type Audience, EVERYWHERE, type Place, type Space } from './audience.js';
 import { PlaceIndex } from './place-index.js';
 import type { Tiling } from './tiling.js';
 
@@ -99,12 +99,19 @@ export class Topics<Member> {
     return this.#named.space.get(space);
   }
 
-  /** The topics through which an audience is reached: that of its place first, and its owner's last. */
-  of({ place, owner, channels }: Audience): Topic<Member>[] {
+  /** The topics through which an audience is reached, each once. That of its place is first. */
+  of(audience: Audience): Topic<Member>[] {
+    const { place, ancestors, relatives } = audience;
     const topics = place ? [place === EVERYWHERE ? this.global : this.tile(place)] : [];
-    for (const channel of channels) topics.push(this.named('channel', channel));
-    if (owner !== undefined) topics.push(this.named('viewer', owner));
-    return topics;
+    this.#addPrivate(topics, audience);
+    if (ancestors.length === 0 && relatives === undefined) return topics;
+    for (const access of ancestors) this.#addPrivate(topics, access);
+    if (relatives) {
+      topics.push(this.tile({ ...(place as Place), range: relatives.range }));
+      for (const channel of relatives.channels) topics.push(this.named('channel', channel));
+      for (const owner of relatives.owners) topics.push(this.named('viewer', owner));
+    }
+    return [...new Set(topics)];
   }
 
   /** To be called when a topic has lost a member or a holder, or has carried an event. */
@@ -122,6 +129,11 @@ export class Topics<Member> {
       this.#idle.delete(topic);
       if (topic.members.size + topic.holders === 0) this.#close(topic);
     }
+  }
+
+  #addPrivate(topics: Topic<Member>[], { owner, channels }: Access): void {
+    for (const channel of channels) topics.push(this.named('channel', channel));
+    if (owner !== undefined) topics.push(this.named('viewer', owner));
   }
 
   #open(kind: TopicKind, place: Place | undefined, name: string | undefined): Topic<Member> {

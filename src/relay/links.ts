@@ -1,11 +1,9 @@
 import { ArborcastError, show } from '../errors.js';
 import { encodeName, type NodeId, toId } from '../ids.js';
-import {
-  type CloseReason,
-  type Endpoint,
-  notifyClosed,
-} from '../replication/clients/connection.js';
+import { type Endpoint, notifyClosed } from '../replication/clients/connection.js';
+import { Replacements } from '../replication/clients/replacements.js';
 import { MAX_RELAY_NAME_LENGTH } from '../wire/limits.js';
+import type { CloseReason } from '../wire/reasons.js';
 import type { RelayLink } from './transport.js';
 
 /** With `survivesFaults`, garbage and a `send` that throws are reported, but do not close the link. */
@@ -35,6 +33,7 @@ export function relayName(id: NodeId): string {
 export class Links<Message> {
   readonly #owner: LinkOwner<Message>;
   readonly #endpoints = new Map<string, Peer>();
+  readonly #replacements = new Replacements();
 
   constructor(owner: LinkOwner<Message>) {
     this.#owner = owner;
@@ -57,7 +56,7 @@ export class Links<Message> {
     const older = this.#endpoints.get(id);
     this.#endpoints.set(id, endpoint);
     onOpen();
-    if (older) this.#notifyClosed(id, older, 'replaced');
+    if (older) this.#replacements.tell(() => this.#notifyClosed(id, older, 'replaced'));
     return {
       receive: (data) => {
         if (this.#endpoints.get(id) !== endpoint) return;
@@ -72,6 +71,11 @@ export class Links<Message> {
       },
       close: () => void this.#remove(id, endpoint),
     };
+  }
+
+  /** To be called in each tick. Returns the calls that tell replaced links what could not be told at once. */
+  takeNotices(): (() => void)[] {
+    return this.#replacements.takePostponed();
   }
 
   /** Without a link the message is dropped; the origin notices, and sends a keyframe. */

@@ -4,7 +4,7 @@ import { ThinningScheduler } from '../filter/scheduler.js';
 import { BudgetMeter } from './budget-meter.js';
 import { GameEntities, type GameEntity } from './game/game-entities.js';
 import { GameEvents } from './game/game-events.js';
-import { GameViewers, type InputListener } from './game/game-viewers.js';
+import { type ClientListener, GameViewers } from './game/game-viewers.js';
 import { Replicator, type Sender } from './replicator.js';
 import type { Settings } from './settings.js';
 import { EntityStore } from './store/entity-store.js';
@@ -24,7 +24,7 @@ export class Pipeline {
   readonly #scheduler: ThinningScheduler<GameEntity>;
   #meter: BudgetMeter | undefined;
 
-  constructor(settings: Settings, inputListener: InputListener) {
+  constructor(settings: Settings, clientListener: ClientListener) {
     const store = new EntityStore(settings);
     this.#store = store;
     this.replicator = new Replicator(settings, store.topics, drawEpoch());
@@ -33,8 +33,14 @@ export class Pipeline {
     this.entities = new GameEntities(settings, store, this.#scheduler, (id, lastAudience) =>
       this.events.endSource(id, lastAudience),
     );
-    this.viewers = new GameViewers(store, this.replicator, inputListener);
-    this.events = new GameEvents(settings.tiling, store, this.entities.byId, this.viewers.byId);
+    this.viewers = new GameViewers(store, this.replicator, clientListener);
+    this.events = new GameEvents(
+      settings.tiling,
+      store,
+      this.#scheduler,
+      this.entities.byId,
+      this.viewers.byId,
+    );
   }
 
   /** From now on, all that is sent keeps to a filter's quota. */
@@ -47,7 +53,7 @@ export class Pipeline {
   /** Runs one tick. Returns the calls that tell the game what has happened in it. */
   tick(nowMs: number): (() => void)[] {
     this.entities.commit();
-    this.events.commit();
+    this.events.commit(nowMs);
     const notices = this.viewers.commit(this.entities.byId);
 
     this.#meter?.beginTick(this.#store.events);

@@ -3,6 +3,7 @@ import { Subscriptions } from '../interest/subscriptions.js';
 import type { Topics } from '../interest/topics.js';
 import { type Interest, Viewpoints } from '../interest/viewpoints.js';
 import type { Moment } from '../wire/frames.js';
+import type { CloseReason } from '../wire/reasons.js';
 import type { Traffic } from '../wire/status.js';
 import type { ViewerSession } from './clients/viewer-session.js';
 import { EncodedUpdates } from './frames/encoded-updates.js';
@@ -74,6 +75,18 @@ export class Replicator implements Sender {
     this.subscriptions.replace(session.interest, undefined);
   }
 
+  /** Ends the connection of a session that is removed in `tick`. Returns the call that sends its last events and tells the game. */
+  dismiss(session: ViewerSession, tick: number, reason: CloseReason): () => void {
+    const { connection, lastEvents } = session;
+    if (!connection) return () => {};
+    const now = { tick, timeMs: this.#now.timeMs };
+    const isOwed = lastEvents.length > 0 && connection.isOpen && !connection.isSuperseded;
+    return connection.end(
+      reason,
+      isOwed ? this.#framer.lastFrameFor(session, connection, now, lastEvents) : undefined,
+    );
+  }
+
   /** Each session needs a sight before its first tick is encoded. */
   setSight(session: ViewerSession, sight: Sight): void {
     const interest = this.#viewpoints.interestOf(sight, session.interest);
@@ -108,7 +121,7 @@ export class Replicator implements Sender {
       )
         continue;
       const isSlowed =
-        slowed.length > 0 && connection !== undefined && session.followed?.isSlowedIn(tick);
+        slowed.length > 0 && connection !== undefined && session.followed?.isFamilySlowedIn(tick);
       const group = this.#groups.of(
         interest,
         before,
@@ -153,8 +166,7 @@ export class Replicator implements Sender {
     for (const session of this.sessions.values()) {
       if (session.backlog.isEmpty) continue;
       this.#hasBacklog = true;
-      if (!session.trimBacklog(this.#now.tick, this.#elapsedMs, this.settings.maxQueuedBytes))
-        continue;
+      if (!session.trimBacklog(this.#now, this.#elapsedMs, this.settings.maxQueuedBytes)) continue;
       if (session.onOverflow) notices.push(session.onOverflow);
       // A viewer that the game has paused is not to blame, and would only come back to the same.
       else if (session.connection && !session.isPaused)

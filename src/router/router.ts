@@ -3,10 +3,11 @@ import { drawEpoch } from '../epoch.js';
 import { ArborcastError, type ErrorCode, show } from '../errors.js';
 import type { NodeId } from '../ids.js';
 import { callAll } from '../listeners.js';
-import type { CloseReason, Endpoint } from '../replication/clients/connection.js';
+import type { Endpoint } from '../replication/clients/connection.js';
 import type { GroupRoute, Routes } from '../routes.js';
 import { MAX_PAYLOAD_BYTES } from '../wire/limits.js';
 import { Reader } from '../wire/reader.js';
+import type { CloseReason } from '../wire/reasons.js';
 import { GRACE_MS, type Host, Membership, SILENT_MS } from './membership.js';
 import {
   BACKLOG_BYTES,

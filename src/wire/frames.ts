@@ -1,6 +1,6 @@
 // Frames, which carry a tick to one client. docs/wire-format.md specifies them.
 import { type Delta, readDelta, type VersionedBytes, writeDelta } from './deltas.js';
-import { WIRE_VERSION } from './limits.js';
+import { FRAME_VERSION } from './limits.js';
 import { Reader } from './reader.js';
 import type { Writer } from './writer.js';
 
@@ -59,7 +59,7 @@ export function writeSnapshotHeader(
   history: EventHistory,
   isPartial: boolean,
 ): void {
-  writer.varint(WIRE_VERSION);
+  writer.varint(FRAME_VERSION);
   writer.varint(now.tick);
   writer.float64(now.timeMs);
   writer.varint(Number(isPartial));
@@ -161,7 +161,7 @@ function readHeader(
       isSnapshotComplete: false,
     };
   }
-  reader.checkVersion(first);
+  reader.checkVersion(first, FRAME_VERSION);
   return {
     follows: true,
     tick: reader.varint(),

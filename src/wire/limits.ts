@@ -1,5 +1,6 @@
-/** Of frames and of relay messages. docs/wire-format.md specifies both. */
-export const WIRE_VERSION = 2;
+/** Of frames, and of the messages between an origin and its relays. docs/wire-format.md specifies both. */
+export const FRAME_VERSION = 2;
+export const MESSAGE_VERSION = 3;
 
 /** For a state, for an event, and for an id in UTF-8. */
 export const MAX_PAYLOAD_BYTES = 65_535;

@@ -1,6 +1,6 @@
 // The messages that travel away from the origin: packets of records with their paths, and each relay's
 // manifest. docs/wire-format.md specifies them.
-import { MAX_MESSAGE_BYTES, MAX_RELAY_NAME_LENGTH, MAX_RELAYS, WIRE_VERSION } from './limits.js';
+import { MAX_MESSAGE_BYTES, MAX_RELAY_NAME_LENGTH, MAX_RELAYS, MESSAGE_VERSION } from './limits.js';
 import { Reader } from './reader.js';
 import type { RelayRecord } from './record-types.js';
 import { readRecords } from './records.js';
@@ -118,7 +118,7 @@ export class MessageWriter {
     const writer = this.#writer;
     if (writer.length + size + MAX_PATH_BYTES > MAX_MESSAGE_BYTES) this.finish();
     if (writer.length === 0) {
-      writer.varint(WIRE_VERSION);
+      writer.varint(MESSAGE_VERSION);
       writer.varint(this.#header.epoch);
       writer.varint(this.#header.tick);
     }
@@ -173,7 +173,7 @@ export function openMessage(data: Uint8Array | ArrayBuffer): Reader {
   if (given.bytes.length > MAX_MESSAGE_BYTES)
     throw given.error(`it has ${given.bytes.length} bytes, and the limit is ${MAX_MESSAGE_BYTES}`);
   const reader = new Reader(given.bytes.slice(), 'message');
-  reader.checkVersion(reader.varint());
+  reader.checkVersion(reader.varint(), MESSAGE_VERSION);
   return reader;
 }
 

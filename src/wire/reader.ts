@@ -1,5 +1,4 @@
 import { ArborcastError, show } from '../errors.js';
-import { WIRE_VERSION } from './limits.js';
 
 const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
 
@@ -73,10 +72,10 @@ export class Reader {
   }
 
   /** Refuses a version other than this release's. */
-  checkVersion(version: number): void {
-    if (version === WIRE_VERSION) return;
+  checkVersion(version: number, own: number): void {
+    if (version === own) return;
     throw this.error(
-      `it has version ${version} of the wire format, and this end has version ${WIRE_VERSION}. Run the same release of arborcast at both ends`,
+      `it has version ${version} of the wire format, and this end has version ${own}. Run the same release of arborcast at both ends`,
     );
   }
 

@@ -1,6 +1,8 @@
 // What an origin tells a relay, as plain data. records.ts turns it into bytes and back.
 import type { Audience, Place } from '../interest/audience.js';
 import type { Delta } from './deltas.js';
+import type { InputAck } from './input.js';
+import type { DisconnectReason } from './reasons.js';
 
 /** The farthest tier that had an entity's present state before this tick, and after it; −1 for none. */
 export interface SentTiers {
@@ -26,6 +28,9 @@ export interface EntityPut extends SentTiers {
   readonly audience: Audience;
   readonly cell: number;
   readonly priority: number;
+  /** The handle of its family's root, or 0 if it has no family; and how many ancestors it has. */
+  readonly rootHandle: number;
+  readonly depth: number;
   /** Whether this is its last tick. */
   readonly isRemoved: boolean;
 }
@@ -41,6 +46,8 @@ export interface GameEvent {
   readonly audienceBefore: Audience | undefined;
   /** The handle of the entity that it comes from; 0 for none. */
   readonly source: number;
+  /** From this time on, as given to `flush`, it is dropped if it has had to wait. Infinite for never. */
+  readonly expiryMs: number;
 }
 
 /** Lets one connection at a relay be served as a viewer. */
@@ -55,6 +62,13 @@ export interface Grant {
   readonly sentThrough: number;
 }
 
+/** Ends a connection's grant, or refuses it one. */
+export interface Revocation {
+  readonly viewer: string;
+  readonly connectionId: number;
+  readonly reason: DisconnectReason;
+}
+
 /** Where a granted viewer looks from, and what it may see. */
 export interface ViewerState {
   readonly viewer: string;
@@ -63,6 +77,8 @@ export interface ViewerState {
   /** Undefined if they are as before. */
   readonly channels: readonly string[] | undefined;
   readonly isPaused: boolean;
+  /** Whether its client has connected to another home. */
+  readonly isSuperseded: boolean;
   /** Infinite for no cap. */
   readonly bytesPerSecond: number;
   /** The handle of the entity that it follows, or 0; and else, where within its tile it stands. */
@@ -94,9 +110,13 @@ export type RelayRecord =
   | { kind: 'event' | 'past event'; event: GameEvent }
   | ({ kind: 'grant' } & Grant)
   | ({ kind: 'viewer' } & ViewerState)
-  | { kind: 'revoke'; viewer: string; connectionId: number }
+  | ({ kind: 'revoke' } & Revocation)
+  /** For a viewer that is removed, and whose grant the next `revoke` ends. */
+  | { kind: 'last event'; bytes: Uint8Array }
+  | ({ kind: 'ack'; grantId: number } & InputAck)
   /** For the viewer of the last grant: indices among this tick's past events. */
   | { kind: 'replay'; indices: number[] }
   /** A channel of the broker. */
   | { kind: 'subscription'; channel: string; isWanted: boolean }
-  | { kind: 'settings'; json: string };
+  /** The world's options, and how long the relay may keep its clients while it gets no ticks. */
+  | { kind: 'settings'; json: string; maxUnfedMs: number };

@@ -11,7 +11,9 @@ import {
   writeOptionalNumber,
   writePlace,
 } from './fields.js';
+import type { InputAck } from './input.js';
 import { Reader } from './reader.js';
+import { type CloseReason, REASONS, readReason } from './reasons.js';
 import type {
   EntityPut,
   GameEvent,
@@ -30,11 +32,13 @@ const [DELTA, STATE, DETAILED, OTHER] = [0, 1, 2, 3];
 const [DETAILED_UPDATE, PUT] = [0, 1];
 /** The flags of a detailed update. */
 const [IS_WHOLE, HAS_CELL, HAS_PRIORITY] = [1, 2, 4];
+/** The flags of an event. */
+const [HAS_BEFORE, EXPIRES] = [1, 2];
 /** The subjects of the other records. */
 const [GONE, EVENT, GRANT, VIEWER, REVOKE, PAST_EVENT, REPLAY, SUBSCRIPTION, SETTINGS] = [
   0, 1, 2, 3, 4, 5, 6, 7, 8,
 ];
-const [INPUT_STATE, REDIRECT, PEERS] = [9, 10, 11];
+const [INPUT_STATE, REDIRECT, PEERS, LAST_EVENT, ACK] = [9, 10, 11, 12, 13];
 
 /** A run of records is cut once it is this long, so that it fits a packet even if the longest record ends it. */
 const CHUNK_BYTES = 1 << 17;
@@ -102,7 +106,11 @@ export class RecordWriter {
   put(entity: EntityPut): void {
     const writer = this.#open(2 * entity.handle + PUT, DETAILED);
     writer.varint(entity.sentTierBefore + 1);
-    writer.varint(entity.sentTier + 1);
+    writer.varint(2 * (entity.sentTier + 1) + Number(entity.rootHandle > 0));
+    if (entity.rootHandle > 0) {
+      writer.varint(entity.rootHandle);
+      writer.varint(entity.depth);
+    }
     writer.varint(2 * entity.cell + Number(entity.isRemoved));
     writeOptionalNumber(writer, entity.priority, 1);
     writer.sized(entity.idBytes);
@@ -137,6 +145,7 @@ export class RecordWriter {
     mask,
     channels,
     isPaused,
+    isSuperseded,
     bytesPerSecond,
     followed,
     cell,
@@ -145,16 +154,26 @@ export class RecordWriter {
     writer.text(viewer);
     writePlace(writer, place);
     writer.varint(mask >>> 0);
-    writer.varint(2 * cell + Number(isPaused));
+    writer.varint(4 * cell + 2 * Number(isSuperseded) + Number(isPaused));
     writer.varint(followed);
     writeOptionalNumber(writer, bytesPerSecond, Infinity);
     writer.varint(Number(channels !== undefined));
     if (channels) writer.texts(channels);
   }
 
-  revoke(viewer: string, connectionId: number): void {
+  revoke(viewer: string, connectionId: number, reason: CloseReason): void {
     this.#open(REVOKE, OTHER).text(viewer);
     this.#writer.varint(connectionId);
+    this.#writer.varint(REASONS.indexOf(reason));
+  }
+
+  lastEvent(bytes: Uint8Array): void {
+    this.#open(LAST_EVENT, OTHER).sized(bytes);
+  }
+
+  ack(grantId: number, { settled, lostBelow }: InputAck): void {
+    const writer = this.#open(ACK, OTHER);
+    for (const value of [grantId, settled, lostBelow]) writer.varint(value);
   }
 
   replay(indices: readonly number[]): void {
@@ -185,8 +204,9 @@ export class RecordWriter {
     for (const { id, address } of peers) for (const text of [id, address]) this.#writer.text(text);
   }
 
-  settings(json: string): void {
+  settings(json: string, maxUnfedMs: number): void {
     this.#open(SETTINGS, OTHER).text(json);
+    this.#writer.float64(maxUnfedMs);
   }
 
   #open(subject: number, kind: number): Writer {
@@ -202,11 +222,15 @@ export class RecordWriter {
     this.#chunkStart = length;
   }
 
-  #eventBody({ order, audiences, audienceBefore, source, bytes }: GameEvent): void {
+  #eventBody({ order, audiences, audienceBefore, source, expiryMs, bytes }: GameEvent): void {
     const writer = this.#writer;
     writer.varint(order);
     writer.varint(source);
-    writer.varint(2 * audiences.length + Number(audienceBefore !== undefined));
+    const expires = expiryMs < Infinity;
+    writer.varint(
+      4 * audiences.length + (expires ? EXPIRES : 0) + (audienceBefore ? HAS_BEFORE : 0),
+    );
+    if (expires) writer.float64(expiryMs);
     for (const audience of audiences) writeAudience(writer, audience);
     if (audienceBefore) writeAudience(writer, audienceBefore);
     writer.sized(bytes);
@@ -243,8 +267,8 @@ function readEntity(reader: Reader, subject: number, kind: number): RelayRecord 
     };
   }
   const head = reader.varint();
-  const sentTier = reader.varint() - 1;
   if (subject % 2 === DETAILED_UPDATE) {
+    const sentTier = reader.varint() - 1;
     const cell = head & HAS_CELL ? reader.varint() : undefined;
     const priority = head & HAS_PRIORITY ? readOptionalNumber(reader, 1) : undefined;
     const change = head & IS_WHOLE ? readPayload(reader) : readDelta(reader);
@@ -258,12 +282,17 @@ function readEntity(reader: Reader, subject: number, kind: number): RelayRecord 
       change,
     };
   }
+  const tiersAndFamily = reader.varint();
+  const [rootHandle, depth] =
+    tiersAndFamily % 2 === 1 ? [reader.varint(), reader.varint()] : [0, 0];
   const cellAndRemoval = reader.varint();
   return {
     kind: 'put',
     handle,
     sentTierBefore: head - 1,
-    sentTier,
+    sentTier: Math.floor(tiersAndFamily / 2) - 1,
+    rootHandle,
+    depth,
     cell: cellAndRemoval >>> 1,
     isRemoved: cellAndRemoval % 2 === 1,
     priority: readOptionalNumber(reader, 1),
@@ -294,7 +323,21 @@ function readOther(reader: Reader, subject: number, tick: number): RelayRecord {
     case VIEWER:
       return readViewer(reader);
     case REVOKE:
-      return { kind: 'revoke', viewer: reader.text(), connectionId: reader.varint() };
+      return {
+        kind: 'revoke',
+        viewer: reader.text(),
+        connectionId: reader.varint(),
+        reason: readReason(reader),
+      };
+    case LAST_EVENT:
+      return { kind: 'last event', bytes: readPayload(reader) };
+    case ACK:
+      return {
+        kind: 'ack',
+        grantId: reader.varint(),
+        settled: reader.varint(),
+        lostBelow: reader.varint(),
+      };
     case REPLAY:
       return { kind: 'replay', indices: reader.list(() => reader.varint()) };
     case SUBSCRIPTION:
@@ -314,7 +357,7 @@ function readOther(reader: Reader, subject: number, tick: number): RelayRecord {
         peers: reader.list(() => ({ id: reader.text(), address: reader.text() })),
       };
     case SETTINGS:
-      return { kind: 'settings', json: reader.text() };
+      return { kind: 'settings', json: reader.text(), maxUnfedMs: reader.float64() };
     default:
       throw reader.error('it holds a record of an unknown kind');
   }
@@ -324,10 +367,12 @@ function readEvent(reader: Reader, tick: number): GameEvent {
   const order = reader.varint();
   const source = reader.varint();
   const head = reader.varint();
+  const expiryMs = head & EXPIRES ? reader.float64() : Infinity;
   const audiences: Audience[] = [];
-  while (audiences.length < Math.floor(head / 2)) audiences.push(readAudience(reader));
-  const audienceBefore = head % 2 === 1 ? readAudience(reader) : undefined;
-  return { tick, order, bytes: readPayload(reader).slice(), audiences, audienceBefore, source };
+  while (audiences.length < Math.floor(head / 4)) audiences.push(readAudience(reader));
+  const audienceBefore = head & HAS_BEFORE ? readAudience(reader) : undefined;
+  const bytes = readPayload(reader).slice();
+  return { tick, order, bytes, audiences, audienceBefore, source, expiryMs };
 }
 
 function readViewer(reader: Reader): RelayRecord {
@@ -341,7 +386,8 @@ function readViewer(reader: Reader): RelayRecord {
     viewer,
     place,
     mask,
-    cell: cellAndPause >>> 1,
+    cell: cellAndPause >>> 2,
+    isSuperseded: (cellAndPause & 2) !== 0,
     isPaused: cellAndPause % 2 === 1,
     followed: reader.varint(),
     bytesPerSecond: readOptionalNumber(reader, Infinity),

@@ -1,8 +1,10 @@
 // Statuses, the only messages that travel towards the origin. docs/wire-format.md specifies them.
 import { readPayload } from './fields.js';
-import { MAX_MESSAGE_BYTES, WIRE_VERSION } from './limits.js';
+import type { InputItem } from './input.js';
+import { MAX_MESSAGE_BYTES, MESSAGE_VERSION } from './limits.js';
 import { openMessage } from './messages.js';
 import { Reader } from './reader.js';
+import { type DisconnectReason, REASONS, readReason } from './reasons.js';
 import { Writer } from './writer.js';
 
 /** What a process has sent. */
@@ -30,6 +32,7 @@ export interface ConnectionRelease {
   readonly connectionId: number;
   /** The tick of the last frame that it was sent. */
   readonly sentThrough: number;
+  readonly reason: DisconnectReason;
 }
 
 /** The totals of the connection with a grant. Its rate is 0 if its link sets none. */
@@ -39,12 +42,19 @@ export interface ConnectionReport {
   readonly stalls: number;
   readonly isStalled: boolean;
   readonly bytesPerSecond: number;
+  readonly roundTripMs: number | undefined;
 }
 
-/** One input of the connection with a grant; without bytes, the end of its input. */
+/** One item of the input of the connection with a grant; without one, the end of its input. */
 export interface RelayedInput {
   readonly grantId: number;
-  readonly bytes: Uint8Array | undefined;
+  readonly item: InputItem | undefined;
+}
+
+/** What a relay has forwarded to another since their link opened, overhead included. */
+export interface Forwarded {
+  readonly relay: string;
+  readonly bytes: number;
 }
 
 /** An open link to another relay. */
@@ -78,15 +88,18 @@ export interface Status {
   readonly requests: readonly ConnectionRequest[];
   readonly releases: readonly ConnectionRelease[];
   readonly reports: readonly ConnectionReport[];
+  readonly forwarded: readonly Forwarded[];
 }
 
 /** The inputs of one status must not be longer than this, each counting `INPUT_HEADER_BYTES` more. */
 export const MAX_INPUT_BATCH_BYTES = MAX_MESSAGE_BYTES / 4;
-export const INPUT_HEADER_BYTES = 10;
+export const INPUT_HEADER_BYTES = 28;
 
 const [IS_DRAINING, HAS_LINKS, HAS_INPUTS] = [1, 2, 4];
 /** An entry begins with the varint `4 * subject + kind`. */
-const [REQUEST, RELEASE, REPORT] = [0, 1, 2];
+const [REQUEST, RELEASE, REPORT, FORWARDED] = [0, 1, 2, 3];
+/** An item of input begins with the varint `4 * grant + kind`. */
+const [INPUT, INPUT_END, INPUT_NUMBERING] = [0, 1, 2];
 
 export function writeStatus(status: Status): Uint8Array {
   const { epoch, startId, heardTick, completedTick, subscribedTick, sent, links, inputs } = status;
@@ -95,7 +108,7 @@ export function writeStatus(status: Status): Uint8Array {
     for (const value of values) writer.varint(Math.round(value));
   };
   writeAll(
-    WIRE_VERSION,
+    MESSAGE_VERSION,
     epoch,
     startId,
     heardTick,
@@ -119,30 +132,39 @@ export function writeStatus(status: Status): Uint8Array {
     }
   }
   if (inputs.length > 0) writeAll(status.firstInput, inputs.length);
-  for (const { grantId, bytes } of inputs) {
-    writer.varint(2 * grantId + Number(bytes === undefined));
-    if (bytes) writer.sized(bytes);
+  for (const { grantId, item } of inputs) {
+    if (item instanceof Uint8Array) {
+      writer.varint(4 * grantId + INPUT);
+      writer.sized(item);
+    } else if (item)
+      writeAll(4 * grantId + INPUT_NUMBERING, item.sender, item.first, item.firstNew);
+    else writer.varint(4 * grantId + INPUT_END);
   }
 
   // What finds no room waits until the rest has been answered.
   const hasRoom = (): boolean => writer.length < MAX_MESSAGE_BYTES * 0.75;
-  for (const { grantId, bytes, stalls, isStalled, bytesPerSecond } of status.reports)
+  for (const { grantId, bytes, stalls, isStalled, bytesPerSecond, roundTripMs } of status.reports)
     if (hasRoom())
       writeAll(
         4 * grantId + REPORT,
         bytes,
         2 * stalls + Number(isStalled),
         Math.min(2 ** 40, bytesPerSecond),
+        Math.min(2 ** 40, (roundTripMs ?? -1) + 1),
       );
-  for (const { viewer, connectionId, sentThrough } of status.releases) {
+  for (const { viewer, connectionId, sentThrough, reason } of status.releases) {
     if (!hasRoom()) break;
-    writeAll(4 * connectionId + RELEASE, sentThrough);
+    writeAll(4 * connectionId + RELEASE, sentThrough, REASONS.indexOf(reason));
     writer.text(viewer);
   }
   for (const request of status.requests) {
     if (!hasRoom()) break;
     writeAll(4 * request.connectionId + REQUEST, request.epoch, request.removals);
     writer.text(request.viewer);
+  }
+  for (const { relay, bytes } of status.forwarded) {
+    writer.varint(4 * Math.round(bytes) + FORWARDED);
+    writer.text(relay);
   }
   return writer.finish();
 }
@@ -171,6 +193,7 @@ export function readStatus(data: Uint8Array | ArrayBuffer): Status {
   const requests: ConnectionRequest[] = [];
   const releases: ConnectionRelease[] = [];
   const reports: ConnectionReport[] = [];
+  const forwarded: Forwarded[] = [];
   while (!reader.isAtEnd) {
     const head = next();
     const subject = Math.floor(head / 4);
@@ -182,9 +205,14 @@ export function readStatus(data: Uint8Array | ArrayBuffer): Status {
         viewer: reader.text(),
       });
     else if (head % 4 === RELEASE)
-      releases.push({ connectionId: subject, sentThrough: next(), viewer: reader.text() });
+      releases.push({
+        connectionId: subject,
+        sentThrough: next(),
+        reason: readReason(reader),
+        viewer: reader.text(),
+      });
     else if (head % 4 === REPORT) reports.push(readReport(reader, subject));
-    else throw reader.error('it holds an entry of an unknown kind');
+    else forwarded.push({ bytes: subject, relay: reader.text() });
   }
   const isDraining = (flags & IS_DRAINING) !== 0;
   const ticks = { heardTick, completedTick, subscribedTick };
@@ -200,17 +228,20 @@ export function readStatus(data: Uint8Array | ArrayBuffer): Status {
     requests,
     releases,
     reports,
+    forwarded,
   };
 }
 
 function readReport(reader: Reader, grantId: number): ConnectionReport {
   const [bytes, stalls, bytesPerSecond] = [reader.varint(), reader.varint(), reader.varint()];
+  const roundTrip = reader.varint();
   return {
     grantId,
     bytes,
     stalls: Math.floor(stalls / 2),
     isStalled: stalls % 2 === 1,
     bytesPerSecond,
+    roundTripMs: roundTrip > 0 ? roundTrip - 1 : undefined,
   };
 }
 
@@ -221,10 +252,12 @@ function readPeer(reader: Reader): PeerLink {
 
 function readInput(reader: Reader): RelayedInput {
   const head = reader.varint();
-  return {
-    grantId: Math.floor(head / 2),
-    bytes: head % 2 === 1 ? undefined : readPayload(reader).slice(),
-  };
+  const grantId = Math.floor(head / 4);
+  if (head % 4 === INPUT) return { grantId, item: readPayload(reader).slice() };
+  if (head % 4 === INPUT_END) return { grantId, item: undefined };
+  if (head % 4 !== INPUT_NUMBERING) throw reader.error('it holds an input of an unknown kind');
+  const [sender, first, firstNew] = [reader.varint(), reader.varint(), reader.varint()];
+  return { grantId, item: { sender, first, firstNew } };
 }
 
 /** On a broker all relays share one channel, so each status says whose it is. */

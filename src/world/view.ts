@@ -10,10 +10,11 @@ export interface ViewEvents {
   lost: [];
   enter: [id: string, state: Uint8Array];
   update: [id: string, state: Uint8Array];
-  event: [bytes: Uint8Array];
+  /** With the tick in which it happened. That is before its frame's if it has had to wait. */
+  event: [bytes: Uint8Array, when: { readonly tick: number }];
   leave: [id: string];
-  /** After all else in each frame, with its tick and the time that the server gave to that `flush`. */
-  frame: [moment: Moment];
+  /** After all else in each frame, with its tick and the time that the server gave to that `flush`. After a restart of the server, both begin anew. */
+  frame: [moment: Moment & { readonly isRestart: boolean }];
 }
 
 interface KnownEntity {
@@ -31,7 +32,7 @@ export class View extends EventEmitter<ViewEvents> {
   #known = new Map<number, KnownEntity>();
   /** The entities from before the last snapshot that it has not named yet. They leave when it is complete. */
   #unconfirmed = new Set<string>();
-  /** The view has had its viewer's events up to this tick. After a move, the new home's frames may be from before it. */
+  /** The view has had its viewer's events up to this tick. On a slow link they lag behind the frames. */
   #eventsThrough = 0;
   /** Of the last frame. */
   #last: Moment = { tick: 0, timeMs: 0 };
@@ -67,21 +68,24 @@ export class View extends EventEmitter<ViewEvents> {
       );
     }
     this.#checkEntities(frame);
-    const { isLost, hadThrough } = this.#resume(frame);
-    const calls: Call[] = isLost ? [() => this.emit('lost')] : [];
+    const calls: Call[] = this.#resume(frame) ? [() => this.emit('lost')] : [];
     const leaving = this.#applyEntities(frame, calls);
-    for (const event of frame.events)
-      if (event.tick > hadThrough) calls.push(() => this.emit('event', event.bytes));
+    const hadThrough = this.#eventsThrough;
+    for (const { tick, bytes } of frame.events) {
+      if (tick <= hadThrough) continue;
+      this.#eventsThrough = tick;
+      calls.push(() => this.emit('event', bytes, { tick }));
+    }
     // What leaves stays in `entities` until the events, which may be about it, have been heard.
     calls.push(() => {
       for (const id of leaving) this.entities.delete(id);
     });
     for (const id of leaving) calls.push(() => this.emit('leave', id));
-    const { tick, timeMs } = frame;
-    calls.push(() => this.emit('frame', { tick, timeMs }));
+    const { tick, timeMs, history = this.#history } = frame;
+    const isRestart = history?.epoch !== (this.#history ?? history)?.epoch;
+    calls.push(() => this.emit('frame', { tick, timeMs, isRestart }));
     this.#last = { tick, timeMs };
-    this.#eventsThrough = Math.max(hadThrough, tick);
-    this.#history = frame.history ?? this.#history;
+    this.#history = history;
     callAll(calls);
   }
 
@@ -101,19 +105,19 @@ export class View extends EventEmitter<ViewEvents> {
     if (!fits) throw unreadable('frame', 'it does not fit the entities in view');
   }
 
-  /** Which of a frame's events have been heard before, and whether any are missing. */
-  #resume({ history, events }: Frame): { isLost: boolean; hadThrough: number } {
+  /** Takes in what a snapshot says of the events before it. Says whether any are missing. */
+  #resume({ history, events }: Frame): boolean {
+    if (!history) return false;
     const last = this.#history;
-    const tick = this.#eventsThrough;
-    if (!history) return { isLost: false, hadThrough: tick };
     const { epoch, firstTick, lostThrough, sentThrough } = history;
     if (epoch === last?.epoch && firstTick === last.firstTick)
-      return { isLost: lostThrough > tick, hadThrough: tick };
+      return lostThrough > Math.max(this.#eventsThrough, last.lostThrough);
 
     // This view is new to the viewer. What was sent to another is skipped, though it may never have arrived.
-    const hasGap = last !== undefined && (epoch !== last.epoch || firstTick !== tick + 1);
-    const skipsEvents = events[0]?.tick <= sentThrough;
-    return { isLost: hasGap || skipsEvents || lostThrough > 0, hadThrough: sentThrough };
+    this.#eventsThrough = sentThrough;
+    const hasGap =
+      last !== undefined && (epoch !== last.epoch || firstTick !== this.#last.tick + 1);
+    return hasGap || events[0]?.tick <= sentThrough || lostThrough > 0;
   }
 
   /** Applies the enters and updates, and returns the ids that leave. */

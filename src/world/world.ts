@@ -5,6 +5,7 @@ import type { BudgetOptions, FilterOptions } from '../filter/options.js';
 import type { SavedSpending, SavedSpendingV1 } from '../filter/saved-spending.js';
 import type { Shortfall } from '../filter/shortfall.js';
 import { ID, type NodeId, toId } from '../ids.js';
+import { NOBODY } from '../interest/audience.js';
 import { callAll, report } from '../listeners.js';
 import {
   checkOptions,
@@ -24,6 +25,8 @@ import {
   toViewerId,
   type Visibility,
 } from '../replication/game/entity-options.js';
+import { type Explanation, explain } from '../replication/game/explain.js';
+import type { Emitted } from '../replication/game/game-events.js';
 import {
   type GameViewer,
   VANTAGE_RULES,
@@ -33,6 +36,7 @@ import {
 import { Pipeline } from '../replication/pipeline.js';
 import { REPLICATION_RULES, type ReplicationOptions, Settings } from '../replication/settings.js';
 import { MAX_PAYLOAD_BYTES } from '../wire/limits.js';
+import type { DisconnectReason } from '../wire/reasons.js';
 import { statsOf, type WorldStats } from './stats.js';
 
 export interface WorldOptions extends ReplicationOptions {
@@ -52,7 +56,12 @@ export interface ViewerOptions extends Vantage {
   readonly onOverflow?: (() => void) | undefined;
 }
 
-export interface EventOptions {
+export interface ExpiryOptions {
+  /** An event that has had to wait is dropped once it is this old, which does not count as lost. Default: never. */
+  readonly ttlMs?: number | undefined;
+}
+
+export interface EventOptions extends ExpiryOptions {
   /** Only viewers whose mask shares a bit with this one get it. */
   readonly mask?: number | null | undefined;
 }
@@ -70,7 +79,11 @@ export type Recipient =
 export interface WorldEvents {
   /** A message from a viewer's client, directly or through a relay. Each viewer's come once and in order. */
   input: [viewer: string, bytes: Uint8Array];
-  /** A viewer's `send` or `onClose`, or a listener for its input, threw. Without a listener, this goes to the console. */
+  /** A viewer has a client, here or at a relay. It is told in the next flush, or before the client's first input. */
+  connect: [viewer: string];
+  /** It has none any more. A client that moves to another home, or is replaced, causes neither of the two. */
+  disconnect: [viewer: string, reason: DisconnectReason];
+  /** A viewer's `send` or `onClose`, or a listener for one of the above, threw. Without a listener, this goes to the console. */
   error: [error: unknown, viewer: string];
   /** The budget cannot be met. It is told again only after it could be for a while. Without a listener, this goes to the console. */
   shortfall: [shortfall: Shortfall];
@@ -89,7 +102,8 @@ const VIEWER_RULES: Rules<ViewerOptions> = {
   send: FUNCTION,
   onOverflow: FUNCTION,
 };
-const EVENT_RULES: Rules<EventOptions> = { mask: ENTITY_RULES.mask };
+const EXPIRY_RULES: Rules<ExpiryOptions> = { ttlMs: NOT_NEGATIVE };
+const EVENT_RULES: Rules<EventOptions> = { ...EXPIRY_RULES, mask: ENTITY_RULES.mask };
 const PLACED_EVENT_RULES: Rules<PlacedEventOptions> = { ...EVENT_RULES, space: ENTITY_RULES.space };
 
 /** A shortfall is over when it has not been seen for this long. */
@@ -112,8 +126,13 @@ export class World extends EventEmitter<WorldEvents> {
     const { budget, replayMs = 10_000, ...replication } = options;
     this.replayMs = replayMs;
     this.pipeline = new Pipeline(new Settings(replication), {
-      isListening: () => this.listenerCount('input') > 0,
-      onInput: (viewer, bytes) => this.#emitInput(viewer, bytes),
+      takesInput: () => this.listenerCount('input') > 0,
+      onInput: (viewer, bytes) => this.#guard(viewer, () => this.emit('input', viewer, bytes)),
+      watchesConnections: () =>
+        this.listenerCount('connect') + this.listenerCount('disconnect') > 0,
+      onConnect: (viewer) => this.#guard(viewer, () => this.emit('connect', viewer)),
+      onDisconnect: (viewer, reason) =>
+        this.#guard(viewer, () => this.emit('disconnect', viewer, reason)),
     });
     if (budget) this.setBudget(budget);
   }
@@ -135,9 +154,22 @@ export class World extends EventEmitter<WorldEvents> {
     return this.pipeline.viewers.byId.get(toId(id));
   }
 
-  /** Its connection ends with it, as `refused`. */
+  /** Its connection ends with it, as `refused`. What `emitTo` has for it in this tick is sent first. */
   removeViewer(id: NodeId): void {
-    this.pipeline.viewers.remove(toId(id));
+    const { viewers, events } = this.pipeline;
+    const viewer = viewers.byId.get(toId(id));
+    if (viewer) viewers.remove(viewer, events.addressedTo(viewer));
+  }
+
+  /** Whether a viewer sees an entity as of the last flush, and by which rule. A cap may keep it from the client for a while yet. */
+  explain(viewer: NodeId, entity: NodeId): Explanation {
+    const { viewers, entities, replicator } = this.pipeline;
+    const audience = entities.byId.get(toId(entity))?.audience;
+    return explain(
+      replicator.settings.relevance,
+      viewers.byId.get(toId(viewer))?.session.interest,
+      audience === NOBODY ? undefined : audience,
+    );
   }
 
   /** Serves a viewer that was added without `send`, in place of its last connection. The first frame is a snapshot. */
@@ -173,42 +205,35 @@ export class World extends EventEmitter<WorldEvents> {
 
   /** Sends an event to the viewers who see a position. It is never thinned. */
   emitAt(x: number, y: number, bytes: Uint8Array, options?: PlacedEventOptions): void {
-    checkPayload('The event', bytes);
     if (options !== undefined) checkOptions('emitAt', options, PLACED_EVENT_RULES);
-    this.pipeline.events.emitAt(
-      x,
-      y,
-      toSpace(options?.space ?? null),
-      bytes,
-      options?.mask ?? null,
-    );
+    const space = toSpace(options?.space ?? null);
+    this.pipeline.events.emitAt(x, y, space, toEvent(bytes, options), options?.mask ?? null);
   }
 
   /** Sends an event to viewers wherever they are. */
   emitGlobal(bytes: Uint8Array, options: EventOptions = {}): void {
-    checkPayload('The event', bytes);
     checkOptions('emitGlobal', options, EVENT_RULES);
-    this.pipeline.events.emitGlobal(bytes, options.mask ?? null);
+    this.pipeline.events.emitGlobal(toEvent(bytes, options), options.mask ?? null);
   }
 
-  /** Sends an event to exactly the viewers who have an entity in this tick. */
-  emitFrom(entity: NodeId, bytes: Uint8Array): void {
-    checkPayload('The event', bytes);
-    this.pipeline.events.emitFrom(toId(entity), bytes);
+  /** Sends an event to exactly the viewers who have an entity in this tick. Its latest state comes with it. */
+  emitFrom(entity: NodeId, bytes: Uint8Array, options?: ExpiryOptions): void {
+    if (options !== undefined) checkOptions('emitFrom', options, EXPIRY_RULES);
+    this.pipeline.events.emitFrom(toId(entity), toEvent(bytes, options));
   }
 
   /** Sends an event to one viewer, or to those members of a channel that its mask admits. */
   emitTo(target: Recipient, bytes: Uint8Array, options: EventOptions = {}): void {
-    checkPayload('The event', bytes);
     checkOptions('The target', target, { viewer: ID, channel: ID });
     const { viewer, channel } = target;
     if ((viewer === undefined) === (channel === undefined))
       throw new ArborcastError('INVALID_OPTION', 'emitTo takes either { viewer } or { channel }.');
     checkOptions('emitTo', options, EVENT_RULES);
+    const event = toEvent(bytes, options);
     const { mask = null } = options;
     if (viewer === undefined)
-      this.pipeline.events.emitToChannel(toChannels([channel], 'An event', 1), bytes, mask);
-    else if (mask === null) this.pipeline.events.emitToViewer(toViewerId(viewer) as string, bytes);
+      this.pipeline.events.emitToChannel(toChannels([channel], 'An event', 1), event, mask);
+    else if (mask === null) this.pipeline.events.emitToViewer(toViewerId(viewer) as string, event);
     else throw new ArborcastError('INVALID_OPTION', 'An event for one viewer takes no mask.');
   }
 
@@ -254,10 +279,10 @@ export class World extends EventEmitter<WorldEvents> {
     this.#savedSpending = saved;
   }
 
-  /** What a client sends must not be able to end the process. */
-  #emitInput(viewer: string, bytes: Uint8Array): void {
+  /** What a client does must not be able to end the process. */
+  #guard(viewer: string, tellListeners: () => void): void {
     try {
-      this.emit('input', viewer, bytes);
+      tellListeners();
     } catch (error) {
       report(this, error, viewer);
     }
@@ -274,6 +299,7 @@ export class World extends EventEmitter<WorldEvents> {
     const { id, connection } = viewer.session;
     if (this.viewer(id) !== viewer) return;
     const notifyClosed = connection?.end('overflow') ?? (() => {});
+    viewer.session.endReason = 'overflow';
     this.removeViewer(id);
     const message = `The viewer ${show(id)} was removed: too many events had queued up for it.`;
     callAll([
@@ -295,6 +321,11 @@ export class World extends EventEmitter<WorldEvents> {
       `arborcast: The budget cannot be met: it allows ${quota} bytes a second, and the least that can be sent is about ${least}. Raise it, or listen for 'shortfall'.`,
     );
   }
+}
+
+function toEvent(bytes: Uint8Array, options: ExpiryOptions | undefined): Emitted {
+  checkPayload('The event', bytes);
+  return { bytes: new Uint8Array(bytes), ttlMs: options?.ttlMs ?? Infinity };
 }
 
 function checkPayload(name: string, bytes: Uint8Array): void {

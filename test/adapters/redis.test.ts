@@ -1,16 +1,20 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { Cluster, Redis } from 'ioredis';
 import ioredis5 from 'ioredis-5';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { freePort, RedisServer } from '../../bench/redis-server.js';
 import { spawnRelay } from '../../examples/relays/spawn.js';
 import { attachOrigin, attachRelay } from '../../src/adapters/redis/index.js';
 import { Origin, Relay, World } from '../../src/index.js';
 import { describeRedis, isUnbroken, runGame, until } from '../support/live.js';
 import { startCluster } from '../support/redis-cluster.js';
+import { scratchFolder } from '../support/scratch.js';
 import { Witness } from '../support/virtual-net.js';
 
-async function startRedis() {
-  const server = await new RedisServer().start();
+async function startRedis(...flags) {
+  const server = await new RedisServer().start(...flags);
   const client = new Redis(server.url).on('error', () => {});
   onTestFinished(async () => {
     client.disconnect();
@@ -38,8 +42,11 @@ async function startRelay(client, { origin }, id, x, options) {
   );
   origin.addViewer(id, { at: { x, y: 0 }, pings: { [id]: 1 } });
   const witness = new Witness();
-  witness.client = relay.connect(id, { send: (frame) => witness.receive(frame) });
-  return witness;
+  const connection = relay.connect(id, {
+    send: (frame) => witness.receive(frame),
+    onClose: (reason) => witness.closed.push(reason),
+  });
+  return Object.assign(witness, { client: connection, relay });
 }
 
 const goesOn = async (game, witness) => {
@@ -219,7 +226,7 @@ describeRedis('on Redis', () => {
     await client.acl(
       'SETUSER',
       'game',
-      ...message.match(/\+@?\w+/g),
+      ...message.match(/\+@?[\w|]+/g),
       '~arborcast:*',
       '&arborcast:*',
     );
@@ -269,6 +276,128 @@ describeRedis('on Redis', () => {
       await until(() => expect(child.exitCode).toBe(0));
     },
   );
+
+  it('rejects with the cause if a cluster has failed, or refuses the user', async () => {
+    const { nodes } = await startCluster();
+    const causeFor = (redisOptions) => {
+      const address = { host: '127.0.0.1', port: nodes[0].options.port };
+      const client = new Cluster([address], { lazyConnect: true, redisOptions });
+      return startOrigin(client).catch(({ message }) => message);
+    };
+    for (const node of nodes)
+      for (const command of ['info', 'slots'])
+        await node.acl('SETUSER', command, 'on', '>pw', '~*', '&*', '+@all', `-cluster|${command}`);
+    expect(await causeFor({ username: 'info', password: 'wrong' })).toMatch(/WRONGPASS/);
+    for (const username of ['info', 'slots'])
+      expect(await causeFor({ username, password: 'pw' })).toMatch(`'cluster|${username}'`);
+
+    const slot = await nodes[0].cluster('KEYSLOT', 'another key');
+    for (const node of nodes) await node.cluster('DELSLOTS', slot);
+    expect(await causeFor({})).toMatch(/CLUSTERDOWN|state is fail/);
+  });
+
+  it('joins a cluster over TLS whose certificate has only a host name', async () => {
+    const folder = scratchFolder();
+    const [key, certificate] = ['key.pem', 'certificate.pem'].map((name) => join(folder, name));
+    const request = 'req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost'.split(' ');
+    execFileSync('openssl', [...request, '-keyout', key, '-out', certificate], { stdio: 'ignore' });
+    const port = await freePort();
+    const flags = {
+      'tls-port': port,
+      'tls-cert-file': certificate,
+      'tls-key-file': key,
+      'tls-ca-cert-file': certificate,
+      'tls-auth-clients': 'no',
+      'tls-cluster': 'yes',
+      'cluster-enabled': 'yes',
+      'cluster-port': await freePort(),
+      'cluster-announce-ip': '127.0.0.1',
+      'cluster-announce-port': port,
+      dir: folder,
+    };
+    const { client } = await startRedis(
+      ...Object.entries(flags).flatMap(([name, value]) => [`--${name}`, String(value)]),
+    );
+    await client.cluster('ADDSLOTSRANGE', 0, 16_383);
+    await until(async () => expect(await client.cluster('INFO')).toMatch(/cluster_state:ok/));
+    vi.stubEnv('NODE_EXTRA_CA_CERTS', certificate);
+    onTestFinished(() => vi.unstubAllEnvs());
+    const args = ['--origin', `rediss://localhost:${port}`, '--cluster'];
+    const { child } = await spawnRelay('b', args, 'a secret for one test');
+    onTestFinished(() => child.kill('SIGKILL'));
+    expect(await client.pubsub('SHARDCHANNELS')).toEqual(['{arborcast}:relay:b']);
+  });
+
+  it('follows a planned failover, although the demoted primary keeps its clients', async () => {
+    const old = await startRedis('--dir', scratchFolder(), '--repl-diskless-sync-delay', '0');
+    const next = await startRedis(
+      '--dir',
+      scratchFolder(),
+      '--replicaof',
+      '127.0.0.1',
+      String(old.server.port),
+    );
+    await until(async () => expect(await old.client.info('replication')).toMatch(/state=online/));
+    const game = await startOrigin(old.client);
+    const witness = await startRelay(old.client, game, 'a', 0);
+    await next.client.replicaof('NO', 'ONE');
+    await old.client.replicaof('127.0.0.1', next.server.port);
+    await goesOn(game, await startRelay(next.client, game, 'b', 0));
+    await goesOn(game, witness);
+    expect(game.errors.map(String)).toEqual([expect.stringMatching(/has become a replica/)]);
+  });
+
+  it('refuses an origin that comes back after another has taken its name', async () => {
+    const { client } = await startRedis();
+    await client.acl('SETUSER', 'first', 'on', '>pw', '~*', '&*', '+@all');
+    const user = client.duplicate({ username: 'first', password: 'pw', lazyConnect: true });
+    const first = await startOrigin(user);
+    await client.acl('SETUSER', 'first', 'off');
+    await client.client('KILL', 'USER', 'first');
+    const second = await startOrigin(client);
+    const witness = await startRelay(client, second, 'a', 0);
+    await client.acl('SETUSER', 'first', 'on');
+    await until(() => expect(first.errors.at(-1)).toMatchObject({ code: 'INVALID_ID' }));
+    await goesOn(second, witness);
+    expect([first.origin.stats().relays, second.errors]).toEqual([[], []]);
+  });
+
+  it('blames nobody for a pause of 3.5 s of its own, but does notice a server that is silent', async () => {
+    const { client } = await startRedis();
+    const game = await startOrigin(client);
+    const witness = await startRelay(client, game, 'a', 0);
+    game.origin.on('down', (relay) => game.errors.push(relay));
+    game.step();
+    await new Promise(setImmediate);
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 3500);
+    await goesOn(game, witness);
+    expect(game.errors).toEqual([]);
+    await client.client('PAUSE', 15_000);
+    await until(() => expect(game.errors.map(String).join()).toMatch(/gone silent/));
+  });
+
+  it('lets the clients of a relay go when another has taken its id', async () => {
+    const { client } = await startRedis();
+    const game = await startOrigin(client);
+    const witness = await startRelay(client, game, 'a', 0);
+    await goesOn(game, witness);
+    const twin = new Relay();
+    const attachment = await attachRelay(twin, 'a', client);
+    onTestFinished(() => attachment.close());
+    await until(() => expect(twin.stats().tick).toBeGreaterThan(0));
+    let nowMs = 0;
+    await until(() => {
+      nowMs += 10_000;
+      witness.relay.checkFeed(nowMs);
+      expect(witness.closed).toEqual(['unfed']);
+    });
+  });
+
+  it('asks for an ioredis that has sharded channels and a timeout', () => {
+    expect(JSON.parse(readFileSync('package.json')).peerDependencies.ioredis).toMatch(
+      /^\^5\.4\.1 /,
+    );
+  });
 
   it('says so if a plain client is given a node of a cluster', async () => {
     const { nodes } = await startCluster();

@@ -5,7 +5,8 @@ import { GRID, square, TICK_MS, zone } from '../../bench/games/mmo.js';
 import { SlowLink } from '../../bench/games/slow-link.js';
 import { median } from '../../bench/measure.js';
 import { attach } from '../../src/adapters/ws/index.js';
-import { HostedGame, ticksFrom } from '../support/hosts.js';
+import { View } from '../../src/index.js';
+import { AT_ZERO, HostedGame, ticksFrom } from '../support/hosts.js';
 
 beforeEach(() =>
   vi.useFakeTimers({
@@ -65,6 +66,34 @@ describe.each(['world', 'relay'])('at the %s', (home) => {
     expect([client.events, client.losses]).toEqual([ticksFrom(1, client.events.length), 0]);
     expect(client.events.length).toBeGreaterThan(result.emitted - 10);
   });
+
+  it.each([200, undefined])(
+    'keeps a quarter of 8 kB a second for entities, beside 7.2 kB of events that live for %s ms',
+    (ttlMs) => {
+      const host = new HostedGame(home);
+      const view = new View();
+      const count = { events: 0, updates: 0, losses: 0 };
+      view.on('event', () => count.events++).on('update', () => count.updates++);
+      view.on('lost', () => count.losses++);
+      const link = new SlowLink(8000, 80, (frame) => view.receive(frame));
+      onTestFinished(() => link.close());
+      host.addViewer('v', AT_ZERO);
+      attach(host.node(home), 'v', link);
+      const agesMs = [];
+      for (let tick = 1; tick <= 1200; tick++) {
+        const state = new Uint8Array(Uint32Array.of(tick, 7919 * tick, 104_729 * tick).buffer);
+        for (let id = 0; id < 100; id++) host.world.set(id, id / 10, 0, state);
+        for (let i = 0; i < 15; i++) host.world.emitAt(0, 0, new Uint8Array(24), { ttlMs });
+        host.run(1);
+        vi.advanceTimersByTime(TICK_MS);
+        for (const held of link.readyState === 1 ? view.entities.values() : [])
+          agesMs.push(TICK_MS * (tick - new Uint32Array(held.buffer)[0]));
+      }
+      expect(median(agesMs)).toBeLessThan(1500);
+      expect(count).toSatisfy(({ events, updates }) => events > 8000 && updates > 8000);
+      if (ttlMs) expect([count.losses, link.readyState]).toEqual([0, 1]);
+    },
+  );
 
   it('follows a link that turns slow, and gives the rate back when it recovers', () => {
     const client = start(home, square(), 1e7);

@@ -391,9 +391,9 @@ describe('messages', () => {
 
   it.each([
     ['a', 'origin', Uint8Array.of(9, 9), /version 9/],
-    ['origin', 'a', bytes('\x02garbage'), /cannot be read/],
+    ['origin', 'a', bytes('\x03garbage'), /cannot be read/],
     ['a', 'b', new Uint8Array(MAX_MESSAGE_BYTES + 1), /limit is 1048576/],
-    ['a', 'b', Uint8Array.of(2, 1, 99, 3), /takes "origin" for its origin/],
+    ['a', 'b', Uint8Array.of(3, 1, 99, 3), /takes "origin" for its origin/],
   ])('closes only the link from %s to %s on garbage', (from, to, garbage, message) => {
     const { net, clients } = chain();
     const wire = net.wire(from, to);
@@ -408,7 +408,7 @@ describe('messages', () => {
 
   it('charges nothing for a status of another epoch', () => {
     const { net, clients } = chain();
-    const status = [2, 255, 255, 255, 255, 15, 1, 0, 0, 0, 255, 255, 255, 127, 0, 0, 0];
+    const status = [3, 255, 255, 255, 255, 15, 1, 0, 0, 0, 255, 255, 255, 127, 0, 0, 0];
     net.wire('a', 'origin').ends.origin.receive(Uint8Array.from(status));
     net.play(40);
     for (const { events } of Object.values(clients)) expect(events).toEqual(ticksFrom(7, 46));
@@ -420,7 +420,7 @@ describe('messages', () => {
     ['start', [3]],
   ])('takes a %s of another epoch for a restart, and then finds back to its origin', (_, part) => {
     const { net, clients } = chain();
-    net.wire('origin', 'a').ends.a.receive(Uint8Array.of(2, 128, 128, 128, 128, 16, 1, ...part));
+    net.wire('origin', 'a').ends.a.receive(Uint8Array.of(3, 128, 128, 128, 128, 16, 1, ...part));
     net.play(20);
     net.connect('a', 'a', clients.a);
     net.play(20);
@@ -460,7 +460,7 @@ describe('messages', () => {
       const errors = [];
       const link = node.on('error', (error) => errors.push(error)).link(from, { send() {} });
       for (const _ of [1, 2]) node.connect('a', { send() {} });
-      const state = () => (node.world ?? node).stats();
+      const state = () => ({ ...(node.world ?? node).stats(), links: undefined });
       for (const [i, message] of messages.entries()) {
         const copy = message.slice();
         if (i === victim % messages.length)
@@ -496,7 +496,7 @@ describe('messages', () => {
     const message = net.sent.get('origin>a').at(-1);
     // The version, an epoch, tick 8; a packet for a and b with one update; the manifest with the time 350.
     expect(Buffer.from(message).toString('hex')).toMatch(
-      /^02(?:..){4}080000030001620103050108010000000000e07540010001$/,
+      /^03(?:..){4}080000030001620103050108010000000000e07540010001$/,
     );
     expect(readMessage(message).manifest.runs).toEqual([[0, 1]]);
   });

@@ -1,8 +1,11 @@
 // `arborcast relay` with `listen` and `dial`, the example, and the soak run.
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
+import { createServer, get as httpGet } from 'node:http';
+import { text } from 'node:stream/consumers';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { WebSocket } from 'ws';
+import { freePort } from '../../bench/redis-server.js';
 import { spawnRelay } from '../../examples/relays/spawn.js';
 import { listen } from '../../src/adapters/ws/index.js';
 import { Tickets } from '../../src/adapters/ws/tickets.js';
@@ -28,7 +31,9 @@ async function start(originOptions = { graceMs: 60_000 }) {
   game.world.on('input', (viewer, [byte]) => inputs.push(`${viewer} ${byte}`));
   const origin = new Origin(game.world, originOptions).on('error', () => {});
   const server = await listen(origin, { secret: SECRET });
-  const { child, url } = await spawnRelay('r', ['--origin', server.url], SECRET);
+  const metricsPort = await freePort();
+  const flags = ['--origin', server.url, '--metrics-port', String(metricsPort)];
+  const { child, url } = await spawnRelay('r', flags, SECRET);
   await until(() => expect(origin.stats().relays[0]?.isUp).toBe(true));
   for (const id of ['ann', 'bob']) origin.addViewer(id, { follow: 'e' });
   const witness = new Witness();
@@ -48,11 +53,12 @@ async function start(originOptions = { graceMs: 60_000 }) {
   };
   await goesOn();
   const get = (path) => fetch(url.replace('ws', 'http') + path);
-  return { origin, server, child, url, ann, goesOn, get };
+  const metrics = async () => (await fetch(`http://127.0.0.1:${metricsPort}/metrics`)).text();
+  return { origin, server, child, url, ann, goesOn, get, metrics };
 }
 
 it('listens on loopback, and refuses a ticket that is missing, expired, altered or for another', async () => {
-  const { server, url, goesOn, get } = await start();
+  const { server, url, goesOn, metrics } = await start();
   expect(url).toMatch(/^ws:\/\/127\.0\.0\.1:/);
   const claims = { to: 'r', role: 'client', id: 'bob' };
   const [body, signature] = new URL(server.ticket('bob')).searchParams.get('ticket').split('.');
@@ -68,10 +74,42 @@ it('listens on loopback, and refuses a ticket that is missing, expired, altered 
     expect(String(await once(new WebSocket(address), 'error'))).toMatch(/401/);
   await once(new WebSocket(`${url}/?ticket=${body}.${signature}`), 'message');
   await goesOn();
-  expect(await (await get('/metrics')).text()).toMatch(
-    /^arborcast_relay_refused_tickets_total 5$/m,
-  );
+  expect(await metrics()).toMatch(/^arborcast_relay_refused_tickets_total 5$/m);
+});
+
+it('shows its health to anyone, also to one who offers HTTP/2, and its metrics only on their own port', async () => {
+  const { url, get, metrics } = await start();
   await until(async () => expect((await get('/health')).status).toBe(200));
+  const headers = { connection: 'Upgrade, HTTP2-Settings', upgrade: 'h2c', 'http2-settings': '' };
+  const [response] = await once(
+    httpGet(`${url.replace('ws', 'http')}/health`, { headers }),
+    'response',
+  );
+  expect([response.statusCode, await text(response)]).toEqual([200, 'ok\n']);
+  expect((await get('/metrics')).status).toBe(404);
+  expect(await metrics()).toMatch(
+    /^arborcast_relay_link_received_bytes_total\{node="origin"\} [1-9]/m,
+  );
+});
+
+it('starts beside a Kubernetes service of its name, and does not blame the secret for a port with 401 in it', async () => {
+  const server = createServer();
+  let port = 24_010;
+  // Nothing must answer there, so a port is taken that this test could have had itself.
+  while (
+    await once(server.listen(port, '127.0.0.1'), 'listening').then(
+      () => false,
+      () => true,
+    )
+  )
+    port++;
+  await once(server.close(), 'close');
+  const flags = ['relay', '--id', 'r', '--origin', `ws://127.0.0.1:${port}`];
+  const env = { ...process.env, ARBORCAST_SECRET: SECRET, ARBORCAST_PORT: 'tcp://127.0.0.1:80' };
+  const child = execFile(process.execPath, ['dist/cli/main.js', ...flags], { env });
+  onTestFinished(() => child.kill('SIGKILL'));
+  const [message] = await once(child.stderr, 'data');
+  expect(message).toMatch(/ECONNREFUSED 127.0.0.1:2401\d\.\n$/);
 });
 
 it('closes only the socket that brings garbage or too much', async () => {
@@ -93,10 +131,14 @@ it('closes only the socket that brings garbage or too much', async () => {
   }
 });
 
-it('drains on SIGTERM, here to the origin itself, and then ends', async () => {
+it('drains on SIGTERM, also through a second one, here to the origin itself, and then ends', async () => {
   const { origin, child, goesOn } = await start();
+  const exit = once(child, 'exit');
+  const again = setInterval(() => origin.homeOf('ann') === 'r' && child.kill(), 1);
   child.kill();
-  expect((await once(child, 'exit'))[0]).toBe(0);
+  await until(() => expect(origin.stats().relays[0].isDraining).toBe(true));
+  clearInterval(again);
+  expect((await exit)[0]).toBe(0);
   expect(origin.homeOf('ann')).toBe('origin');
   await goesOn();
 });
@@ -186,7 +228,9 @@ describeRedis('the soak run', () => {
       ghosts: 0,
       wrongInputs: 0,
       inputsLostInRestart: 0,
-      faults: 9,
+      inputsLostInSilence: 0,
+      rewinds: 0,
+      faults: 12,
     });
     expect(Math.min(result.delivered, result.inputs)).toBeGreaterThan(10_000);
   });

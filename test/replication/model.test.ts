@@ -37,6 +37,7 @@ const RELAY_FAULTS = [
   step(1, 'kill', fc.constantFrom(...RELAYS)),
   step(1, 'startRelay', fc.constantFrom(...RELAYS)),
   step(1, 'travel', viewer, node),
+  step(1, 'drain', fc.constantFrom(...RELAYS)),
   step(1, 'idle', fc.integer({ min: 1, max: 12 })),
 ];
 const worlds = fc.constantFrom(
@@ -67,7 +68,9 @@ class Game {
       this.worldOptions,
       originOptions,
       relays,
-      () => delays[sent++ % delays.length],
+      // Each relay is farther from the rest than the one before.
+      (from, to) =>
+        delays[sent++ % delays.length] + 20 * Math.max(RELAYS.indexOf(from), RELAYS.indexOf(to)),
     );
     this.#begin();
     this.idle(12);
@@ -142,8 +145,8 @@ class Game {
 
   /** The old connection is left for a new player's to replace or, if none comes, for the library to end. */
   reuseId(id, vantage) {
-    this.net.world.removeViewer(id);
     this.naive.removeViewer(id);
+    this.net.world.removeViewer(id);
     this.#add(id, vantage);
     this.players.get(id).pages = [new CheckedClient()];
     this.players.get(id).waitsTicks = 2;
@@ -159,7 +162,12 @@ class Game {
     this.net.origin.assign(id, { [home]: 1 });
   }
 
-  reconnect(id) {
+  drain(relay) {
+    this.net.node(relay)?.drain();
+  }
+
+  /** With `keepsFeed`, the page reads its old connection until the new one has brought a frame, as `dial` does. */
+  reconnect(id, keepsFeed = false) {
     const { naive } = this;
     const player = this.players.get(id);
     const host = this.#hostOf(id);
@@ -172,9 +180,14 @@ class Game {
       const { sabotage, isHung } = connection;
       connection.sabotage = undefined;
       connection.hasFailed = sabotage === 'throw before';
+      if (page.next === connection && !connection.hasFailed) page.connection = connection;
       const tick = host.stats().tick ?? naive.tick;
       // A page reads only its latest connection, but no other may bring what is not for its viewer.
-      const isRead = page.connection === connection && !isHung && sabotage !== 'throw before';
+      const isRead =
+        page.connection === connection &&
+        !isHung &&
+        sabotage !== 'throw before' &&
+        !viewer.hasLastFrame;
       const isUnbroken = !player.wasDisturbed && !this.hasFaults && !player.wasCapped;
       const timely = player.wasCapped ? 'none' : this.timely;
       if (isRead) page.receive(frame, viewer, tick, { timely, isUnbroken });
@@ -186,12 +199,19 @@ class Game {
     };
     // Frames that reach no page before its first are skipped as another page's, and it is told so.
     player.mayLose ||= page.connection !== undefined && !page.hasHadFrame;
-    page.connection = player.connection = connection;
+    page.next = player.connection = connection;
+    if (!keepsFeed) page.connection = connection;
     connection.client = host.connect(id, { send, onClose });
   }
 
   #hostOf(id) {
-    return this.relays.length > 0 ? this.net.node(this.net.origin.assign(id)) : this.net.world;
+    if (this.relays.length === 0) return this.net.world;
+    const { origin } = this.net;
+    // Asking for a home would end a draining relay's feed at once, and leave no overlap to test.
+    const isDraining = origin
+      .stats()
+      .relays.some((r) => r.isDraining && r.id === origin.homeOf(id));
+    return this.net.node(isDraining ? origin.homeOf(id) : origin.assign(id));
   }
 
   tick() {
@@ -203,13 +223,23 @@ class Game {
     for (let i = 0; i < ticks; i++) {
       for (const [id, player] of this.players) {
         if (player.waitsTicks-- > 0 || !this.naive.viewers.has(id)) continue;
-        if (player.connection?.host !== this.#hostOf(id)) this.reconnect(id);
+        const isMoving = player.connection !== undefined;
+        if (player.connection?.host !== this.#hostOf(id)) this.reconnect(id, isMoving);
       }
       this.naive.flush();
       this.net.run(1);
       for (const error of this.net.errors) if (error !== 'sabotage') throw error;
       if (this.relays.length === 0) this.#checkAll();
+      this.#checkExplanations();
     }
+  }
+
+  #checkExplanations() {
+    for (const [id, { ticks }] of this.naive.viewers)
+      for (const entity of ENTITIES) {
+        const { isVisible, reason } = this.net.world.explain(id, entity);
+        assert.equal(isVisible, ticks.get(this.naive.tick).inView.has(entity), reason);
+      }
   }
 
   /** Also checks the clients that have had no frame. */

@@ -15,8 +15,13 @@ export class CheckedClient {
   /** The entities as the listeners have heard of them. */
   #states = new Map();
   #heard = [];
+  #tick = 0;
 
   constructor() {
+    this.view.on('frame', ({ tick, isRestart }) => {
+      assert(isRestart || tick >= this.#tick, `the tick fell from ${this.#tick} to ${tick}`);
+      this.#tick = tick;
+    });
     for (const name of ORDER) this.view.on(name, (...args) => this.#heard.push([name, ...args]));
   }
 
@@ -44,6 +49,29 @@ export class CheckedClient {
       }
     }
     this.check(told, timely);
+    this.#checkFamilies(told, heard);
+  }
+
+  /** A frame that tells of one member of a family leaves all members in view with the states of one tick, and has parents first. */
+  #checkFamilies({ inView, history }, heard) {
+    for (const kind of ['enter', 'update']) {
+      const depths = new Map();
+      for (const [, id] of heard.filter(
+        ([name, id]) => name === kind && inView.has(id) && this.#states.has(id),
+      )) {
+        const { root, depth } = inView.get(id);
+        assert(depth >= (depths.get(root) ?? 0), `${id} comes after its child`);
+        depths.set(root, depth);
+      }
+      for (const root of depths.keys()) {
+        const members = [...inView.keys()].filter((id) => inView.get(id).root === root);
+        const isOf = (states) => members.every((id) => states.get(id) === this.#states.get(id));
+        assert(
+          history.findLast(isOf),
+          `the family of ${root} is split: ${heard.map(([name, id]) => `${name} ${id}`)}`,
+        );
+      }
+    }
   }
 
   /** Looks at every byte of the buffer behind a frame. */

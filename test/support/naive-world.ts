@@ -14,6 +14,8 @@ export class NaiveWorld {
   tick = 0;
   entities = new Map();
   viewers = new Map();
+  /** For each tick: the state of each entity. */
+  history = [];
   #events = [];
 
   /** `range` is the grid's. With `isUnlimited`, the whole space is seen from anywhere in it. */
@@ -90,15 +92,19 @@ export class NaiveWorld {
   }
 
   removeViewer(id) {
+    const viewer = this.viewers.get(id);
+    for (const { addressee, token } of this.#events) {
+      if (addressee !== viewer) continue;
+      viewer.permitted.add(token);
+      viewer.hasLastFrame = true;
+    }
     this.viewers.delete(id);
   }
 
   flush() {
     this.tick++;
-    for (const entity of this.entities.values()) {
-      const root = this.#rootOf(entity);
-      Object.assign(entity, { tile: root.ownTile, inSpace: root.space ?? null });
-    }
+    this.history.push(new Map([...this.entities].map(([id, { state }]) => [id, state])));
+    for (const entity of this.entities.values()) Object.assign(entity, this.#familyOf(entity));
     for (const viewer of this.viewers.values()) {
       const followed = this.entities.get(viewer.follow);
       if (viewer.point) Object.assign(viewer, { tile: viewer.point, tileSpace: null });
@@ -118,8 +124,7 @@ export class NaiveWorld {
     const known = this.entities.get(id);
     if (known && known.state !== state) known.changedTick = this.tick + 1;
     if (known?.isRemoved) {
-      const root = this.#rootOf(known);
-      const place = { tile: root.ownTile, inSpace: root.space ?? null };
+      const place = this.#familyOf(known);
       for (const event of this.#events)
         if (event.source === id) event.replaced ??= { ...known, ...place };
     }
@@ -137,7 +142,7 @@ export class NaiveWorld {
 
   #tell(viewer) {
     const had = viewer.ticks.get(this.tick - 1)?.inView ?? new Map();
-    const told = { inView: new Map(), lastStates: new Map() };
+    const told = { inView: new Map(), lastStates: new Map(), history: this.history };
     for (const entity of this.entities.values()) {
       if (this.#isPermitted(viewer, entity))
         viewer.permitted.add(entity.state).add(entity.state.match(/<\d+>/)[0]);
@@ -147,6 +152,8 @@ export class NaiveWorld {
         told.inView.set(entity.id, {
           state: entity.state,
           isNearest: distance === 0,
+          root: entity.root,
+          depth: entity.depth,
           isOwnChange:
             entity.changedTick === this.tick &&
             (entity.owner === viewer.id || entity.id === viewer.follow),
@@ -179,6 +186,15 @@ export class NaiveWorld {
     return [locate(x, y), ...[...this.entities.values()].filter(holds).map(({ tile }) => tile)];
   }
 
+  /** Where it is by its root, with a copy of each of its ancestors as they are now. */
+  #familyOf(entity) {
+    const root = this.#rootOf(entity);
+    const parent = root === entity ? undefined : this.entities.get(entity.parent);
+    const above = parent && { ...parent, ...this.#familyOf(parent) };
+    const depth = above ? above.depth + 1 : 0;
+    return { tile: root.ownTile, inSpace: root.space ?? null, root: root.id, above, depth };
+  }
+
   /** The end of its chain of parents, or the first entity of that chain which is in a cycle. */
   #rootOf(entity) {
     const chain = [];
@@ -198,11 +214,14 @@ export class NaiveWorld {
 
   #isPermitted(viewer, thing) {
     if (thing.owner === viewer.id) return true;
-    if ((thing.mask ?? null) !== null && (thing.mask & viewer.mask) === 0) return false;
-    return (
-      this.#seesAnywhere(viewer, thing) ||
-      (thing.kind === 'placed' && thing.inSpace === viewer.inSpace)
-    );
+    if (!this.#admits(viewer, thing)) return false;
+    if (this.#seesAnywhere(viewer, thing)) return true;
+    if (thing.above) return this.#isPermitted(viewer, thing.above);
+    return thing.kind === 'placed' && thing.inSpace === viewer.inSpace;
+  }
+
+  #admits(viewer, { mask }) {
+    return (mask ?? null) === null || (mask & viewer.mask) !== 0;
   }
 
   #seesAnywhere(viewer, { kind, owner, channels }) {
@@ -217,6 +236,9 @@ export class NaiveWorld {
   #distance(viewer, thing) {
     if (!this.#isPermitted(viewer, thing)) return undefined;
     if (this.#seesAnywhere(viewer, thing)) return 0;
+    // A child is seen with its parent. Its own range adds those whom all the masks admit, which `#isPermitted` has checked.
+    const ofParent = thing.above && this.#distance(viewer, thing.above);
+    if (ofParent !== undefined) return ofParent;
     const distance = Math.max(...thing.tile.map((at, axis) => Math.abs(at - viewer.tile[axis])));
     const range = Math.max(viewer.range ?? this.range, thing.range ?? 0);
     return distance <= range || this.isUnlimited ? distance : undefined;

@@ -49,6 +49,9 @@ export const PLAY = [
   step(1, 'setGlobal', entity, visibility),
   step(1, 'setPrivate', entity, visibility),
   step(2, 'remove', entity),
+  step(1, 'replace', entity, x, y, entityOptions),
+  step(2, 'mount', entity, fc.constantFrom('a', 'b', 'c'), fc.record({ ...rights, range })),
+  step(3, 'touchAll'),
   step(3, 'emitAt', x, y, fc.record({ mask, space })),
   step(3, 'emitFrom', entity),
   step(1, 'emitTo', fc.record({ viewer })),
@@ -98,6 +101,21 @@ export class Calls {
   touch(id) {
     const last = this.#last.get(id);
     if (last) this.set(id, last.x, last.y, true);
+  }
+
+  touchAll() {
+    for (const id of this.#last.keys()) this.touch(id);
+  }
+
+  /** Gives its id to another entity within the tick. */
+  replace(id, x, y, options) {
+    this.remove(id);
+    this.set(id, x, y, true, options);
+  }
+
+  mount(id, parent, options) {
+    this.touch(parent);
+    this.set(id, 0, 0, true, { ...options, parent });
   }
 
   setGlobal(id, options) {

@@ -20,7 +20,8 @@ export class Witness {
     for (const name of ['enter', 'update', 'leave'])
       this.view.on(name, (id, state) => this.#heard.push(`${name} ${id} ${state && text(state)}`));
     this.view.on('event', (bytes) => this.events.push(text(bytes)));
-    for (const name of ['enter', 'update', 'event', 'leave'])
+    this.view.on('event', (bytes) => this.log.push(`event ${text(bytes)}`));
+    for (const name of ['enter', 'update', 'leave'])
       this.view.on(name, (...args) => this.log.push([name, ...args.map(text)].join(' ')));
     this.view.on('lost', () => this.losses++);
   }
@@ -94,8 +95,9 @@ export class VirtualNet {
     return this.#wires.get([a, b].sort().join());
   }
 
-  link(a, b) {
-    this.cut(a, b);
+  /** Unless it `closesOld`, the ends learn only from this link that their last one is gone. */
+  link(a, b, closesOld = true) {
+    if (closesOld) this.cut(a, b);
     if (!this.node(a) || !this.node(b)) return;
     const wire = { ends: {}, closed: [], held: undefined };
     this.#wires.set([a, b].sort().join(), wire);

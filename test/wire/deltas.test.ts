@@ -90,5 +90,7 @@ it('gives each frame its tick, and the very time that was given to flush', () =>
     world.flush(timeMs);
     world.flush(timeMs);
   }
-  expect(heard).toEqual(times.flatMap((timeMs, i) => ['event', { tick: 2 * i + 1, timeMs }]));
+  expect(heard).toEqual(
+    times.flatMap((timeMs, i) => ['event', { tick: 2 * i + 1, timeMs, isRestart: false }]),
+  );
 });

@@ -16,7 +16,12 @@ export class Interpolation {
       this.#tracks.delete(id);
       this.#changed.delete(id);
     });
-    view.on('frame', ({ timeMs }) => {
+    view.on('frame', ({ timeMs, isRestart }) => {
+      // A server that has restarted has another clock.
+      if (isRestart) {
+        this.#offsetMs = Infinity;
+        for (const [id, track] of this.#tracks) this.#tracks.set(id, [{ ...track.at(-1), timeMs }]);
+      }
       this.#offsetMs = Math.min(this.#offsetMs, performance.now() - timeMs);
       for (const [id, position] of this.#changed) this.#add(id, timeMs, position);
       this.#changed.clear();

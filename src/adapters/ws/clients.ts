@@ -11,7 +11,9 @@ import {
   World,
 } from '../../index.js';
 import { checkOptions, checkValue, rule, TEXT } from '../../options.js';
+import { DialProtocol } from './dial-protocol.js';
 import { PACING_RULES, Pacer, type PacingOptions } from './pacing.js';
+import { RelayTimers } from './relay-timers.js';
 import { checkIsOpen, close, onEnd, type Socket } from './socket.js';
 
 export interface AttachOptions extends Vantage, PacingOptions {}
@@ -20,9 +22,6 @@ export interface HomeOptions extends PacingOptions {
   /** What `origin.keyOf` gave for the viewer. With it, the socket is refused if another viewer has the id by now. */
   readonly key?: string | undefined;
 }
-
-/** A relay gathers its clients' input for this long, and then sends it as one message. */
-const INPUT_BATCH_MS = 5;
 
 type Host = World | Origin | Relay;
 
@@ -37,20 +36,33 @@ const GONE: Viewer = {
   update() {},
   pause() {},
   resume() {},
-  stats: () => ({ isConnected: false, bytes: 0, stalls: 0, bytesPerSecond: Infinity }),
+  stats: () => ({
+    isConnected: false,
+    bytes: 0,
+    stalls: 0,
+    bytesPerSecond: Infinity,
+    roundTripMs: undefined,
+  }),
 };
+
+/** A viewer that a socket serves. */
+interface Served {
+  readonly host: Host;
+  readonly id: string;
+  readonly client: Client;
+  /** If the host is a relay. */
+  readonly timers: RelayTimers | undefined;
+  end(): void;
+}
 
 /** A socket serves one viewer at a time. */
 interface Attachment {
   readonly pacer: Pacer;
-  current:
-    | { readonly host: Host; readonly id: string; readonly client: Client; end(): void }
-    | undefined;
+  readonly protocol: DialProtocol;
+  current: Served | undefined;
 }
 
 const attachments = new WeakMap<Socket, Attachment>();
-/** The relays whose next batch of input has its timer. */
-const gathering = new WeakSet<Relay>();
 /** The latest socket of each viewer in a world. */
 const sockets = new WeakMap<Viewer, Socket>();
 /** The viewers that `attach` has added, which end with their sockets. */
@@ -159,12 +171,20 @@ function serve(
 ): void {
   const known = attachments.get(socket)?.current;
   if (known?.host === host && known.id === id) return;
+  const attachment = attachmentOf(socket);
+  const timers = host instanceof Relay ? RelayTimers.of(host) : undefined;
+  let stopWatching: (() => void) | undefined;
+  let current: Served | undefined;
+  let isClosed = false;
   const client = host.connect(id, {
     ...(host instanceof World
       ? {}
       : { key: options.key, onRedirect: (address: string) => socket.send(address) }),
     send: (frame) => attachment.pacer.send(frame),
+    onAck: (ack) => attachment.protocol.acknowledge(ack),
     onClose: (reason) => {
+      isClosed = true;
+      stopWatching?.();
       if (attachment.current === current) {
         attachment.current = undefined;
         attachment.pacer.release();
@@ -172,14 +192,18 @@ function serve(
       listeners.onClose(reason);
     },
   });
+  // The connection that this one replaces may have connected again at once.
+  if (isClosed) return;
+  stopWatching = timers?.watchFeed();
   const end = (): void => {
+    stopWatching?.();
     client.close();
     listeners.onEnd?.();
   };
-  const current = { host, id, client, end };
-  const attachment = attachmentOf(socket);
+  current = { host, id, client, timers, end };
   known?.end();
   attachment.current = current;
+  attachment.protocol.serve(client);
   const onStalledTooLong = (): void => {
     end();
     close(socket, 'stalled');
@@ -187,25 +211,25 @@ function serve(
   attachment.pacer.serve({ client, options, onStalledTooLong });
 }
 
+/** For a socket whose client is known to follow `dial`'s protocol, even if it never says so. */
+export function sendSignsOfLife(socket: Socket): void {
+  attachments.get(socket)?.protocol.startBeating();
+}
+
 function attachmentOf(socket: Socket): Attachment {
   const known = attachments.get(socket);
   if (known) return known;
-  const attachment: Attachment = { pacer: new Pacer(socket), current: undefined };
+  const protocol = new DialProtocol(socket, () => attachment.current?.timers?.isFed ?? true);
+  const attachment: Attachment = { pacer: new Pacer(socket), protocol, current: undefined };
   attachments.set(socket, attachment);
-  onEnd(socket, () => attachment.current?.end());
-  socket.on('message', (message) => {
+  onEnd(socket, () => {
+    protocol.stop();
+    attachment.current?.end();
+  });
+  socket.on('message', (message, isBinary) => {
     const { current } = attachment;
-    current?.client.input(message);
-    if (current?.host instanceof Relay) sendInputSoon(current.host);
+    protocol.receive(message, isBinary, current?.client);
+    current?.timers?.sendInputSoon();
   });
   return attachment;
-}
-
-function sendInputSoon(relay: Relay): void {
-  if (gathering.has(relay)) return;
-  gathering.add(relay);
-  setTimeout(() => {
-    gathering.delete(relay);
-    relay.sendInput();
-  }, INPUT_BATCH_MS).unref();
 }

@@ -1,19 +1,23 @@
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type RequestListener, type Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import {
+  createServer,
+  type IncomingMessage,
+  type RequestListener,
+  type Server,
+  ServerResponse,
+} from 'node:http';
+import type { AddressInfo, Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { type WebSocket, WebSocketServer } from 'ws';
 import { ArborcastError } from '../../errors.js';
 import { MAX_MESSAGE_BYTES, type Origin, type Relay } from '../../index.js';
 import { report } from '../../listeners.js';
-import { attach } from './clients.js';
+import { attach, sendSignsOfLife } from './clients.js';
 import { attachLink } from './links.js';
 import type { Claims, Tickets } from './tickets.js';
 
 /** No world takes a longer input, so a longer message is refused before it is read. */
 const MAX_CLIENT_MESSAGE_BYTES = 65_535;
-/** Clients get a sign of life this often, since a browser cannot see pings. */
-const BEAT_MS = 2000;
 /** A socket that does not answer a goodbye is cut after this long. */
 const GOODBYE_MS = 1000;
 const GOING_AWAY = 1001;
@@ -24,8 +28,6 @@ interface NodeServerOptions {
   readonly capToLink: boolean | undefined;
   /** Answers the requests that are not for a WebSocket. */
   readonly onRequest?: RequestListener;
-  /** While it is false, clients get no sign of life, and so look for another home. */
-  readonly isFed?: () => boolean;
 }
 
 /** The port of an origin or a relay. It attaches the clients and the other nodes that show a ticket for it. */
@@ -38,7 +40,6 @@ export class NodeServer {
     client: new WebSocketServer({ noServer: true, maxPayload: MAX_CLIENT_MESSAGE_BYTES }),
     link: new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES }),
   };
-  #beat: NodeJS.Timeout | undefined;
 
   constructor(options: NodeServerOptions) {
     this.#options = options;
@@ -49,24 +50,16 @@ export class NodeServer {
 
   /** Returns its address. */
   async listen(host: string, port: number): Promise<string> {
-    await once(this.#http.listen(port, host), 'listening').catch((cause) => {
-      throw new ArborcastError('UNREACHABLE', `Cannot listen: ${cause.message}`, { cause });
-    });
-    return `ws://${host.includes(':') ? `[${host}]` : host}:${(this.#http.address() as AddressInfo).port}`;
+    return `ws://${await listenOn(this.#http, host, port)}`;
   }
 
   serve(node: Origin | Relay): void {
     this.#http.on('upgrade', (request, stream, head) =>
       this.#onUpgrade(node, request, stream, head),
     );
-    this.#beat = setInterval(() => {
-      if (this.#options.isFed?.() ?? true)
-        for (const socket of this.#sockets.client.clients) socket.send('');
-    }, BEAT_MS).unref();
   }
 
   async close(): Promise<void> {
-    clearInterval(this.#beat);
     const closed = once(this.#http.close(), 'close');
     this.#http.closeAllConnections();
     for (const { clients } of Object.values(this.#sockets))
@@ -75,6 +68,10 @@ export class NodeServer {
   }
 
   #onUpgrade(node: Origin | Relay, request: IncomingMessage, stream: Duplex, head: Buffer): void {
+    if (request.headers.upgrade?.toLowerCase() !== 'websocket') {
+      this.#answerWithoutUpgrade(request, stream as Socket);
+      return;
+    }
     const claims = this.#options.tickets.check(request.url ?? '', this.#options.id);
     if (claims) {
       this.#sockets[claims.role].handleUpgrade(request, stream, head, (socket) =>
@@ -85,6 +82,23 @@ export class NodeServer {
     this.refusals++;
     stream.on('error', () => {}).end('HTTP/1.1 401 Unauthorized\r\n\r\n', () => stream.destroy());
   }
+
+  /** A client may offer HTTP/2 as an upgrade, and then expects an ordinary answer from a server that declines. */
+  #answerWithoutUpgrade(request: IncomingMessage, socket: Socket): void {
+    const response = new ServerResponse(request);
+    response.shouldKeepAlive = false;
+    response.assignSocket(socket.on('error', () => {}));
+    response.on('finish', () => socket.destroySoon());
+    this.#http.emit('request', request, response);
+  }
+}
+
+/** Returns the host and the port, as they stand in an address. */
+export async function listenOn(server: Server, host: string, port: number): Promise<string> {
+  await once(server.listen(port, host), 'listening').catch((cause) => {
+    throw new ArborcastError('UNREACHABLE', `Cannot listen: ${cause.message}`, { cause });
+  });
+  return `${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
 }
 
 function accept(
@@ -97,6 +111,7 @@ function accept(
   try {
     if (role === 'link') attachLink(node, id, socket);
     else attach(node, id, socket, { key, capToLink });
+    sendSignsOfLife(socket);
   } catch (error) {
     socket.terminate();
     report(node, error, id);

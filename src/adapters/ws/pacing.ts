@@ -27,6 +27,8 @@ const BYTES_PER_PING = 16_000;
 const HEADER_BYTES = 56;
 /** An answer says nothing of the link if this process was paused for longer than this while it was awaited. */
 const MAX_PAUSE_MS = 50;
+/** The weight of the latest answer in a client's smoothed round trip. */
+const SMOOTHING = 0.25;
 
 interface Ping extends Mark {
   /** Those clocks when it was sent. */
@@ -118,7 +120,13 @@ export class Pacer {
 
   #onAnswer(ping: Ping): void {
     const nowMs = performance.now();
-    if (pausedMs() - ping.pausedMs <= MAX_PAUSE_MS) this.#link.onAnswer(ping, nowMs);
+    if (pausedMs() - ping.pausedMs <= MAX_PAUSE_MS) {
+      this.#link.onAnswer(ping, nowMs);
+      const [client, sampleMs] = [this.#served?.client, nowMs - ping.atMs];
+      if (client)
+        client.roundTripMs =
+          SMOOTHING * sampleMs + (1 - SMOOTHING) * (client.roundTripMs ?? sampleMs);
+    }
     clearTimeout(this.#stallTimer);
     if (this.#served) this.#served.client.isStalled = false;
     this.#adjust(nowMs);

@@ -9,7 +9,7 @@ export interface Socket {
   ping(data: Uint8Array): void;
   close(code: number, reason: string): void;
   terminate(): void;
-  on(event: 'pong' | 'message', listener: (data: Uint8Array) => void): unknown;
+  on(event: 'pong' | 'message', listener: (data: Uint8Array, isBinary?: boolean) => void): unknown;
   on(event: 'close' | 'error', listener: () => void): unknown;
 }
 
@@ -34,6 +34,7 @@ export const CLOSINGS = {
   invalid: [4004, 'A message could not be read.'],
   flood: [4006, 'An input was too long, or they came too often.'],
   failed: [4005, 'A message could not be sent.'],
+  unfed: [4007, 'The relay has lost its origin.'],
 } as const;
 
 /** False for a socket that has closed. Throws for one that is not open yet, or of another kind. */

@@ -52,9 +52,13 @@ export function relayCommand(): Command {
       'on Redis: the address is that of a node of a cluster',
     ).argParser(yesOrNo),
     new Option('--host <host>', 'the interface to listen on').default('127.0.0.1'),
-    new Option('--port <n>', 'for clients, peers, /health and /metrics')
+    new Option('--port <n>', 'for clients, peers and /health')
       .argParser(numberFlag(PORT))
       .default(0, 'any free one'),
+    new Option('--metrics-port <n>', 'for /metrics, which players must not reach').argParser(
+      numberFlag(PORT),
+    ),
+    new Option('--metrics-host <host>', 'the interface for that port').default('127.0.0.1'),
     new Option(
       '--url <address>',
       'where others reach that port (default: the host and the port)',
@@ -72,8 +76,12 @@ export function relayCommand(): Command {
   const command = new Command('relay').description(
     "serve clients for an origin; the fleet's secret must be in ARBORCAST_SECRET",
   );
-  for (const option of options)
-    command.addOption(option.env(`ARBORCAST_${option.name().toUpperCase().replaceAll('-', '_')}`));
+  for (const option of options) {
+    const variable = `ARBORCAST_${option.name().toUpperCase().replaceAll('-', '_')}`;
+    // Kubernetes sets ARBORCAST_PORT to a tcp:// address wherever a service is named arborcast.
+    const isServiceLink = variable.endsWith('_PORT') && process.env[variable]?.includes('://');
+    command.addOption(isServiceLink ? option : option.env(variable));
+  }
   return command.action(async (flags: RelayFlags) => {
     checkOriginAddress(flags.origin);
     // It is no flag, since every user of the machine can read those.
@@ -83,9 +91,10 @@ export function relayCommand(): Command {
         'INVALID_OPTION',
         "Set ARBORCAST_SECRET to the secret that the origin's listen has.",
       );
-    // `disconnect` is the end of a parent process that has forked this one.
+    // `disconnect` is the end of a parent process that has forked this one. A signal may come twice, as when
+    // npx passes on what the terminal has sent to both, and must not cut the drain short.
     const stopped = new Promise((resolve) => {
-      for (const event of ['SIGTERM', 'SIGINT', 'disconnect']) process.once(event, resolve);
+      for (const event of ['SIGTERM', 'SIGINT', 'disconnect']) process.on(event, resolve);
     });
     process.channel?.unref();
     const { runRelay } = await import('./process.js');

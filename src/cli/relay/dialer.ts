@@ -64,7 +64,7 @@ export class LinkDialer {
     socket.on('error', ({ message }) => {
       if (message === target.lastFailure || !isWanted()) return;
       target.lastFailure = message;
-      const hint = message.includes('401')
+      const hint = message.endsWith('response: 401')
         ? ' Both need the same secret, the right id, and clocks that agree.'
         : '';
       report(

@@ -28,32 +28,60 @@ const METRICS: Record<string, [help: string, read: (readings: Readings) => numbe
   refused_tickets_total: ['Connections without a valid ticket', ({ refusals }) => refusals],
 };
 
-/** Answers `/health`, and `/metrics` in Prometheus's format. */
-export function monitoring(read: () => Readings): RequestListener {
-  const registry = new Registry();
-  collectDefaultMetrics({ register: registry });
-  const metrics = Object.entries(METRICS).map(([name, [help, valueIn]]) => {
-    const Metric = name.endsWith('_total') ? Counter : Gauge;
-    return {
-      metric: new Metric({ name: `arborcast_relay_${name}`, help, registers: [registry] }),
-      valueIn,
-    };
-  });
-  return async ({ url }, response) => {
-    const path = url?.split('?')[0];
-    if (path === '/health') {
-      const { health } = read();
+type Link = Readings['links'][number];
+
+/** Each has the label `node`, which names the far end. */
+const LINK_METRICS: Record<string, [help: string, read: (link: Link) => number | undefined]> = {
+  link_sent_bytes_total: ['Bytes of ticks forwarded to a node', ({ sentBytes }) => sentBytes],
+  link_received_bytes_total: [
+    'Bytes of ticks received from a node',
+    ({ receivedBytes }) => receivedBytes,
+  ],
+  link_round_trip_ms: ['The round trip to another relay', ({ roundTripMs }) => roundTripMs],
+};
+
+/** Answers `/health`. */
+export function healthCheck(read: () => Health): RequestListener {
+  return ({ url }, response) => {
+    const health = read();
+    if (url?.split('?')[0] !== '/health') response.writeHead(404).end();
+    else
       response
         .writeHead(health === 'ok' ? 200 : 503, { 'content-type': 'text/plain' })
         .end(`${health}\n`);
-    } else if (path === '/metrics') {
-      const readings = read();
-      for (const { metric, valueIn } of metrics) {
-        metric.reset();
-        metric.inc(valueIn(readings));
+  };
+}
+
+/** Answers `/metrics` in Prometheus's format, and `/health`. */
+export function monitoring(read: () => Readings): RequestListener {
+  const registry = new Registry();
+  collectDefaultMetrics({ register: registry });
+  const register = (name: string, help: string, labelNames: string[]): Counter | Gauge => {
+    const Metric = name.endsWith('_total') ? Counter : Gauge;
+    return new Metric({ name: `arborcast_relay_${name}`, help, labelNames, registers: [registry] });
+  };
+  const totals = Object.entries(METRICS).map(
+    ([name, [help, valueIn]]) => [register(name, help, []), valueIn] as const,
+  );
+  const byLink = Object.entries(LINK_METRICS).map(
+    ([name, [help, valueIn]]) => [register(name, help, ['node']), valueIn] as const,
+  );
+  const otherwise = healthCheck(() => read().health);
+  return async (request, response) => {
+    if (request.url?.split('?')[0] !== '/metrics') return otherwise(request, response);
+    const readings = read();
+    for (const [metric, valueIn] of totals) {
+      metric.reset();
+      metric.inc(valueIn(readings));
+    }
+    for (const [metric, valueIn] of byLink) {
+      metric.reset();
+      for (const link of readings.links) {
+        const value = valueIn(link);
+        if (value !== undefined) metric.inc({ node: link.node }, value);
       }
-      const text = await registry.metrics();
-      response.writeHead(200, { 'content-type': registry.contentType }).end(text);
-    } else response.writeHead(404).end();
+    }
+    const text = await registry.metrics();
+    response.writeHead(200, { 'content-type': registry.contentType }).end(text);
   };
 }

@@ -1,11 +1,13 @@
+import { createServer } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Attachment, attachRelay } from '../../adapters/redis/index.js';
-import { checkIsReachable, NodeServer } from '../../adapters/ws/node-server.js';
+import type { Attachment } from '../../adapters/redis/index.js';
+import { checkIsReachable, listenOn, NodeServer } from '../../adapters/ws/node-server.js';
 import { ADDRESS, Tickets } from '../../adapters/ws/tickets.js';
-import { ArborcastError, printable, show } from '../../errors.js';
+import { printable, show } from '../../errors.js';
 import { Relay } from '../../index.js';
 import { LinkDialer } from './dialer.js';
-import { type Health, monitoring } from './monitoring.js';
+import { type Health, healthCheck, monitoring } from './monitoring.js';
+import { joinRedis } from './redis.js';
 
 export interface RelayFlags {
   readonly id: string;
@@ -15,6 +17,8 @@ export interface RelayFlags {
   readonly cluster?: boolean;
   readonly host: string;
   readonly port: number;
+  readonly metricsHost: string;
+  readonly metricsPort?: number;
   readonly url?: string;
   /** Addresses by id. */
   readonly peer?: ReadonlyMap<string, string>;
@@ -42,18 +46,15 @@ export async function runRelay(
   let lastTick = { tick: 0, atMs: -Infinity };
   const isFed = (): boolean => performance.now() - lastTick.atMs < MAX_TICK_GAP_MS;
   const health = (): Health => (isDraining ? 'draining' : isFed() ? 'ok' : 'no ticks');
-  const onRequest = monitoring(() => ({
-    ...relay.stats(),
-    health: health(),
-    refusals: server.refusals,
-  }));
-  const server: NodeServer = new NodeServer({
+  const server = new NodeServer({
     id,
     tickets,
-    onRequest,
-    isFed,
+    onRequest: healthCheck(health),
     capToLink: flags.capToLink,
   });
+  const metrics = createServer(
+    monitoring(() => ({ ...relay.stats(), health: health(), refusals: server.refusals })),
+  );
   const address = await server.listen(host, flags.port);
   const relay = new Relay({ origin: originId, address: flags.url ?? address });
   let redis: Attachment | undefined;
@@ -65,6 +66,8 @@ export async function runRelay(
   try {
     relay.on('error', (error, from) => console.error(`${show(from)}: ${printable(String(error))}`));
     server.serve(relay);
+    if (flags.metricsPort !== undefined)
+      await listenOn(metrics, flags.metricsHost, flags.metricsPort);
     if (ADDRESS.accepts(flags.origin)) dialer = dialOriginAndPeers(relay, flags, tickets);
     else redis = await joinRedis(relay, flags);
     console.log(`The relay ${show(id)} listens on ${address}`);
@@ -74,6 +77,7 @@ export async function runRelay(
     await drain(relay, flags.drainMs, isFed);
   } finally {
     clearInterval(watch);
+    metrics.close().closeAllConnections();
     relay.removeAllListeners('peers');
     dialer?.setTargets(new Map());
     await Promise.all([server.close(), redis?.close()]);
@@ -107,34 +111,4 @@ function dialOriginAndPeers(
     dialer.setTargets(new Map([toOrigin, ...toPeers]));
   });
   return dialer;
-}
-
-async function joinRedis(
-  relay: Relay,
-  { id, origin, name, cluster }: RelayFlags,
-): Promise<Attachment> {
-  const { Cluster, Redis } = await import('ioredis').then(
-    (module) => module.default as unknown as typeof module,
-    (cause) => {
-      throw new ArborcastError(
-        'INVALID_OPTION',
-        'A relay on Redis needs the package ioredis. Install it beside arborcast.',
-        { cause },
-      );
-    },
-  );
-  const single = new Redis(origin, { lazyConnect: true });
-  if (!cluster) return attachRelay(relay, id, single, { name });
-  const { host, port, username, password, tls } = single.options;
-  const client = new Cluster([{ host, port }], {
-    lazyConnect: true,
-    redisOptions: { username, password, tls },
-  });
-  // The adapter reports outages.
-  client.on('error', () => {});
-  const attachment = await attachRelay(relay, id, client, { name }).catch((error) => {
-    client.disconnect();
-    throw error;
-  });
-  return { close: () => attachment.close().finally(() => client.disconnect()) };
 }

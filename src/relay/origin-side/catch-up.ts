@@ -40,7 +40,14 @@ export class CatchUp {
 
   /** The subscriptions must have been settled. A keyframe's relay holds nothing. */
   write(records: RecordWriter, isKeyframe: boolean): void {
+    const lastTier = this.#replicator.settings.tiers.last;
     const written = new Set<Entity>();
+    const families = new Set<Entity['family']>();
+    const put = (entity: Entity): void => {
+      // An entity in transition is put on all its topics anyway.
+      if (!entity.isInTransition && !written.has(entity)) records.put(entity);
+      written.add(entity);
+    };
     for (const topic of this.#topics) {
       // The loop comes to these too.
       if (topic.kind === 'space')
@@ -48,11 +55,12 @@ export class CatchUp {
           this.#topics.add(tile);
       const tierBefore = isKeyframe ? Infinity : this.#subscriptions.nearestTierSeenBefore(topic);
       for (const entity of topic.members) {
-        // An entity in transition is put on all its topics anyway.
-        if (entity.isInTransition || entity.sentTierBefore >= tierBefore || written.has(entity))
-          continue;
-        written.add(entity);
-        records.put(entity);
+        if (entity.sentTierBefore < tierBefore) put(entity);
+        const { family } = entity;
+        if (family === undefined || families.has(family)) continue;
+        // The rest of its family must be as recent, whichever topics that is in.
+        families.add(family);
+        for (const member of family.members) if (member.sentTier < lastTier) put(member);
       }
     }
     this.#topics.clear();

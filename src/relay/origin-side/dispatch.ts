@@ -11,9 +11,11 @@ import type { RelayFeed } from './relay-feed.js';
 import type { TopicRecords } from './topic-records.js';
 import type { Branches, TopicTrees } from './topic-trees.js';
 
+type Publication = readonly [channel: string, Uint8Array, subscribers: readonly RelayFeed[]];
+
 /** All that the origin sends in a tick. */
 export interface Outgoing {
-  readonly published: readonly (readonly [channel: string, Uint8Array])[];
+  readonly published: readonly Publication[];
   readonly direct: readonly (readonly [relay: string, Uint8Array])[];
 }
 
@@ -66,7 +68,7 @@ export function dispatch(
 ): Outgoing & { readonly paths: readonly Path[] } {
   const { timeMs, removals } = header;
   const packer = new Packer();
-  const published: [string, Uint8Array][] = [];
+  const published: Publication[] = [];
   /** The records of all the topics that take one path. */
   const bundles = new Map<Branches, Uint8Array[]>();
   const outsideTrees = feeds.filter((feed) => !trees.has(feed));
@@ -85,7 +87,7 @@ export function dispatch(
     if (subscribers.length === 0) continue;
     for (const [serial, packet] of packer.pack(chunks, subscribers)) {
       const [message] = new MessageWriter(header).packet(serial, ENDS_HERE, packet).finish();
-      published.push([topicChannel(topic, tier), message]);
+      published.push([topicChannel(topic, tier), message, subscribers]);
     }
   }
 

@@ -10,7 +10,7 @@ import type { Status, Traffic } from '../../wire/status.js';
 import type { Clock } from '../transport.js';
 import { dispatch, type Outgoing } from './dispatch.js';
 import { PathsInFlight } from './paths-in-flight.js';
-import { RelayFeed } from './relay-feed.js';
+import { type Patience, RelayFeed } from './relay-feed.js';
 import type { RemoteViewer, RemoteViewers } from './remote-viewers.js';
 import { SilenceTimer } from './silence-timer.js';
 import { encodeTopics, type TopicRecords } from './topic-records.js';
@@ -29,42 +29,52 @@ export class Fleet {
   readonly #replicator: Replicator;
   readonly #viewers: RemoteViewers;
   readonly #trees: TopicTrees;
-  readonly #timeoutMs: number;
+  readonly #patience: Patience;
   readonly #records: RecordWriter;
   readonly #paths = new PathsInFlight();
   readonly #timer = new SilenceTimer();
   /** What the origin and the relays have sent since the last tick was charged. */
   #uncharged = noTraffic();
 
-  constructor(pipeline: Pipeline, viewers: RemoteViewers, trees: TopicTrees, timeoutMs: number) {
+  constructor(pipeline: Pipeline, viewers: RemoteViewers, trees: TopicTrees, patience: Patience) {
     const { replicator } = pipeline;
     this.#pipeline = pipeline;
     this.#replicator = replicator;
     this.#viewers = viewers;
     this.#trees = trees;
-    this.#timeoutMs = timeoutMs;
+    this.#patience = patience;
     this.#records = new RecordWriter(replicator.settings.tiers.last);
   }
 
   onLinkOpened(id: string, isBrokered: boolean, clock: Clock | undefined): void {
     const feed =
       this.feeds.get(id) ??
-      new RelayFeed(id, this.#timeoutMs, this.#viewers, this.#pipeline, this.#records);
+      new RelayFeed(id, this.#patience, this.#viewers, this.#pipeline, this.#records);
+    // A link that replaces another has lost what was on its way, as if that had closed first.
+    if (feed.progress.state !== 'offline') this.#onLinksLost((from) => from === id);
     this.feeds.set(id, feed);
     feed.onLinkOpened(isBrokered, clock);
   }
 
-  /** Relays that still wait for a packet that this one was to forward get a keyframe, and need not time out first. */
   onLinkClosed(id: string): void {
     this.feeds.get(id)?.progress.onLinkClosed();
-    for (const [relay, tick] of this.#paths.lastTicksThrough(id))
-      this.feeds.get(relay)?.progress.onForwarderLost(tick);
+    this.#onLinksLost((from) => from === id);
   }
 
   /** Returns the calls that tell the game of the input in it. */
   onStatus(id: string, status: Status, size: number): (() => void)[] {
     const notices: (() => void)[] = [];
-    addTraffic(this.#uncharged, (this.feeds.get(id) as RelayFeed).onStatus(status, notices));
+    const feed = this.feeds.get(id) as RelayFeed;
+    const peersBefore = feed.peers;
+    addTraffic(this.#uncharged, feed.onStatus(status, notices));
+    if (feed.peers !== peersBefore) {
+      const gone = new Set(peersBefore.map(({ relay }) => relay));
+      for (const { relay } of feed.peers) gone.delete(relay);
+      if (gone.size > 0)
+        this.#onLinksLost(
+          (from, to) => (from === id && gone.has(to)) || (to === id && gone.has(from)),
+        );
+    }
     this.#uncharged.bytes += size + this.#replicator.settings.overhead;
     this.#timer.onStatus();
     return notices;
@@ -82,7 +92,7 @@ export class Fleet {
     const [message] = new MessageWriter({ epoch: this.#replicator.epoch, tick: 0 })
       .removals(removals)
       .finish();
-    this.#count(message);
+    this.#count(message, [feed]);
     return message;
   }
 
@@ -92,7 +102,7 @@ export class Fleet {
     const all = [...this.feeds.values()];
     const stepMs = this.#timer.step(elapsedMs, all.filter(({ progress }) => progress.isFed).length);
     this.#records.clear();
-    const takesInput = this.#pipeline.viewers.inputListener.isListening();
+    const takesInput = this.#pipeline.viewers.input.listener.limits() !== undefined;
     const addresses = this.#addressesOf(all);
     for (const feed of all) feed.beginTick({ tick, stepMs, takesInput, addresses });
     const fed = all.filter(({ delivery }) => delivery !== 'nothing');
@@ -118,11 +128,19 @@ export class Fleet {
       paths,
       Math.min(...streaming.map(({ progress }) => progress.completedTick)),
     );
-    for (const [, message] of [...outgoing.published, ...outgoing.direct]) this.#count(message);
+    for (const [, message, subscribers] of outgoing.published) this.#count(message, subscribers);
+    for (const [relay, message] of outgoing.direct)
+      this.#count(message, [this.feeds.get(relay) as RelayFeed]);
     for (const feed of all) this.#endTick(feed);
     const traffic = this.#uncharged;
     this.#uncharged = noTraffic();
     return { ...outgoing, traffic };
+  }
+
+  /** Relays that still wait for a packet which was to cross such a link get a keyframe, and need not time out first. */
+  #onLinksLost(isLost: (from: string, to: string) => boolean): void {
+    for (const [relay, tick] of this.#paths.lastTicksOver(isLost))
+      this.feeds.get(relay)?.progress.onForwarderLost(tick);
   }
 
   #addressesOf(feeds: readonly RelayFeed[]): readonly RelayAddress[] {
@@ -151,8 +169,9 @@ export class Fleet {
     return !feed.isOverloaded;
   }
 
-  #count({ length }: Uint8Array): void {
+  #count({ length }: Uint8Array, recipients: readonly RelayFeed[]): void {
     const bytes = length + this.#replicator.settings.overhead;
+    for (const feed of recipients) feed.fedBytes += bytes;
     this.sentBytes += bytes;
     this.#uncharged.bytes += bytes;
   }

@@ -1,9 +1,9 @@
 import type { Subscriptions } from '../../interest/subscriptions.js';
 import type { Interest } from '../../interest/viewpoints.js';
-import type { InputStream } from '../../replication/clients/input-order.js';
-import type { ViewerSession } from '../../replication/clients/viewer-session.js';
+import type { GameInput } from '../../replication/game/game-input.js';
 import type { Pipeline } from '../../replication/pipeline.js';
 import type { Entity } from '../../replication/store/entity.js';
+import type { CloseReason } from '../../wire/reasons.js';
 import type { RecordWriter } from '../../wire/records.js';
 import type { ConnectionRelease, ConnectionRequest } from '../../wire/status.js';
 import { CatchUp } from './catch-up.js';
@@ -17,8 +17,8 @@ interface Request {
   /** The viewer that it meant when it first arrived; undefined if it is to be refused. */
   readonly viewer: RemoteViewer | undefined;
   answeredTick: number | undefined;
-  /** Set when it is first granted: the grant's id, and the viewer's `sentThrough` until then. */
-  granted: { readonly grantId: number; readonly sentThrough: number } | undefined;
+  /** Set when it is first granted. */
+  granted: Pick<Grant, 'grantId' | 'sentThrough' | 'arrivals'> | undefined;
 }
 
 /** A connection that the relay may serve, with what the relay has been told of its viewer. */
@@ -27,13 +27,17 @@ interface Grant {
   readonly connectionId: number;
   readonly grantId: number;
   readonly tick: number;
+  /** The viewer's, as of this grant. */
   readonly sentThrough: number;
+  readonly arrivals: number;
   interest: Interest<Entity> | undefined;
   isPaused: boolean;
   bytesPerSecond: number;
   followed: Entity | undefined;
   cell: number;
-  isReleased: boolean;
+  isSuperseded: boolean;
+  /** Set when the relay has released it, or the origin has cause to end it. */
+  endReason: CloseReason | undefined;
 }
 
 /** Decides which connections one relay may serve, and tells it what their viewers see. Nothing else lets a client see anything. */
@@ -43,7 +47,7 @@ export class Grants {
   readonly clients = new RelayedClients();
   readonly #relay: string;
   readonly #epoch: number;
-  readonly #openInput: (session: ViewerSession) => InputStream;
+  readonly #input: GameInput;
   /** By the viewer's id: the address to be passed on to its client. */
   readonly #redirects = new Map<string, string>();
   readonly #lastTier: number;
@@ -58,7 +62,7 @@ export class Grants {
   constructor(relay: string, viewers: RemoteViewers, pipeline: Pipeline, records: RecordWriter) {
     const { replicator } = pipeline;
     this.#epoch = replicator.epoch;
-    this.#openInput = (session) => pipeline.viewers.openInput(session);
+    this.#input = pipeline.viewers.input;
     this.subscriptions = replicator.createSubscriptions();
     this.#relay = relay;
     this.#lastTier = replicator.settings.tiers.last;
@@ -83,17 +87,20 @@ export class Grants {
     });
   }
 
-  onRelease({ viewer: id, connectionId, sentThrough }: ConnectionRelease): void {
+  onRelease({ viewer: id, connectionId, sentThrough, reason }: ConnectionRelease): void {
     const grant = this.#grants.get(id);
-    if (grant?.connectionId !== connectionId || grant.isReleased) return;
-    grant.isReleased = true;
+    if (grant?.connectionId !== connectionId || grant.endReason) return;
+    grant.endReason = 'refused';
+    const { session, home, arrivals } = grant.viewer;
+    if (grant.arrivals < arrivals) return;
+    session.endReason = reason;
     // Until now, every tick that went to the relay had to count as sent to the client.
-    if (grant.viewer.home === this.#relay) grant.viewer.session.sentThrough = sentThrough;
+    if (home === this.#relay) session.sentThrough = sentThrough;
   }
 
   serves(viewer: RemoteViewer): boolean {
     const grant = this.#grants.get(viewer.session.id);
-    return grant?.viewer === viewer && !grant.isReleased;
+    return grant?.viewer === viewer && !grant.endReason;
   }
 
   redirect(viewer: RemoteViewer, address: string): void {
@@ -104,7 +111,7 @@ export class Grants {
   write(tick: number, completedTick: number, isKeyframe: boolean): void {
     this.#replays.beginTick(isKeyframe ? tick : completedTick);
     for (const [id, grant] of this.#grants) {
-      if (!this.#mayServe(grant.viewer) || grant.isReleased) this.#revoke(id, grant);
+      if (!this.#mayGoOn(grant)) this.#revoke(id, grant);
       else if (!isKeyframe) this.#writeViewer(grant, grant.interest);
       // The relay may never have had this grant. If its client is still there, the request is too.
       else if (grant.tick > completedTick) this.#forget(id, grant);
@@ -117,8 +124,9 @@ export class Grants {
     for (const { viewer, followed } of this.#grants.values()) {
       viewer.session.sentThrough = viewer.session.relayedTick = tick;
       // No topic carries this change. The relay may hold the entity in any tier, so the delta covers the last.
-      if (followed?.isSlowedIn(tick))
-        this.#records.update(followed, followed.heldTick(this.#lastTier));
+      if (!followed?.isFamilySlowedIn(tick)) continue;
+      for (const member of followed.family?.members ?? [followed])
+        if (member.sentTier < 0) this.#records.update(member, member.heldTick(this.#lastTier));
     }
     for (const [id, address] of this.#redirects) this.#records.redirect(id, address);
     this.#redirects.clear();
@@ -132,8 +140,19 @@ export class Grants {
     this.subscriptions.settle();
   }
 
-  #mayServe({ home, formerHome }: RemoteViewer): boolean {
-    return home === this.#relay || formerHome === this.#relay;
+  /** A connection that a later one has superseded is kept only for the rest of the move, for its input. */
+  #mayGoOn({ viewer, arrivals, endReason }: Grant): boolean {
+    const isCurrent = viewer.home === this.#relay && arrivals === viewer.arrivals;
+    return !endReason && (isCurrent || viewer.formerHome === this.#relay);
+  }
+
+  #mayConnect({ home, formerHome, hasArrived }: RemoteViewer): boolean {
+    return home === this.#relay || (formerHome === this.#relay && !hasArrived);
+  }
+
+  #onFlood(id: string, grantId: number): void {
+    const grant = this.#grants.get(id);
+    if (grant?.grantId === grantId) grant.endReason = grant.viewer.session.endReason = 'flood';
   }
 
   #answer(id: string, request: Request, tick: number): void {
@@ -141,8 +160,8 @@ export class Grants {
     const older = this.#grants.get(id);
     request.answeredTick = tick;
     if (older?.connectionId === connectionId) return;
-    if (!viewer || !this.#mayServe(viewer)) {
-      this.#records.revoke(id, connectionId);
+    if (!viewer || !this.#mayConnect(viewer)) {
+      this.#records.revoke(id, connectionId, 'refused');
       return;
     }
     if (older) this.#revoke(id, older);
@@ -152,10 +171,12 @@ export class Grants {
     }
     const { session } = viewer;
     if (!request.granted) {
-      request.granted = { grantId: ++this.#viewers.grantCount, sentThrough: session.sentThrough };
-      this.clients.add(request.granted.grantId, session, this.#openInput(session));
+      const grantId = ++this.#viewers.grantCount;
+      if (viewer.home === this.#relay) this.#viewers.onArrival(viewer);
+      request.granted = { grantId, sentThrough: session.sentThrough, arrivals: viewer.arrivals };
+      this.clients.add(grantId, session, this.#input.of(session), () => this.#onFlood(id, grantId));
+      session.endReason = undefined;
     }
-    viewer.hasArrived ||= viewer.home === this.#relay;
     const grant = {
       viewer,
       connectionId,
@@ -166,7 +187,8 @@ export class Grants {
       bytesPerSecond: Infinity,
       followed: undefined,
       cell: 0,
-      isReleased: false,
+      isSuperseded: false,
+      endReason: undefined,
     };
     this.#grants.set(id, grant);
     this.#writeGrant(grant, 0, tick);
@@ -192,8 +214,12 @@ export class Grants {
     const { session } = grant.viewer;
     const { isPaused, bytesPerSecond, followed, cell } = session;
     const interest = session.interest as Interest<Entity>;
+    const isSuperseded = grant.arrivals < grant.viewer.arrivals;
     const hasSamePacing =
-      bytesPerSecond === grant.bytesPerSecond && followed === grant.followed && cell === grant.cell;
+      isSuperseded === grant.isSuperseded &&
+      bytesPerSecond === grant.bytesPerSecond &&
+      followed === grant.followed &&
+      cell === grant.cell;
     if (interest === known && isPaused === grant.isPaused && hasSamePacing) return;
     const { viewer, place, mask } = interest;
     const channels = interest.channels === known?.channels ? undefined : [...interest.channels];
@@ -203,18 +229,24 @@ export class Grants {
       mask,
       channels,
       isPaused,
+      isSuperseded,
       bytesPerSecond,
       followed: followed?.handle ?? 0,
       cell,
     });
     this.#catchUp.note(interest, isPaused === grant.isPaused ? known : undefined);
     this.subscriptions.replace(grant.interest, interest);
-    Object.assign(grant, { interest, isPaused, bytesPerSecond, followed, cell });
+    Object.assign(grant, { interest, isPaused, isSuperseded, bytesPerSecond, followed, cell });
   }
 
   #revoke(id: string, grant: Grant): void {
+    const { viewer, connectionId, arrivals, endReason } = grant;
     this.#forget(id, grant);
-    this.#records.revoke(id, grant.connectionId);
+    if (arrivals === viewer.arrivals && !endReason) {
+      viewer.session.endReason ??= 'refused';
+      for (const bytes of viewer.session.lastEvents) this.#records.lastEvent(bytes);
+    }
+    this.#records.revoke(id, connectionId, endReason ?? 'refused');
   }
 
   #forget(id: string, grant: Grant): void {

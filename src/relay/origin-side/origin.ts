@@ -30,7 +30,7 @@ import { Moves } from './moves.js';
 import { ORIGIN_RULES, type OriginOptions } from './options.js';
 import { PINGS, Placement } from './placement.js';
 import { type Pings, type RemoteViewer, RemoteViewers } from './remote-viewers.js';
-import { type OriginStats, relayStats } from './stats.js';
+import { linkStats, type OriginStats, relayStats } from './stats.js';
 import { TopicTrees } from './topic-trees.js';
 
 /** A link on which nothing comes for this long is reported. */
@@ -57,6 +57,7 @@ export class Origin extends EventEmitter<OriginEvents> {
   readonly world: World;
   readonly #pipeline: Pipeline;
   readonly #replayMs: number;
+  readonly #network: OriginOptions['network'];
   readonly #viewers = new RemoteViewers();
   readonly #fleet: Fleet;
   readonly #placement: Placement;
@@ -85,11 +86,12 @@ export class Origin extends EventEmitter<OriginEvents> {
     this.world = world;
     this.#pipeline = world.pipeline;
     this.#replayMs = replayMs;
+    this.#network = network;
     const trees = new TopicTrees(network, replicator.settings.tiers.last + 1, {
       ...bounds,
       root: this.id,
     });
-    this.#fleet = new Fleet(world.pipeline, this.#viewers, trees, timeoutMs);
+    this.#fleet = new Fleet(world.pipeline, this.#viewers, trees, { timeoutMs, graceMs });
     this.#placement = new Placement(
       { origin: this.id, capacity, graceMs },
       this.#viewers,
@@ -107,10 +109,11 @@ export class Origin extends EventEmitter<OriginEvents> {
     viewers.on('remove', (session) => this.#viewers.remove(session.id));
     viewers.on('connect', (session) => {
       const viewer = this.#viewers.byId.get(session.id);
-      if (!viewer || viewer.formerHome === this.id) return;
+      if (!viewer || (viewer.formerHome === this.id && !viewer.hasArrived)) return;
       const isPinned = viewer.isPinned || viewer.home !== this.id;
       this.#viewers.setHome(viewer, this.id);
-      Object.assign(viewer, { isPinned, hasArrived: true });
+      this.#viewers.onArrival(viewer, true);
+      viewer.isPinned = isPinned;
     });
     let outgoing: Outgoing = { published: [], direct: [] };
     let elapsedMs = 0;
@@ -124,6 +127,7 @@ export class Origin extends EventEmitter<OriginEvents> {
       send: (notices) => {
         this.#send(outgoing, notices);
         this.#noteRelays(notices);
+        notices.push(...this.#links.takeNotices());
         notices.push(() => callAll(this.#moveViewers(elapsedMs)));
       },
     });
@@ -240,7 +244,8 @@ export class Origin extends EventEmitter<OriginEvents> {
 
   stats(): OriginStats {
     const relays = relayStats(this.#fleet, this.#viewers);
-    return { bytes: this.#fleet.sentBytes + this.#clientBytes, relays };
+    const links = linkStats(this.id, this.#fleet);
+    return { bytes: this.#fleet.sentBytes + this.#clientBytes, relays, links };
   }
 
   #openLink(id: string, endpoint: LinkEndpoint, isBrokered: boolean): RelayLink {
@@ -263,7 +268,9 @@ export class Origin extends EventEmitter<OriginEvents> {
   }
 
   #endOwnConnection({ home, formerHome, session }: RemoteViewer): void {
-    if (home !== this.id && formerHome !== this.id) session.connection?.end('refused')();
+    const { connection } = session;
+    const isCurrent = home === this.id && !connection?.isSuperseded;
+    if (!isCurrent && formerHome !== this.id) connection?.end('refused')();
   }
 
   /** A game that does not listen for moves could not tell its clients, so its viewers move only if they must. */
@@ -317,6 +324,15 @@ export class Origin extends EventEmitter<OriginEvents> {
       const { isUp } = progress;
       if (isUp !== this.#reportedUp.has(id))
         notices.push(() => void this.emit(isUp ? 'up' : 'down', id));
+      if (
+        isUp &&
+        !this.#reportedUp.has(id) &&
+        !feed.broker &&
+        this.#network?.hasNode(id) === false
+      ) {
+        const message = `The origin's network has no node ${show(id)}. This relay takes viewers, but is in no tree. Check its id, or add it to the network.`;
+        notices.push(() => report(this, new ArborcastError('UNKNOWN_NODE', message), id));
+      }
       this.#reportedUp[isUp ? 'add' : 'delete'](id);
       if (feed.isOverloaded) {
         const message = `This relay's viewers need more than ${MAX_BROKERED_TICK_BYTES} bytes in one tick, which is the limit through a broker. They get other homes. Give it fewer, or a link of its own.`;

@@ -20,8 +20,12 @@ export const CAPACITY = numeric(
   (n) => n >= 0 && Math.floor(n) === n,
 );
 
-/** Another home is much better if the present one's delay, or with equal delays its load, passes this many times its own by the margin. */
-const MUCH_BETTER = { factor: 1.3, ms: 20, viewers: 2 } as const;
+/** A home is nearly as good as the best if its delay is above that one's by no more than the larger of these. */
+const NEARLY_AS_GOOD = { share: 0.1, ms: 5 } as const;
+/** Another home is much better if the present one's delay passes this many times its own by the margin. */
+const MUCH_FASTER = { factor: 1.3, ms: 20 } as const;
+/** One that is nearly as good is too, if the present one's viewers pass this many times its own by the margin. */
+const MUCH_EMPTIER = { factor: 1.1, viewers: 2 } as const;
 
 type Wishes = Pick<RemoteViewer, 'pings' | 'home' | 'avoidsBrokers'>;
 
@@ -59,24 +63,28 @@ export class Placement {
   }
 
   /**
-   * The relay with room through which updates reach a player soonest, and of equals the emptiest. Going
+   * The emptiest of the relays with room through which updates reach a player soonest, or nearly. Going
    * straight is nearly always a little faster, so the origin wins only if no relay is within the default stretch.
    */
   choose(wishes: Wishes, steadyMs = 0): string {
     const { origin } = this.#settings;
     const limit = DEFAULT_STRETCH * pingTo(wishes, origin);
-    let best = { id: origin, delay: Infinity, others: Infinity };
+    const candidates: { id: string; delay: number; others: number }[] = [];
     for (const feed of this.#fleet.feeds.values()) {
       const { id } = feed;
       const isNew = feed.progress.msInState < steadyMs && id !== wishes.home;
       if (!isOpen(feed) || isNew || (feed.broker && wishes.avoidsBrokers)) continue;
       const delay = this.#delayThrough(feed, wishes);
       const others = this.#viewers.at(id).size - Number(id === wishes.home);
-      const isBetter = delay < best.delay || (delay === best.delay && others < best.others);
-      if (isBetter && delay < Infinity && delay <= limit && others < this.#capacityOf(id))
-        best = { id, delay, others };
+      if (delay < Infinity && delay <= limit && others < this.#capacityOf(id))
+        candidates.push({ id, delay, others });
     }
-    return best.id;
+    const least = Math.min(...candidates.map(({ delay }) => delay));
+    const most = least + Math.max(NEARLY_AS_GOOD.share * least, NEARLY_AS_GOOD.ms);
+    const [best] = candidates
+      .filter(({ delay }) => delay <= most)
+      .sort((a, b) => a.others - b.others || a.delay - b.delay);
+    return best?.id ?? origin;
   }
 
   /** A relay that is worth a move, and has been up for `steadyMs`. Any is, for a viewer that the origin serves for lack of one. */
@@ -85,13 +93,14 @@ export class Placement {
     const present = feeds.get(viewer.home as string);
     const best = feeds.get(this.choose(viewer, steadyMs));
     if (!best || best === present || (present && !isOpen(present))) return undefined;
-    const { factor, ms, viewers } = MUCH_BETTER;
     const delay = this.#delayThrough(best, viewer);
     if (!present) return delay <= pingTo(viewer, this.#settings.origin) ? best.id : undefined;
-    const presentDelay = this.#delayThrough(present, viewer);
-    const isEmptier =
-      this.#viewers.at(present.id).size > factor * this.#viewers.at(best.id).size + viewers;
-    return presentDelay > factor * delay + ms || (!viewer.pings && isEmptier) ? best.id : undefined;
+    const isFaster =
+      this.#delayThrough(present, viewer) > MUCH_FASTER.factor * delay + MUCH_FASTER.ms;
+    const [here, there] = [present, best].map(({ id }) => this.#viewers.at(id).size);
+    return isFaster || here > MUCH_EMPTIER.factor * there + MUCH_EMPTIER.viewers
+      ? best.id
+      : undefined;
   }
 
   isPastGrace({ progress }: RelayFeed): boolean {

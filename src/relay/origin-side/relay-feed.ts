@@ -16,6 +16,12 @@ import type { RemoteViewer, RemoteViewers } from './remote-viewers.js';
 
 const NOTHING_HEARD = { heardTick: 0, completedTick: 0, subscribedTick: 0 };
 
+/** How far a relay may fall behind before it is down, and how long it may then be down before its viewers get other homes. */
+export interface Patience {
+  readonly timeoutMs: number;
+  readonly graceMs: number;
+}
+
 /** What holds for all relays in one tick. */
 export interface FeedTick {
   readonly tick: number;
@@ -39,6 +45,9 @@ export class RelayFeed {
   address = '';
   /** Its measured links to other relays. It is another array whenever they differ. */
   peers: readonly PeerLink[] = [];
+  /** What the origin has sent for it since its link opened, and what it has forwarded to each of its peers. */
+  fedBytes = 0;
+  readonly forwardedBytes = new Map<string, number>();
   /** Of its link to the origin. Only a link with a clock is measured. */
   roundTrip = new RoundTrip();
   /** Whether the game or the relay itself has asked for it to be drained. That ends when the relay restarts. */
@@ -62,6 +71,7 @@ export class RelayFeed {
   chunks: Uint8Array[] = [];
   clock: Clock | undefined;
   #lastClockMs = 0;
+  readonly #maxUnfedMs: number;
   readonly #replicator: Replicator;
   readonly #records: RecordWriter;
   /** The totals in its last status. */
@@ -69,13 +79,14 @@ export class RelayFeed {
 
   constructor(
     id: string,
-    timeoutMs: number,
+    { timeoutMs, graceMs }: Patience,
     viewers: RemoteViewers,
     pipeline: Pipeline,
     records: RecordWriter,
   ) {
     this.id = id;
     this.progress = new RelayProgress(timeoutMs);
+    this.#maxUnfedMs = Math.min(Number.MAX_VALUE, timeoutMs + graceMs);
     this.grants = new Grants(id, viewers, pipeline, records);
     this.subscriptions = this.grants.subscriptions;
     this.#replicator = pipeline.replicator;
@@ -90,6 +101,7 @@ export class RelayFeed {
     this.clock = clock;
     this.#lastClockMs = clock?.() ?? 0;
     this.isMute = true;
+    this.fedBytes = 0;
     this.roundTrip = new RoundTrip();
     this.#probe = { tick: 0, sentMs: -Infinity, isAwaited: false };
     // On a broker a new link means another process, with totals of its own.
@@ -110,8 +122,9 @@ export class RelayFeed {
     if (this.broker) this.broker.confirmedTick = ticks.subscribedTick;
     const { links, startId } = status;
     if (links) this.address = links.address.length <= MAX_ADDRESS_BYTES ? links.address : '';
-    if (links && JSON.stringify(links.peers) !== JSON.stringify(this.peers))
-      this.peers = links.peers;
+    if (links && !isSamePeers(links.peers, this.peers)) this.#setPeers(links.peers);
+    for (const { relay, bytes } of status.forwarded)
+      if (this.peers.some((peer) => peer.relay === relay)) this.forwardedBytes.set(relay, bytes);
     this.isDraining =
       status.isDraining || (this.isDraining && (startId === this.#startId || this.#startId === 0));
     this.#startId = startId;
@@ -119,7 +132,9 @@ export class RelayFeed {
       this.#probe.isAwaited = false;
       this.roundTrip.add(Math.max(0, this.clock() - this.#probe.sentMs));
     }
-    if (isOurs) for (const notice of this.grants.clients.onStatus(status)) notices.push(notice);
+    if (isOurs)
+      for (const notice of this.grants.clients.onStatus(status, this.roundTrip.ms ?? 0))
+        notices.push(notice);
     if (isOurs) for (const release of status.releases) this.grants.onRelease(release);
     // A relay that follows another origin ends its connections when it hears from this one.
     if (isOurs || status.epoch === 0)
@@ -142,7 +157,8 @@ export class RelayFeed {
     this.#lastClockMs = clockMs;
     if (this.delivery === 'nothing') return;
     const isKeyframe = this.delivery === 'keyframe';
-    if (isKeyframe) this.#records.settings(JSON.stringify(this.#replicator.settings.options));
+    if (isKeyframe)
+      this.#records.settings(JSON.stringify(this.#replicator.settings.options), this.#maxUnfedMs);
     this.grants.write(tick, this.progress.completedTick, isKeyframe);
     this.grants.clients.write(this.#records, takesInput, isKeyframe);
     this.broker?.write(this.#records, tick, isKeyframe);
@@ -160,4 +176,20 @@ export class RelayFeed {
     this.subscriptions.tiersBefore.clear();
     this.chunks = [];
   }
+
+  #setPeers(peers: readonly PeerLink[]): void {
+    this.peers = peers;
+    for (const id of this.forwardedBytes.keys())
+      if (!peers.some(({ relay }) => relay === id)) this.forwardedBytes.delete(id);
+  }
+}
+
+function isSamePeers(a: readonly PeerLink[], b: readonly PeerLink[]): boolean {
+  return (
+    a.length === b.length &&
+    a.every(
+      ({ relay, roundTripMs, isCoarse }, i) =>
+        relay === b[i].relay && roundTripMs === b[i].roundTripMs && isCoarse === b[i].isCoarse,
+    )
+  );
 }

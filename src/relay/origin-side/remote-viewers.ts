@@ -12,6 +12,8 @@ export interface RemoteViewer {
   formerHome?: string | undefined;
   hasArrived?: boolean;
   overlapEndMs?: number | undefined;
+  /** How many connections have been made to it at its home. Each ends the frames of those before it. */
+  arrivals: number;
   /** Whether its client has connected to the origin although its home was a relay. It then does not move by itself. */
   isPinned?: boolean;
   /** Whether it was among those whose views were too large for a broker. */
@@ -43,7 +45,7 @@ export class RemoteViewers {
 
   add(session: ViewerSession, home: string, pings: Pings | undefined): RemoteViewer {
     const minRemovals = this.#removedIds.get(session.id) ?? this.#forgottenRemovals;
-    const viewer: RemoteViewer = { session, home: undefined, pings, minRemovals };
+    const viewer: RemoteViewer = { session, home: undefined, arrivals: 0, pings, minRemovals };
     this.#removedIds.delete(session.id);
     this.byId.set(session.id, viewer);
     this.setHome(viewer, home);
@@ -79,6 +81,17 @@ export class RemoteViewers {
     if (home !== undefined)
       this.#byHome.set(home, (this.#byHome.get(home) ?? new Set()).add(viewer));
     viewer.home = home;
+  }
+
+  /**
+   * A client has been granted a viewer at its home. The frames of the viewer's earlier connections stop with this tick:
+   * a home that is nearer to the origin would stay ahead of the new one, and the client would go back in time.
+   */
+  onArrival(viewer: RemoteViewer, isAtOrigin = false): void {
+    viewer.hasArrived = true;
+    viewer.arrivals++;
+    const { connection } = viewer.session;
+    if (connection && !isAtOrigin) connection.isSuperseded = true;
   }
 
   endOverlap(viewer: RemoteViewer): void {

@@ -20,6 +20,25 @@ export interface OriginStats {
     readonly keyframes: number;
     readonly roundTripMs: number | undefined;
   }[];
+  /** Who feeds whom: the origin's link to each relay, and each link on which one relay has forwarded ticks to another. */
+  readonly links: readonly {
+    readonly from: string;
+    readonly to: string;
+    /** Since the link opened, overhead included. Between relays it is up to 20 ticks behind. */
+    readonly bytes: number;
+    readonly roundTripMs: number | undefined;
+  }[];
+}
+
+export function linkStats(origin: string, fleet: Fleet): OriginStats['links'] {
+  const linked = [...fleet.feeds.values()].filter(({ progress }) => progress.state !== 'offline');
+  return linked.flatMap(({ id, fedBytes, roundTrip, peers, forwardedBytes }) => [
+    { from: origin, to: id, bytes: fedBytes, roundTripMs: roundTrip.ms },
+    ...peers.flatMap(({ relay, roundTripMs }) => {
+      const bytes = forwardedBytes.get(relay);
+      return bytes ? { from: id, to: relay, bytes, roundTripMs } : [];
+    }),
+  ]);
 }
 
 export function relayStats(fleet: Fleet, viewers: RemoteViewers): OriginStats['relays'] {

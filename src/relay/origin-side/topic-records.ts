@@ -49,7 +49,7 @@ export function encodeTopics(
         changesOf(topic, entity.sentTier)?.present.push(entity);
   }
   for (const entity of changes.slowed)
-    if (entity.ownerTopic) changesOf(entity.ownerTopic, 0)?.present.push(entity);
+    for (const topic of entity.ownerTopics) changesOf(topic, 0)?.present.push(entity);
   for (const entity of changes.transitions) {
     const { isRemoved, audience, audienceBefore, sentTierBefore } = entity;
     const isOnlyRemoved = isRemoved && audience === audienceBefore && sentTierBefore === last;

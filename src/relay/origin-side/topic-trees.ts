@@ -20,8 +20,13 @@ export interface Routing {
   readonly direct: readonly RelayFeed[];
 }
 
-/** Planning holds up the tick, so it is rationed. A topic that has to wait is sent straight from the origin. */
-const PLANS_PER_TICK = 8;
+/**
+ * Planning holds up the tick, so it is rationed: by the relays in each tree, of which a small one counts as having
+ * `least`. A topic that has to wait is sent straight from the origin.
+ */
+const PLANNED_RELAYS = { perTick: 32, least: 4 } as const;
+/** Taking in new links and round trips goes through all links, so it waits one tick for each this many. */
+const LINKS_PER_TICK = 100;
 const EFFORT = 0.1;
 /** Past this many, all are planned anew, which bounds their memory. */
 const MAX_ROUTINGS = 1 << 16;
@@ -30,10 +35,19 @@ const COARSE_MS = 250;
 /** What a link counts for at least, so that no hop is free. */
 const LEAST_DELAY_MS = 1;
 
+interface KnownRouting {
+  readonly topic: EntityTopic;
+  readonly routing: Routing;
+  /** Whether it only stands in until a tree can be planned. */
+  readonly isWaiting: boolean;
+}
+
 interface Member {
   readonly feed: RelayFeed;
   readonly peers: readonly PeerLink[];
   readonly roundTripMs: number | undefined;
+  /** The latest of its lists of peers that is known to have all those in `peers`. */
+  checkedPeers: readonly PeerLink[];
 }
 
 /**
@@ -46,10 +60,13 @@ export class TopicTrees {
   readonly #latencies: Network | undefined;
   readonly #tierCount: number;
   #members: readonly Member[] = [];
+  #feeds: ReadonlySet<RelayFeed> = new Set();
   #groups: GroupManager;
-  #plansLeft = 0;
+  /** How many relays may still be planned for in this tick. It is negative after a large tree. */
+  #allowance = 0;
+  #ticksToWait = 0;
   /** By slot and tier. A slot may have passed to another topic. */
-  #bySlot: ({ readonly topic: EntityTopic; readonly routing: Routing } | undefined)[] = [];
+  #bySlot: (KnownRouting | undefined)[] = [];
   /** By what each member needs of a topic. */
   readonly #byNeeds = new Map<string, Routing>();
   readonly #byPath = new Map<string, Branches>();
@@ -85,11 +102,16 @@ export class TopicTrees {
         ({ feed, peers, roundTripMs }, i) =>
           feed === streaming[i] && peers === feed.peers && roundTripMs === feed.roundTrip.ms,
       );
-    if (!isSame || this.#byNeeds.size > MAX_ROUTINGS) {
+    this.#ticksToWait--;
+    const isDue = !isSame && (this.#ticksToWait <= 0 || this.#hasLostLink(streaming));
+    if (isDue || this.#byNeeds.size > MAX_ROUTINGS) {
+      this.#ticksToWait = streaming.length ** 2 / LINKS_PER_TICK;
+      this.#feeds = new Set(streaming);
       this.#members = streaming.map((feed) => ({
         feed,
         peers: feed.peers,
         roundTripMs: feed.roundTrip.ms,
+        checkedPeers: feed.peers,
       }));
       this.#groups = this.#manage();
       this.#bySlot = [];
@@ -99,29 +121,46 @@ export class TopicTrees {
     for (const { subscriptions } of streaming)
       for (const { slot } of subscriptions.tiersBefore.keys())
         this.#bySlot.fill(undefined, slot, slot + this.#tierCount);
-    this.#plansLeft = PLANS_PER_TICK;
+    this.#allowance = Math.min(0, this.#allowance) + PLANNED_RELAYS.perTick;
   }
 
   /** Whether `routingOf` covers a relay. */
   has(feed: RelayFeed): boolean {
-    return this.#members.some((member) => member.feed === feed);
+    return this.#feeds.has(feed);
   }
 
   routingOf(topic: EntityTopic, tier: number): Routing {
     const index = topic.slot + tier;
     const known = this.#bySlot[index];
-    if (known?.topic === topic) return known.routing;
+    if (known?.topic === topic && !(known.isWaiting && this.#allowance > 0)) return known.routing;
     const tiers = this.#members.map(({ feed }) => feed.subscriptions.nearestTier(topic));
     const key = String.fromCharCode(...tiers.map((nearest) => needOf(nearest, tier)));
     const needs = tiers.filter((nearest) => nearest < Infinity).length;
     const routing =
       this.#byNeeds.get(key) ??
       (needs < 2 ? this.#withoutTree(tiers, tier) : this.#plan(tiers, tier));
-    if (!routing) return this.#withoutTree(tiers, tier);
-    this.#byNeeds.set(key, routing);
+    if (routing) this.#byNeeds.set(key, routing);
     while (this.#bySlot.length < index) this.#bySlot.push(undefined);
-    this.#bySlot[index] = { topic, routing };
-    return routing;
+    const entry = {
+      topic,
+      routing: routing ?? this.#withoutTree(tiers, tier),
+      isWaiting: !routing,
+    };
+    this.#bySlot[index] = entry;
+    return entry.routing;
+  }
+
+  /** Whether a member, or a link between two, can no longer be used. */
+  #hasLostLink(streaming: readonly RelayFeed[]): boolean {
+    const present = new Set(streaming);
+    return this.#members.some((member) => {
+      const { feed, peers, checkedPeers } = member;
+      if (!present.has(feed)) return true;
+      if (feed.peers === checkedPeers) return false;
+      member.checkedPeers = feed.peers;
+      const linked = new Set(feed.peers.map(({ relay }) => relay));
+      return peers.some(({ relay }) => !linked.has(relay));
+    });
   }
 
   /** `tiers` has the nearest in which each member needs the topic. */
@@ -134,14 +173,17 @@ export class TopicTrees {
   #plan(tiers: readonly number[], tier: number): Routing | undefined {
     const groups = this.#groups;
     const name = tiers.map((nearest) => Number(nearest < Infinity)).join('');
-    if (!groups.forest.groups.has(name) && this.#plansLeft-- <= 0) return undefined;
+    const isNew = !groups.forest.groups.has(name);
+    if (isNew && this.#allowance <= 0) return undefined;
     const tierOf = new Map<string, number>();
     for (const [i, { feed }] of this.#members.entries())
       if (tiers[i] < Infinity) tierOf.set(feed.id, tiers[i]);
-    if (!groups.forest.groups.has(name))
+    if (isNew) {
+      this.#allowance -= Math.max(PLANNED_RELAYS.least, tierOf.size);
       groups.batch(() => {
         for (const id of tierOf.keys()) groups.join(name, id);
       });
+    }
     const route = new Route(
       groups.forest,
       name,
@@ -150,11 +192,15 @@ export class TopicTrees {
       () => true,
     );
     const hops = route.toTiers(0, tier);
+    const { next } = pathOf(hops, this.#options.root);
+    // A relay that the origin feeds and that feeds no other needs no path, and so no packet of its own.
+    const path = { isForNode: false, next: next.filter(([, rest]) => rest.next.length > 0) };
+    const leaves = new Set(next.flatMap(([id, rest]) => (rest.next.length > 0 ? [] : id)));
+    const isOnPath = ({ id }: RelayFeed): boolean => hops.recipients.has(id) && !leaves.has(id);
     const needers = this.#withoutTree(tiers, tier).direct;
-    const recipients = needers.filter(({ id }) => hops.recipients.has(id));
-    const direct = needers.filter(({ id }) => !hops.recipients.has(id));
+    const recipients = needers.filter(isOnPath);
+    const direct = needers.filter((feed) => !isOnPath(feed));
     if (recipients.length === 0) return { branches: undefined, direct };
-    const path = pathOf(hops, this.#options.root);
     const key = JSON.stringify(path);
     if (!this.#byPath.has(key)) this.#byPath.set(key, { path, recipients });
     return { branches: this.#byPath.get(key), direct };

@@ -26,8 +26,10 @@ export class InputOutbox {
   /** As many of the unsent as one status can take. */
   take(): { firstInput: number; inputs: RelayedInput[] } {
     const start = this.#sentCount;
-    for (let size = 0; this.hasUnsent && size < MAX_INPUT_BATCH_BYTES; this.#sentCount++)
-      size += INPUT_HEADER_BYTES + (this.#inputs[this.#sentCount].bytes?.length ?? 0);
+    for (let size = 0; this.hasUnsent && size < MAX_INPUT_BATCH_BYTES; this.#sentCount++) {
+      const { item } = this.#inputs[this.#sentCount];
+      size += INPUT_HEADER_BYTES + (item instanceof Uint8Array ? item.length : 0);
+    }
     return { firstInput: this.#first + start, inputs: this.#inputs.slice(start, this.#sentCount) };
   }
 

@@ -39,6 +39,10 @@ export class PeerLinks {
     );
   }
 
+  roundTripTo(id: string): number | undefined {
+    return this.#peers.get(id)?.roundTrip.ms;
+  }
+
   /** Returns the relays to be pinged now. */
   onTickHeard(timeMs: number): string[] {
     this.#elapsedMs += Math.max(0, timeMs - this.#lastTickMs);

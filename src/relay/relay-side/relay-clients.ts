@@ -1,10 +1,8 @@
-import {
-  type ClientEndpoint,
-  type CloseReason,
-  Connection,
-} from '../../replication/clients/connection.js';
+import { type ClientEndpoint, Connection } from '../../replication/clients/connection.js';
 import type { InputLimits } from '../../replication/clients/input-limiter.js';
 import type { ViewerSession } from '../../replication/clients/viewer-session.js';
+import type { InputAck, InputItem } from '../../wire/input.js';
+import type { CloseReason } from '../../wire/reasons.js';
 import type { ConnectionRelease, ConnectionReport, ConnectionRequest } from '../../wire/status.js';
 import { InputOutbox } from './input-outbox.js';
 
@@ -15,7 +13,7 @@ interface ClientConnection extends ConnectionRequest {
   readonly connection: Connection;
   /** Under which its input travels. Until it has one, its input waits. */
   grantId: number | undefined;
-  waitingInput: Uint8Array[];
+  waitingInput: InputItem[];
 }
 
 export interface GrantedSession {
@@ -38,6 +36,7 @@ export class RelayClients {
   readonly inputs = new InputOutbox();
   readonly #owner: ClientsOwner;
   readonly #connections = new Map<string, ClientConnection>();
+  readonly #byGrantId = new Map<number, Connection>();
   /** The viewers whose connection and grant may not match. */
   readonly #unconfirmed = new Set<string>();
   #connectionCount = 0;
@@ -63,11 +62,12 @@ export class RelayClients {
       input: {
         limits: owner.inputLimits,
         elapsedMs: owner.elapsedMs,
-        accept: (bytes) => this.#addInput(client, bytes),
+        accept: (item) => this.#addInput(client, item),
       },
-      onEnd: () => {
-        if (client.grantId !== undefined)
-          this.inputs.add({ grantId: client.grantId, bytes: undefined });
+      onEnd: (reason) => {
+        const grant = this.grants.get(viewer);
+        if (grant?.connectionId === client.connectionId) grant.session.endReason = reason;
+        this.#endInput(client);
         this.#connections.delete(viewer);
         this.#unconfirmed.add(viewer);
       },
@@ -99,20 +99,23 @@ export class RelayClients {
     this.grants.set(viewer, grant);
     const client = this.#connections.get(viewer);
     const { grantId } = grant;
-    if (client?.connectionId !== grant.connectionId) this.inputs.add({ grantId, bytes: undefined });
+    if (client?.connectionId !== grant.connectionId) this.inputs.add({ grantId, item: undefined });
     else if (client.grantId !== grantId) {
-      if (client.grantId !== undefined)
-        this.inputs.add({ grantId: client.grantId, bytes: undefined });
+      if (client.grantId !== undefined) client.connection.repeatNumbering();
+      this.#endInput(client);
       client.grantId = grantId;
-      for (const bytes of client.waitingInput.splice(0)) this.inputs.add({ grantId, bytes });
+      this.#byGrantId.set(grantId, client.connection);
+      for (const item of client.waitingInput.splice(0)) this.inputs.add({ grantId, item });
     }
   }
 
-  /** For when the origin is another. Returns the calls that tell the game. */
+  acknowledge(grantId: number, { settled, lostBelow }: InputAck): void {
+    this.#byGrantId.get(grantId)?.acknowledge({ settled, lostBelow });
+  }
+
+  /** Returns the calls that tell the game. */
   endAll(reason: CloseReason): (() => void)[] {
-    const notices = [...this.#connections.values()].map(({ connection }) => connection.end(reason));
-    this.inputs.clear();
-    return notices;
+    return [...this.#connections.values()].map(({ connection }) => connection.end(reason));
   }
 
   /** What to tell the origin of some viewers, by default of all, again and again until it has answered. */
@@ -135,6 +138,7 @@ export class RelayClients {
           viewer,
           connectionId: grant.connectionId,
           sentThrough: grant.session.sentThrough,
+          reason: grant.session.endReason ?? 'closed',
         });
     }
     return { requests, releases };
@@ -152,13 +156,20 @@ export class RelayClients {
         stalls: session.stalls,
         isStalled: session.connection?.isOpen === true && session.connection.isStalled,
         bytesPerSecond: rate < Infinity ? rate : 0,
+        roundTripMs: session.connection?.roundTripMs,
       });
     }
     return reports;
   }
 
-  #addInput({ grantId, waitingInput }: ClientConnection, bytes: Uint8Array): void {
-    if (grantId === undefined) waitingInput.push(bytes);
-    else this.inputs.add({ grantId, bytes });
+  #addInput({ grantId, waitingInput }: ClientConnection, item: InputItem): void {
+    if (grantId === undefined) waitingInput.push(item);
+    else this.inputs.add({ grantId, item });
+  }
+
+  #endInput({ grantId }: ClientConnection): void {
+    if (grantId === undefined) return;
+    this.inputs.add({ grantId, item: undefined });
+    this.#byGrantId.delete(grantId);
   }
 }

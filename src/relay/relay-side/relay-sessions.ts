@@ -1,7 +1,7 @@
 import { ViewerSession } from '../../replication/clients/viewer-session.js';
 import type { Replicator } from '../../replication/replicator.js';
 import type { Entity } from '../../replication/store/entity.js';
-import type { GameEvent, Grant, ViewerState } from '../../wire/record-types.js';
+import type { GameEvent, Grant, Revocation, ViewerState } from '../../wire/record-types.js';
 import type { CompleteTick } from './inbox.js';
 import type { RelayClients } from './relay-clients.js';
 
@@ -37,6 +37,7 @@ export class RelaySessions {
     /** The sessions that this tick grants, each with the events to be replayed and the last tick that it has. */
     const granted = new Map<ViewerSession, { replay: GameEvent[]; hadThrough: number }>();
     let replay: GameEvent[] = [];
+    const lastEvents: Uint8Array[] = [];
     for (const record of records) {
       if (record.kind === 'grant') {
         replay = [];
@@ -51,8 +52,11 @@ export class RelaySessions {
       else if (record.kind === 'redirect') {
         const connection = this.#clients.grants.get(record.viewer)?.session.connection;
         notices.push(() => connection?.redirect(record.address));
-      } else if (record.kind === 'revoke')
-        this.#revoke(record.viewer, record.connectionId, notices);
+      } else if (record.kind === 'ack')
+        notices.push(() => this.#clients.acknowledge(record.grantId, record));
+      else if (record.kind === 'last event') lastEvents.push(record.bytes);
+      else if (record.kind === 'revoke')
+        notices.push(this.#revoke(record, tick, lastEvents.splice(0)));
     }
     for (const [session, { replay, hadThrough }] of granted)
       session.backlog.addEvents(
@@ -109,6 +113,7 @@ export class RelaySessions {
     mask,
     channels,
     isPaused,
+    isSuperseded,
     bytesPerSecond,
     followed,
     cell,
@@ -116,15 +121,25 @@ export class RelaySessions {
     const session = this.#clients.grants.get(viewer)?.session;
     if (!session) return;
     Object.assign(session, { isPaused, bytesPerSecond, cell });
+    if (session.connection) session.connection.isSuperseded = isSuperseded;
     this.#followed.set(session, followed);
     const channelSet = channels ? new Set(channels) : (session.interest?.channels ?? NO_CHANNELS);
     this.#replicator.setSight(session, { viewer, place, mask, channels: channelSet });
   }
 
-  #revoke(viewer: string, connectionId: number, notices: (() => void)[]): void {
-    if (this.#clients.grants.get(viewer)?.connectionId === connectionId) this.#remove(viewer);
-    const connection = this.#clients.find(viewer, connectionId);
-    if (connection) notices.push(connection.end('refused'));
+  /** Returns the call that tells the game. */
+  #revoke(
+    { viewer, connectionId, reason }: Revocation,
+    tick: number,
+    lastEvents: readonly Uint8Array[],
+  ): () => void {
+    const cause = reason === 'flood' ? reason : 'refused';
+    const grant = this.#clients.grants.get(viewer);
+    if (grant?.connectionId !== connectionId)
+      return this.#clients.find(viewer, connectionId)?.end(cause) ?? (() => {});
+    this.#remove(viewer);
+    grant.session.lastEvents = lastEvents;
+    return this.#replicator.dismiss(grant.session, tick, cause);
   }
 
   #remove(viewer: string): void {

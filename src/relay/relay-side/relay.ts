@@ -3,8 +3,9 @@ import { drawEpoch } from '../../epoch.js';
 import { ArborcastError, show } from '../../errors.js';
 import { encodeName, ID, type NodeId, toId } from '../../ids.js';
 import { callAll, report } from '../../listeners.js';
-import { checkOptions, checkValue, TEXT, wholeBetween } from '../../options.js';
+import { checkOptions, checkValue, FINITE, TEXT, wholeBetween } from '../../options.js';
 import type { Client } from '../../replication/clients/connection.js';
+import { Replacements } from '../../replication/clients/replacements.js';
 import { DEFAULT_INPUT_LIMITS } from '../../replication/settings.js';
 import { addTraffic, noTraffic } from '../../replication/traffic.js';
 import { MAX_ADDRESS_BYTES, MAX_PAYLOAD_BYTES } from '../../wire/limits.js';
@@ -33,7 +34,9 @@ import {
 } from '../transport.js';
 import { readKey } from '../viewer-key.js';
 import { ChannelSubscriber } from './channel-subscriber.js';
+import { FeedWatch } from './feed-watch.js';
 import { type CompleteTick, Inbox } from './inbox.js';
+import { type LinkTotals, LinkTraffic } from './link-traffic.js';
 import { PeerLinks } from './peer-links.js';
 import { RelayClients } from './relay-clients.js';
 import { parseSettings, RelayPipeline } from './relay-pipeline.js';
@@ -69,6 +72,10 @@ export interface RelayStats {
   /** Its clients that are stalled now, and those that have a cap. */
   readonly stalled: number;
   readonly capped: number;
+  /** Its open links, with the bytes of the ticks that each has carried. Only those to other relays are timed from here. */
+  readonly links: readonly Readonly<
+    LinkTotals & { node: string; roundTripMs: number | undefined }
+  >[];
 }
 
 /**
@@ -83,6 +90,9 @@ export class Relay extends EventEmitter<RelayEvents> {
   readonly #startId = drawEpoch();
   readonly #clients: RelayClients;
   readonly #peers = new PeerLinks();
+  readonly #traffic = new LinkTraffic();
+  readonly #feed = new FeedWatch();
+  readonly #replacements = new Replacements();
   /** Until the origin says otherwise, input is kept for it. */
   #takesInput = true;
   #isDraining = false;
@@ -115,9 +125,10 @@ export class Relay extends EventEmitter<RelayEvents> {
     this.#links = new Links({
       read: (data, from) => this.#read(data, from),
       handle: (message, from) =>
-        message.probe ? this.#onProbe(message.probe, from) : this.#receive(message),
+        message.probe ? this.#onProbe(message.probe, from) : this.#receive(message, from),
       onClose: (id) => {
         this.#peers.close(id);
+        this.#traffic.reset(id);
         this.sendStatus();
       },
       onError: (error, id) => report(this, error, id),
@@ -129,6 +140,7 @@ export class Relay extends EventEmitter<RelayEvents> {
     checkOptions('link', endpoint, LINK_ENDPOINT_RULES);
     const id = relayName(node);
     return this.#links.open(id, endpoint, () => {
+      this.#traffic.reset(id);
       if (id !== this.origin) this.#peers.open(id, endpoint.clock);
       this.sendStatus();
     });
@@ -178,7 +190,10 @@ export class Relay extends EventEmitter<RelayEvents> {
     const meant =
       endpoint.key === undefined ? { epoch: 0, removals: this.#removals } : readKey(endpoint.key);
     const [connection, notifyOlder] = this.#clients.connect({ viewer: id, ...meant }, endpoint);
-    callAll([() => this.#sendStatus(this.#clients.pending([id])), notifyOlder]);
+    callAll([
+      () => this.#sendStatus(this.#clients.pending([id])),
+      () => this.#replacements.tell(notifyOlder),
+    ]);
     return connection;
   }
 
@@ -186,6 +201,20 @@ export class Relay extends EventEmitter<RelayEvents> {
   drain(): void {
     this.#isDraining = true;
     this.sendStatus();
+  }
+
+  /**
+   * Call it a few times a second, with real time in ms. A relay that has been without its origin for longer than the
+   * origin waits for it ends its clients' connections as `unfed`. Returns how long it has been without.
+   */
+  checkFeed(nowMs: number): number {
+    checkValue('The time', nowMs, FINITE);
+    const { heardTick, completedTick } = this.#inbox;
+    // An open link that owes it nothing shows a game that does not flush. A broker shows nothing of the kind.
+    const isLinked = !this.#subscriber && this.#links.has(this.origin);
+    const unfedMs = this.#feed.check(nowMs, isLinked && heardTick === completedTick);
+    if (unfedMs > this.#feed.maxUnfedMs) callAll(this.#clients.endAll('unfed'));
+    return unfedMs;
   }
 
   stats(): RelayStats {
@@ -206,6 +235,11 @@ export class Relay extends EventEmitter<RelayEvents> {
       capped: sessions.filter(
         (session) => session.connection && session.isCapped(session.connection),
       ).length,
+      links: this.#links.ids().map((node) => ({
+        node,
+        ...this.#traffic.of(node),
+        roundTripMs: this.#peers.roundTripTo(node),
+      })),
     };
   }
 
@@ -223,7 +257,9 @@ export class Relay extends EventEmitter<RelayEvents> {
     return { address: this.#address, peers: this.#peers.list() };
   }
 
-  #sendStatus(parts: Partial<Pick<Status, 'requests' | 'releases' | 'reports' | 'links'>>): void {
+  #sendStatus(
+    parts: Partial<Pick<Status, 'requests' | 'releases' | 'reports' | 'forwarded' | 'links'>>,
+  ): void {
     if (!this.#links.has(this.origin)) return;
     const status: Status = {
       epoch: this.#epoch,
@@ -237,6 +273,7 @@ export class Relay extends EventEmitter<RelayEvents> {
       requests: [],
       releases: [],
       reports: [],
+      forwarded: [],
       ...this.#clients.inputs.take(),
       ...parts,
     };
@@ -256,8 +293,12 @@ export class Relay extends EventEmitter<RelayEvents> {
 
   #sendToPeer(relay: string, message: Uint8Array): void {
     if (relay === this.origin || !this.#links.has(relay)) return;
-    this.#sent.bytes += message.length + (this.#pipeline?.replicator.settings.overhead ?? 0);
+    this.#sent.bytes += this.#withOverhead(message.length);
     this.#links.send(relay, message);
+  }
+
+  #withOverhead(bytes: number): number {
+    return bytes + (this.#pipeline?.replicator.settings.overhead ?? 0);
   }
 
   #read(data: Uint8Array | ArrayBuffer, from: string): Message {
@@ -272,7 +313,8 @@ export class Relay extends EventEmitter<RelayEvents> {
     return message;
   }
 
-  #receive(message: Message): void {
+  #receive(message: Message, from: string): void {
+    this.#traffic.of(from).receivedBytes += this.#withOverhead(message.size);
     // A manifest of another epoch means that the start was lost. The status then shows the origin as much.
     const isStart = message.isStart || (message.manifest && message.epoch !== this.#epoch);
     const notices = isStart ? this.#startOver(message.epoch) : [];
@@ -305,6 +347,7 @@ export class Relay extends EventEmitter<RelayEvents> {
     this.#sendStatus({
       ...clients.pending(),
       reports: clients.reports(this.#inbox.completedTick),
+      forwarded: this.#traffic.take(this.#inbox.completedTick),
       links,
     });
   }
@@ -312,7 +355,10 @@ export class Relay extends EventEmitter<RelayEvents> {
   #forward(message: Message): void {
     const outbox = new Outbox(message);
     for (const { serial, path, bytes } of message.packets) outbox.forward(serial, path, [bytes]);
-    for (const [relay, bytes] of outbox.finish()) this.#sendToPeer(relay, bytes);
+    for (const [relay, bytes] of outbox.finish()) {
+      if (this.#links.has(relay)) this.#traffic.onSent(relay, this.#withOverhead(bytes.length));
+      this.#sendToPeer(relay, bytes);
+    }
   }
 
   /**
@@ -327,7 +373,10 @@ export class Relay extends EventEmitter<RelayEvents> {
     this.#pipeline = undefined;
     this.#subscriber?.reset();
     for (const viewer of this.#clients.grants.keys()) this.#clients.setGrant(viewer, undefined);
-    return isAnotherOrigin ? this.#clients.endAll('refused') : [];
+    if (!isAnotherOrigin) return [];
+    const notices = this.#clients.endAll('refused');
+    this.#clients.inputs.clear();
+    return notices;
   }
 
   #tick(tick: CompleteTick, notices: (() => void)[]): void {
@@ -335,13 +384,17 @@ export class Relay extends EventEmitter<RelayEvents> {
       const settings = tick.records.find((record) => record.kind === 'settings');
       if (!settings) return;
       this.#pipeline = new RelayPipeline(parseSettings(settings.json), this.#epoch, this.#clients);
+      this.#feed.maxUnfedMs = settings.maxUnfedMs;
     }
     for (const record of tick.records) {
       if (record.kind === 'peers') notices.push(() => void this.emit('peers', record.peers));
       if (record.kind !== 'input state') continue;
       this.#takesInput = record.takesInput;
-      if (record.startId === this.#startId) this.#clients.inputs.acknowledge(record.received);
+      this.#feed.isForAnother = record.startId !== this.#startId;
+      if (!this.#feed.isForAnother) this.#clients.inputs.acknowledge(record.received);
     }
+    this.#feed.onTick();
+    notices.push(...this.#replacements.takePostponed(), ...this.#links.takeNotices());
     this.#clients.inputs.onTick(tick.isKeyframe);
     this.#keyframes += Number(tick.isKeyframe);
     addTraffic(this.#sent, this.#pipeline.tick(tick, notices));

@@ -74,6 +74,7 @@ export class Replica {
     entity.priority = record.priority;
     if (!known || !isSameAudience(audience, entity.audience))
       this.store.setAudience(entity, audience);
+    this.store.setFamily(entity, record.rootHandle, record.depth);
     if (isRemoved) this.store.remove(entity);
     return entity;
   }

@@ -1,3 +1,4 @@
+import type { Relevance, Sight } from '../../interest/relevance.js';
 import {
   type EventHistory,
   type Moment,
@@ -21,6 +22,7 @@ import type { Entity } from '../store/entity.js';
 import type { RateLimiter } from './rate-limiter.js';
 import { SendOrder } from './send-order.js';
 import { NOT_HELD, type QueuedLeave, type SendQueue } from './send-queue.js';
+import { sortByUrgency } from './urgency.js';
 
 /** One frame to be made. It follows the frame at `last`, or is a partial snapshot with a `history`. */
 export interface CappedFrame {
@@ -30,14 +32,8 @@ export interface CappedFrame {
   readonly now: Moment;
   readonly last: Moment;
   readonly history: EventHistory | undefined;
-  /** All that the connection has not been sent. */
+  /** Those that the connection has not been sent, as far as their share allows. */
   readonly events: readonly GameEvent[];
-}
-
-interface SplitQueue {
-  readonly urgent: number[];
-  readonly others: number[];
-  readonly urgentLeaves: Set<QueuedLeave>;
 }
 
 /** The record that completes a snapshot, and the end of the frame. */
@@ -46,10 +42,12 @@ const TRAILER_BYTES = 2;
 /**
  * Makes a frame for one viewer from as much of its queue as its rate allows. First come the urgent records: its
  * events, the entities that they come from, and those that it owns or follows. Then leaves, and then the rest by turns.
+ * A family goes whole or not at all.
  */
 export class CappedAssembler {
   readonly #overhead: number;
   readonly #maxQueuedBytes: number;
+  readonly #relevance: Relevance;
   readonly #order: SendOrder;
   readonly #writer = new Writer();
   readonly #cache: UpdateCache;
@@ -58,7 +56,8 @@ export class CappedAssembler {
   /** Where a record would start that may overdraw the bucket; −1 if none may. */
   #overdraftStart = -1;
 
-  constructor({ overhead, tiling, maxQueuedBytes }: Settings, cache: UpdateCache) {
+  constructor({ overhead, tiling, relevance, maxQueuedBytes }: Settings, cache: UpdateCache) {
+    this.#relevance = relevance;
     this.#maxQueuedBytes = maxQueuedBytes;
     this.#cache = cache;
     this.#overhead = overhead;
@@ -67,27 +66,31 @@ export class CappedAssembler {
 
   /** What it sends is taken from the queue and charged to the limiter. */
   assemble(frame: CappedFrame): AssembledFrame {
-    const { queue, limiter, now, history } = frame;
+    const { session, queue, limiter, now, history, events } = frame;
     const writer = this.#writer;
     writer.length = 0;
     if (history) writeSnapshotHeader(writer, now, history, true);
     else writeHeader(writer, now, frame.last);
     const headerLength = writer.length;
 
-    const { urgent, others, urgentLeaves } = this.#split(frame);
+    const { own, sources, others, urgentLeaves } = sortByUrgency(queue, session, events, now.tick);
     for (const leave of urgentLeaves) this.#writeLeave(leave);
-    for (const item of urgent) this.#write(queue, item);
-    for (const { tick, bytes } of frame.events) writeEvent(writer, now.tick - tick, bytes);
+    this.#writeAll(own, frame);
+    const ownBytes = writer.length - headerLength;
+    this.#writeAll(sources, frame);
+    for (const { tick, bytes } of events) writeEvent(writer, now.tick - tick, bytes);
     const hasUrgent = history !== undefined || writer.length > headerLength;
     const extra = this.#overhead + TRAILER_BYTES;
     const urgentBytes = hasUrgent ? writer.length + extra : 0;
     const mustWait = hasUrgent
-      ? !limiter.admitsUrgent(urgentBytes) && !this.#wouldOverflow(frame.events)
+      ? !limiter.admitsUrgent(urgentBytes) && !this.#wouldOverflow(events)
       : limiter.tokens < limiter.worthwhileTokens;
     if (mustWait) return NO_FRAME;
-    for (const item of urgent) queue.delete(item);
-    if (urgentLeaves.size > 0)
-      queue.leaves = queue.leaves.filter((leave) => !urgentLeaves.has(leave));
+    for (const item of own.concat(sources)) queue.delete(item);
+    if (urgentLeaves.length > 0) {
+      const written = new Set(urgentLeaves);
+      queue.leaves = queue.leaves.filter((leave) => !written.has(leave));
+    }
 
     this.#limit = Math.min(limiter.tokens, limiter.room) - extra;
     // A record that is larger than the bucket must go some time, so the first may overdraw it.
@@ -101,7 +104,11 @@ export class CappedAssembler {
     if (!hasUrgent && writer.length === headerLength) return NO_FRAME;
     writeEnd(writer);
     const size = writer.length + this.#overhead;
-    limiter.spend(size, Math.min(size, urgentBytes));
+    limiter.spend(
+      size,
+      Math.min(size, urgentBytes),
+      events.length > 0 ? urgentBytes - ownBytes : 0,
+    );
     return { bytes: writer.finish(), updateBytes, changesView: true };
   }
 
@@ -110,48 +117,21 @@ export class CappedAssembler {
     return events.reduce((sum, event) => sum + queuedSize(event), 0) > this.#maxQueuedBytes;
   }
 
-  /** The queue's items that may be sent now, and the leaves that an urgent enter depends on. */
-  #split({ session, queue, now, events }: CappedFrame): SplitQueue {
-    const { entities, heldTicks, leaves } = queue;
-    const split: SplitQueue = { urgent: [], others: [], urgentLeaves: new Set() };
-    const sources = events.length > 0 ? new Set(events.map(({ source }) => source)) : undefined;
-    // An enter may have the id or the handle of an entity whose leave has been waiting.
-    const leavesById =
-      leaves[0]?.queuedTick < now.tick
-        ? new Map(leaves.map((leave) => [leave.entity.idBytes.join(), leave]))
-        : undefined;
-    const { id, followed } = session;
-    for (let item = 0; item < entities.length; item++) {
-      if (!queue.has(item)) continue;
-      const entity = entities[item];
-      const { owner } = entity.audience;
-      const isOwn =
-        (followed !== undefined && entity === followed) || (owner !== undefined && owner === id);
-      const isUrgent = isOwn || sources?.has(entity.handle);
-      if (leavesById !== undefined && heldTicks[item] === NOT_HELD) {
-        const sameId = leavesById.get(entity.idBytes.join());
-        for (const leave of isUrgent ? leaves : [])
-          if (leave === sameId || leave.entity.handle === entity.handle)
-            split.urgentLeaves.add(leave);
-        // One frame may give a handle to another entity, but not an id.
-        if (sameId) continue;
-      }
-      (isUrgent ? split.urgent : split.others).push(item);
-    }
-    return split;
-  }
-
-  /** Says whether all have fitted. */
+  /** Says whether all have fitted. The leaves of a family lie next to each other. */
   #writeLeaves(frame: CappedFrame): boolean {
     const { queue } = frame;
+    const { leaves } = queue;
     let count = 0;
-    for (const leave of queue.leaves) {
+    while (count < leaves.length) {
       const start = this.#writer.length;
-      this.#writeLeave(leave);
-      if (!this.#keepIfFits(start, leave.entity, frame)) break;
-      count++;
+      const { entity, family } = leaves[count];
+      let end = count;
+      do this.#writeLeave(leaves[end++]);
+      while (family !== undefined && leaves[end]?.family === family);
+      if (!this.#keepIfFits(start, entity, frame)) break;
+      count = end;
     }
-    if (count > 0) queue.leaves = queue.leaves.slice(count);
+    if (count > 0) queue.leaves = leaves.slice(count);
     return queue.leaves.length === 0;
   }
 
@@ -168,16 +148,49 @@ export class CappedAssembler {
     let updateBytes = 0;
     order.sort(queue, items, session, now.tick);
     for (let item = order.next(); item >= 0; item = order.next()) {
+      if (!queue.has(item)) continue;
       const start = writer.length;
-      this.#write(queue, item);
-      if (!this.#keepIfFits(start, queue.entities[item], frame)) break;
+      const entity = queue.entities[item];
+      this.#write(item, frame);
+      if (!this.#keepIfFits(start, entity, frame)) break;
       if (queue.heldTicks[item] !== NOT_HELD) updateBytes += writer.length - start;
-      queue.delete(item);
+      if (entity.family === undefined) queue.delete(item);
+      else
+        for (const member of entity.family.members)
+          if (queue.itemOf(member) >= 0) queue.delete(member.queueItem);
     }
     return updateBytes;
   }
 
-  #write({ entities, heldTicks }: SendQueue, item: number): void {
+  #writeAll(items: readonly number[], frame: CappedFrame): void {
+    let written: Set<Entity['family']> | undefined;
+    for (const item of items) {
+      const { family } = frame.queue.entities[item];
+      if (written?.has(family)) continue;
+      if (family !== undefined) written = (written ?? new Set()).add(family);
+      this.#write(item, frame);
+    }
+  }
+
+  /** An item with its family. It has its latest state, so a member that is waiting for its tier's turn must come too. */
+  #write(item: number, { queue, session }: CappedFrame): void {
+    const { family } = queue.entities[item];
+    if (family === undefined) {
+      this.#writeItem(queue, item);
+      return;
+    }
+    for (const member of family.members) {
+      if (queue.itemOf(member) >= 0) {
+        this.#writeItem(queue, member.queueItem);
+        continue;
+      }
+      const tier = this.#relevance.tierOf(session.interest as Sight, member.audience);
+      if (tier > member.sentTier && tier < Infinity)
+        this.#cache.write(this.#writer, member, member.heldTick(tier));
+    }
+  }
+
+  #writeItem({ entities, heldTicks }: SendQueue, item: number): void {
     if (heldTicks[item] === NOT_HELD) writeEnter(this.#writer, entities[item]);
     else this.#cache.write(this.#writer, entities[item], heldTicks[item]);
   }

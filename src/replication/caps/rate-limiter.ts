@@ -5,10 +5,15 @@ const SLACK = { urgent: 1.1, other: 1.06 } as const;
 const BURST_MS = 50;
 /** A frame with no urgent record waits until the bucket has this many times its overhead, or this long. */
 const WORTHWHILE = { overheads: 4, ms: 250 } as const;
+/** The most of the rate that events take while entities are waiting. */
+const EVENT_SHARE = 0.75;
+/** Events that have waited go this much at a time, so that the entities which they come from are not sent for each. */
+const EVENT_BATCH_MS = 250;
 
 /**
  * Says how much one connection may be sent. A token bucket spreads its bytes evenly. A sliding window
  * keeps every second within a stated cap, which the bucket alone would not: urgent bytes may overdraw it.
+ * A second bucket keeps events to their share.
  */
 export class RateLimiter {
   /** Negative while it is overdrawn. */
@@ -17,6 +22,8 @@ export class RateLimiter {
   worthwhileTokens = 0;
   elapsedMs = 0;
   #cap = Infinity;
+  #perMs = 0;
+  #eventTokens = 0;
   /** The frames of the last second, and their sums. */
   readonly #window: { elapsedMs: number; bytes: number; urgentBytes: number }[] = [];
   #windowBytes = 0;
@@ -34,6 +41,12 @@ export class RateLimiter {
       isFirst || perMs === Infinity
         ? capacity
         : Math.min(capacity, Math.max(overdraft, this.tokens) + stepMs * perMs);
+    const eventCapacity = WINDOW_MS * EVENT_SHARE * perMs;
+    this.#eventTokens =
+      isFirst || perMs === Infinity
+        ? eventCapacity
+        : Math.min(eventCapacity, this.#eventTokens + stepMs * EVENT_SHARE * perMs);
+    this.#perMs = perMs;
     this.elapsedMs = elapsedMs;
     this.#cap = cap;
     for (
@@ -52,6 +65,16 @@ export class RateLimiter {
     return SLACK.other * this.#cap - this.#windowBytes;
   }
 
+  /** The bytes of events after which no further tick's may go into this frame. */
+  get eventRoom(): number {
+    return this.#eventTokens > 0 ? this.#eventTokens + EVENT_BATCH_MS * this.#perMs : 0;
+  }
+
+  /** For when no entity is waiting: events may have what is left. */
+  yieldToEvents(): void {
+    this.#eventTokens = Math.max(this.#eventTokens, this.tokens);
+  }
+
   /** Whether a frame that has found no room since some time never will: alone, or beside the steady urgent bytes. */
   canNeverFit(bytes: number, sinceMs: number): boolean {
     return this.#isDrained && (bytes > this.#cap || this.elapsedMs - sinceMs > 3 * WINDOW_MS);
@@ -66,8 +89,10 @@ export class RateLimiter {
     );
   }
 
-  spend(bytes: number, urgentBytes: number): void {
+  /** `urgentBytes` are a part of `bytes`, and `eventBytes` a part of those. */
+  spend(bytes: number, urgentBytes = 0, eventBytes = 0): void {
     this.tokens -= bytes;
+    this.#eventTokens -= eventBytes;
     if (this.#cap === Infinity) return;
     this.#window.push({ elapsedMs: this.elapsedMs, bytes, urgentBytes });
     this.#windowBytes += bytes;

@@ -9,6 +9,8 @@ const DELETED = -2;
 
 export interface QueuedLeave {
   readonly entity: Entity;
+  /** The entity's, when it left. */
+  readonly family: Entity['family'];
   readonly queuedTick: number;
   /** If its last state is to be sent first: the tick of the state that the client holds. */
   readonly heldTick: number | undefined;
@@ -30,6 +32,8 @@ export class SendQueue implements ViewListener {
   #snapshotEntities = 0;
   /** Set while the record that is next has found no room even on its own. It stays next, or smaller ones would starve it. */
   blocked: { readonly entity: Entity; readonly sinceMs: number } | undefined;
+  /** While events wait for their share: the last tick whose events the frame in the making brings up to date. */
+  eventsThrough: number | undefined;
   #count = 0;
   readonly #updates: EncodedUpdates;
   readonly #tierCount: number;
@@ -40,6 +44,7 @@ export class SendQueue implements ViewListener {
     this.snapshotTick = snapshotTick;
   }
 
+  /** Whether it has nothing left to tell of entities. */
   get isEmpty(): boolean {
     return this.#count + this.leaves.length === 0 && this.snapshotTick === undefined;
   }
@@ -70,6 +75,11 @@ export class SendQueue implements ViewListener {
     return this.heldTicks[item] !== DELETED;
   }
 
+  /** Negative for an entity that is not queued. */
+  itemOf(entity: Entity): number {
+    return this.#isQueued(entity) && this.has(entity.queueItem) ? entity.queueItem : -1;
+  }
+
   enter(entity: Entity): void {
     this.#add(entity, NOT_HELD);
     if (this.#updates.tick === this.snapshotTick) this.#snapshotEntities++;
@@ -85,6 +95,7 @@ export class SendQueue implements ViewListener {
     if (heldTick !== NOT_HELD)
       this.leaves.push({
         entity,
+        family: entity.family,
         queuedTick: this.#updates.tick,
         heldTick: hasLastState ? heldTick : undefined,
       });

@@ -1,12 +1,21 @@
-import { checkValue, FUNCTION, numeric, type Rules, required, rule } from '../../options.js';
+import {
+  checkOptions,
+  checkValue,
+  FUNCTION,
+  NOT_NEGATIVE,
+  numeric,
+  type Rules,
+  required,
+  rule,
+  wholeBetween,
+} from '../../options.js';
 import type { Moment } from '../../wire/frames.js';
+import type { InputAck, InputItem, InputNumbering } from '../../wire/input.js';
+import type { CloseReason, DisconnectReason } from '../../wire/reasons.js';
 import type { RateLimiter } from '../caps/rate-limiter.js';
 import type { SendQueue } from '../caps/send-queue.js';
 import type { FrameBuffer } from '../frames/frame-buffers.js';
 import { InputLimiter, type InputLimits } from './input-limiter.js';
-
-/** Why the library has ended a connection. */
-export type CloseReason = 'replaced' | 'overflow' | 'refused' | 'invalid' | 'failed' | 'flood';
 
 /** The far end of a reliable, ordered connection that the game has opened and authenticated. */
 export interface Endpoint {
@@ -22,11 +31,21 @@ export const ENDPOINT_RULES: Rules<Endpoint> = { send: required(FUNCTION), onClo
 export interface ClientEndpoint extends Endpoint {
   /** Gets what the game has given to `origin.redirect`, to be passed on to the client. */
   readonly onRedirect?: ((address: string) => void) | undefined;
+  /** Gets what the game has heard of a client that numbers its inputs, to be passed on to it. */
+  readonly onAck?: ((ack: InputAck) => void) | undefined;
 }
 
 export const CLIENT_ENDPOINT_RULES: Rules<ClientEndpoint> = {
   ...ENDPOINT_RULES,
   onRedirect: FUNCTION,
+  onAck: FUNCTION,
+};
+
+const INPUT_NUMBER = required(wholeBetween(0, 2 ** 48));
+const NUMBERING_RULES: Rules<InputNumbering> = {
+  sender: INPUT_NUMBER,
+  first: INPUT_NUMBER,
+  firstNew: INPUT_NUMBER,
 };
 
 const BYTES = rule(
@@ -42,10 +61,14 @@ export interface Client {
   close(): void;
   /** Takes each message from the client, for the world's `input` listeners. One past the limits ends the connection. */
   input(bytes: Uint8Array | ArrayBuffer): void;
+  /** Gives numbers to the inputs that follow. They are then acknowledged through `onAck`, and one that comes again is skipped. */
+  numberInputs(numbering: InputNumbering): void;
   /** Set it while the connection is not keeping up: it gets no frames, and is then brought to the present with its events. */
   isStalled: boolean;
   /** Set it to what the link carries, overhead included, and frames are cut to fit. Default: `Infinity`. */
   bytesPerSecond: number;
+  /** Set it to the link's round trip, for the viewer's stats. */
+  roundTripMs: number | undefined;
 }
 
 /** Calls `onClose`. The library's own work must be done by then, since the game may do anything in it. */
@@ -65,12 +88,12 @@ export function notifyClosed(
 export interface ConnectionHooks {
   readonly onError: (error: unknown) => void;
   readonly onSend?: (frame: Uint8Array) => void;
-  readonly onEnd?: () => void;
+  readonly onEnd?: (reason: DisconnectReason) => void;
   readonly input?: {
     /** Undefined while the game takes no input. */
     limits(): InputLimits | undefined;
     elapsedMs(): number;
-    accept(bytes: Uint8Array): void;
+    accept(item: InputItem): void;
   };
 }
 
@@ -80,6 +103,8 @@ export class Connection implements Client {
   /** As of the last tick. */
   wasStalled = false;
   isOpen = true;
+  /** Set when its client has connected to a new home. It then gets no more frames, or the new home's could be older. */
+  isSuperseded = false;
   /** Of its last frame; undefined if the next must be a snapshot. */
   lastFrame: Moment | undefined;
   /** Set while there is something that it has not been told, because of its rate. */
@@ -87,8 +112,11 @@ export class Connection implements Client {
   /** Made when it first has a rate. */
   limiter: RateLimiter | undefined;
   #bytesPerSecond = Infinity;
+  #roundTripMs: number | undefined;
   /** It has been sent the viewer's events up to this tick. */
   deliveredThrough = 0;
+  /** The `lostThrough` of its last partial snapshot. */
+  toldLostThrough = 0;
   /** The last tick that the viewer's earlier connections may have been sent. */
   earlierSentThrough = 0;
   /** The frame that has been made for it in this tick, until it is sent. */
@@ -99,15 +127,20 @@ export class Connection implements Client {
   readonly onError: ConnectionHooks['onError'];
   readonly #onClose: Endpoint['onClose'];
   readonly #onRedirect: ClientEndpoint['onRedirect'];
+  readonly #onAck: ClientEndpoint['onAck'];
   readonly #input: ConnectionHooks['input'];
+  /** With the number of its next input as `first`. Whoever takes the input counts along once it has been told. */
+  #numbering: { sender: number; first: number; firstNew: number } | undefined;
+  #isNumberingTold = false;
   #inputLimiter: InputLimiter | undefined;
   readonly #onEnd: ConnectionHooks['onEnd'];
 
   constructor(
-    { send, onClose, onRedirect }: ClientEndpoint,
+    { send, onClose, onRedirect, onAck }: ClientEndpoint,
     { onError, onSend, onEnd, input }: ConnectionHooks,
   ) {
     this.#onRedirect = onRedirect;
+    this.#onAck = onAck;
     this.#input = input;
     this.send = onSend
       ? (frame) => {
@@ -129,42 +162,102 @@ export class Connection implements Client {
     this.#bytesPerSecond = rate;
   }
 
+  get roundTripMs(): number | undefined {
+    return this.#roundTripMs;
+  }
+
+  set roundTripMs(ms: number | undefined) {
+    if (ms !== undefined) checkValue('roundTripMs', ms, NOT_NEGATIVE);
+    this.#roundTripMs = ms;
+  }
+
   input(bytes: Uint8Array | ArrayBuffer): void {
-    const input = this.#input;
-    const limits = this.isOpen ? input?.limits() : undefined;
-    if (!input || !limits) return;
-    checkValue('The input', bytes, BYTES);
-    this.#inputLimiter ??= new InputLimiter();
-    if (!this.#inputLimiter.admits(bytes.byteLength, limits, input.elapsedMs()))
-      this.end('flood')();
-    else input.accept(new Uint8Array(bytes instanceof ArrayBuffer ? bytes.slice(0) : bytes));
+    const numbering = this.#numbering;
+    if (this.#takesInput) {
+      checkValue('The input', bytes, BYTES);
+      if (!this.#admits(bytes.byteLength)) return;
+      this.#tellNumbering();
+      if (numbering) numbering.first++;
+      this.#input?.accept(new Uint8Array(bytes instanceof ArrayBuffer ? bytes.slice(0) : bytes));
+    } else if (numbering && this.#input) {
+      // The game ignores input, so there is no point in sending any again.
+      this.repeatNumbering();
+      this.acknowledge({ settled: ++numbering.first, lostBelow: 0 });
+    }
+  }
+
+  numberInputs(numbering: InputNumbering): void {
+    checkOptions('numberInputs', numbering, NUMBERING_RULES);
+    this.#numbering = { ...numbering };
+    this.repeatNumbering();
+    if (this.#takesInput && this.#admits(0)) this.#tellNumbering();
+  }
+
+  /** For when whoever takes its input has lost count. */
+  repeatNumbering(): void {
+    this.#isNumberingTold = false;
+  }
+
+  acknowledge(ack: InputAck): void {
+    this.#tell(() => this.#onAck?.(ack));
   }
 
   redirect(address: string): void {
-    try {
-      if (this.isOpen) this.#onRedirect?.(address);
-    } catch (error) {
-      this.onError(error);
-    }
+    this.#tell(() => this.#onRedirect?.(address));
   }
 
   requireSnapshot(): void {
     this.lastFrame = this.queue = undefined;
   }
 
-  readonly close = (): void => {
+  readonly close = (): void => this.#finish('closed');
+
+  /** Ends it from the library's side, after `lastFrame` if there is one. Returns the call that tells the game. */
+  end(reason: CloseReason, lastFrame?: Uint8Array): () => void {
+    const { isOpen, send } = this;
+    this.#finish(reason);
+    return () => {
+      if (!isOpen) return;
+      try {
+        if (lastFrame) send(lastFrame);
+      } catch (error) {
+        this.onError(error);
+      }
+      notifyClosed(this.#onClose, reason, this.onError);
+    };
+  }
+
+  get #takesInput(): boolean {
+    return this.isOpen && this.#input?.limits() !== undefined;
+  }
+
+  /** The viewer has a limit too, but a relay must stop a flood before it travels on. One past it ends the connection. */
+  #admits(bytes: number): boolean {
+    const { limits, elapsedMs } = this.#input as NonNullable<ConnectionHooks['input']>;
+    this.#inputLimiter ??= new InputLimiter();
+    const isAdmitted = this.#inputLimiter.admits(bytes, limits() as InputLimits, elapsedMs());
+    if (!isAdmitted) this.end('flood')();
+    return isAdmitted;
+  }
+
+  #tellNumbering(): void {
+    if (!this.#numbering || this.#isNumberingTold) return;
+    this.#isNumberingTold = true;
+    this.#input?.accept({ ...this.#numbering });
+  }
+
+  #tell(call: () => void): void {
+    try {
+      if (this.isOpen) call();
+    } catch (error) {
+      this.onError(error);
+    }
+  }
+
+  #finish(reason: DisconnectReason): void {
     if (!this.isOpen) return;
     this.isOpen = false;
     this.outgoing = this.queue = undefined;
-    this.#onEnd?.();
-  };
-
-  /** Ends it from the library's side. Returns the call that tells the game. */
-  end(reason: CloseReason): () => void {
-    const { isOpen } = this;
-    this.close();
-    return () => {
-      if (isOpen) notifyClosed(this.#onClose, reason, this.onError);
-    };
+    this.#onEnd?.(reason);
   }
 }

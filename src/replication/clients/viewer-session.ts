@@ -1,10 +1,12 @@
 import { MIDDLE_CELL } from '../../interest/cells.js';
 import type { Interest } from '../../interest/viewpoints.js';
 import type { Moment } from '../../wire/frames.js';
+import type { DisconnectReason } from '../../wire/reasons.js';
 import type { Entity } from '../store/entity.js';
 import type { Connection } from './connection.js';
 import { EventBacklog } from './event-backlog.js';
-import { InputOrder } from './input-order.js';
+
+const NO_EVENTS: readonly Uint8Array[] = [];
 
 /** A viewer as it is replicated, in a world or at a relay. It outlives its connections. */
 export class ViewerSession {
@@ -33,9 +35,13 @@ export class ViewerSession {
   relayedBytesPerSecond = Infinity;
   relayedTick = -1;
   isStalledAtRelay = false;
-  /** In a world: takes its clients' input. */
-  onInput: ((bytes: Uint8Array) => void) | undefined;
-  #input: InputOrder | undefined;
+  /** At the origin: from its client through the relay to here, as last reported. */
+  relayedRoundTripMs: number | undefined;
+  /** In a world: whether the game was last told that it has a client, and why its latest connection has ended. */
+  isAnnounced = false;
+  endReason: DisconnectReason | undefined;
+  /** Once it is removed: the events of that tick that are for it alone. */
+  lastEvents: readonly Uint8Array[] = NO_EVENTS;
   /** The last tick that any of its connections may have been sent. */
   sentThrough = 0;
   /** Called when events are dropped that it was never sent. Without it, a stalled connection is ended instead. */
@@ -53,16 +59,13 @@ export class ViewerSession {
     this.connection = connection;
     connection.requireSnapshot();
     connection.earlierSentThrough = this.sentThrough;
-    return older && older !== connection ? older.end('replaced') : () => {};
+    const notifyOlder = older && older !== connection ? older.end('replaced') : () => {};
+    this.endReason = undefined;
+    return notifyOlder;
   }
 
   get linkBytesPerSecond(): number {
     return this.connection?.isOpen ? this.connection.bytesPerSecond : this.relayedBytesPerSecond;
-  }
-
-  get input(): InputOrder {
-    this.#input ??= new InputOrder((bytes) => this.onInput?.(bytes));
-    return this.#input;
   }
 
   isCapped(connection: Connection): boolean {
@@ -80,7 +83,7 @@ export class ViewerSession {
     // A snapshot would only congest a slow link again.
     const isKept =
       !connection.isStalled || (connection.lastFrame !== undefined && this.isCapped(connection));
-    if (isKept && !this.isPaused) return connection;
+    if (isKept && !this.isPaused && !connection.isSuperseded) return connection;
     connection.requireSnapshot();
     return undefined;
   }
@@ -96,7 +99,7 @@ export class ViewerSession {
     try {
       send(frame);
       connection.lastFrame = now;
-      connection.deliveredThrough = now.tick;
+      connection.deliveredThrough = connection.queue?.eventsThrough ?? now.tick;
     } catch (error) {
       connection.requireSnapshot();
       notices.push(() => connection.onError(error));
@@ -107,18 +110,23 @@ export class ViewerSession {
    * Drops the events that are too many or, unless the viewer is waiting for them, too old.
    * Says whether some that were never sent had to go for lack of room.
    */
-  trimBacklog(tick: number, elapsedMs: number, maxQueuedBytes: number): boolean {
+  trimBacklog(now: Moment, elapsedMs: number, maxQueuedBytes: number): boolean {
     const { backlog } = this;
-    const connection = this.connection?.isOpen ? this.connection : undefined;
+    const isServed = this.connection?.isOpen && !this.connection.isSuperseded;
+    const connection = isServed ? this.connection : undefined;
     const isWaiting =
       this.isPaused ||
-      (this.isStalledAtRelay && this.relayedTick === tick) ||
+      (this.isStalledAtRelay && this.relayedTick === now.tick) ||
       (connection && (connection.isStalled || !connection.lastFrame));
     if (!isWaiting)
-      backlog.dropOlderThan(elapsedMs - this.replayMs, connection?.deliveredThrough ?? Infinity);
+      backlog.dropOlderThan(
+        elapsedMs - this.replayMs,
+        connection?.deliveredThrough ?? Infinity,
+        now,
+      );
     const sentThrough = connection
       ? Math.max(connection.deliveredThrough, connection.earlierSentThrough)
       : this.sentThrough;
-    return backlog.dropBeyond(maxQueuedBytes) > sentThrough;
+    return backlog.dropBeyond(maxQueuedBytes, now) > sentThrough;
   }
 }

@@ -53,7 +53,7 @@ export class EncodedUpdates {
       for (const topic of entity.topicsBefore) this.#addIndividual(topic, entity);
     }
     for (const entity of slowed)
-      if (entity.ownerTopic) this.#addIndividual(entity.ownerTopic, entity);
+      for (const topic of entity.ownerTopics) this.#addIndividual(topic, entity);
     // Where nothing is thinned, all tiers get what the first gets.
     const lastEncodedTier = this.#areTiersAlike(updates) ? 0 : this.#lastTier;
     const count = this.#writeRecords(updates, lastEncodedTier);
@@ -138,9 +138,10 @@ export class EncodedUpdates {
   /** Lists an update under each topic that has no shared encoding of it. */
   #listUpdate(entity: Entity): void {
     const { topics, sharedSlot, sentTierBefore } = entity;
-    // All but the first are channels or the owner, whose only tier is 0.
-    const end = sentTierBefore < 0 ? topics.length : Math.min(1, topics.length);
-    for (let i = sharedSlot < 0 ? 0 : 1; i < end; i++) this.#addIndividual(topics[i], entity);
+    // Channels and owners have only tier 0. But where nothing is shared, their viewers must be kept apart from the tile's.
+    if (sharedSlot >= 0 && sentTierBefore >= 0) return;
+    for (let i = sharedSlot < 0 ? 0 : 1; i < topics.length; i++)
+      this.#addIndividual(topics[i], entity);
   }
 
   /** Turns the sizes into offsets. */

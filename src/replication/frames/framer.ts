@@ -1,11 +1,17 @@
 import type { Sight } from '../../interest/relevance.js';
-import type { EventHistory, Moment } from '../../wire/frames.js';
-import type { GameEvent } from '../../wire/record-types.js';
+import {
+  type EventHistory,
+  type Moment,
+  writeEnd,
+  writeEvent,
+  writeSnapshotHeader,
+} from '../../wire/frames.js';
+import { Writer } from '../../wire/writer.js';
 import { CappedAssembler } from '../caps/capped-assembler.js';
 import { RateLimiter } from '../caps/rate-limiter.js';
 import { SendQueue } from '../caps/send-queue.js';
 import type { Connection } from '../clients/connection.js';
-import type { EventBatch } from '../clients/event-backlog.js';
+import type { EventBatch, Replay } from '../clients/event-backlog.js';
 import type { ViewerSession } from '../clients/viewer-session.js';
 import type { Settings } from '../settings.js';
 import type { EncodedUpdates } from './encoded-updates.js';
@@ -49,6 +55,25 @@ export class Framer {
     return this.#wholeFrame(group, session, connection);
   }
 
+  /**
+   * For a viewer that is removed: the events that it is owed, and `lastEvents` as of `now`. As a partial snapshot
+   * without entities, it needs no frame before it and takes nothing out of the view.
+   */
+  lastFrameFor(
+    session: ViewerSession,
+    connection: Connection,
+    now: Moment,
+    lastEvents: readonly Uint8Array[],
+  ): Uint8Array {
+    const writer = new Writer();
+    const { events, lostThrough } = this.#replay(session, connection);
+    writeSnapshotHeader(writer, now, this.#historyOf(session, connection, lostThrough), true);
+    for (const { tick, bytes } of events) writeEvent(writer, now.tick - tick, bytes);
+    for (const bytes of lastEvents) writeEvent(writer, 0, bytes);
+    writeEnd(writer);
+    return writer.finish();
+  }
+
   #wholeFrame(group: ViewerGroup, session: ViewerSession, connection: Connection): AssembledFrame {
     const last = connection.lastFrame;
     if (last === undefined) return this.#snapshot(group, session, connection);
@@ -75,7 +100,8 @@ export class Framer {
     const known = group.otherFrames?.get(batchesKey);
     if (known) return known;
 
-    const { events, history } = this.#replay(session, connection);
+    const { events, lostThrough } = this.#replay(session, connection);
+    const history = this.#historyOf(session, connection, lostThrough);
     const key = `${Object.values(history)} ${events.map(({ tick, order }) => `${tick}:${order}`)}`;
     const frame =
       group.otherFrames?.get(key) ??
@@ -99,7 +125,7 @@ export class Framer {
       const frame = this.#wholeFrame(group, session, connection);
       if (frame.bytes === undefined) return frame;
       if (frame.bytes.length + overhead <= Math.min(limiter.tokens, limiter.room)) {
-        limiter.spend(frame.bytes.length + overhead, 0);
+        limiter.spend(frame.bytes.length + overhead);
         return frame;
       }
     }
@@ -112,43 +138,62 @@ export class Framer {
     if (lastFrame) this.#diff.visitChanges(group, queue);
     else this.#diff.visitAll(group, queue);
     connection.queue = queue;
-    if (connection.isStalled) return NO_FRAME;
-    const { events, history } = this.#replay(session, connection);
+    return connection.isStalled
+      ? NO_FRAME
+      : this.#frameFromQueue(session, connection, queue, limiter);
+  }
+
+  #frameFromQueue(
+    session: ViewerSession,
+    connection: Connection,
+    queue: SendQueue,
+    limiter: RateLimiter,
+  ): AssembledFrame {
+    const { lastFrame, deliveredThrough, toldLostThrough } = connection;
+    // A client learns from a snapshot's first event whether it has to skip any, so that must not wait.
+    const replay = this.#replay(
+      session,
+      connection,
+      Math.max(limiter.eventRoom, lastFrame ? 0 : 1),
+    );
+    const { events, throughTick } = replay;
     // Only a snapshot can tell the client that events which had to wait are lost.
-    if (lastFrame && history.lostThrough > connection.deliveredThrough) {
+    if (lastFrame && replay.lostThrough > Math.max(deliveredThrough, toldLostThrough)) {
       connection.requireSnapshot();
       return NO_FRAME;
     }
+    const history = lastFrame
+      ? undefined
+      : this.#historyOf(session, connection, this.#replay(session, connection).lostThrough);
+    if (history) connection.toldLostThrough = history.lostThrough;
+    const now = this.#now;
+    const last = lastFrame ?? now;
     const frame = this.#cappedAssembler.assemble({
       session,
       queue,
       limiter,
       now,
-      last: lastFrame ?? now,
-      history: lastFrame ? undefined : history,
+      last,
+      history,
       events,
     });
+    queue.eventsThrough = throughTick;
+    if (queue.isEmpty) limiter.yieldToEvents();
     const isHeldBack = frame.bytes === undefined && (events.length > 0 || !lastFrame);
-    if (isHeldBack ? !lastFrame : queue.isEmpty) connection.queue = undefined;
+    const isUpToDate = queue.isEmpty && throughTick === undefined;
+    if (isHeldBack ? !lastFrame : isUpToDate) connection.queue = undefined;
     return frame;
   }
 
-  /** The events that a connection has not been sent, and what a snapshot would say of them. */
-  #replay(
-    session: ViewerSession,
-    connection: Connection,
-  ): { events: GameEvent[]; history: EventHistory } {
-    const { firstTick, backlog, interest } = session;
-    const { events, lostThrough } = backlog.replay(connection.deliveredThrough, interest as Sight);
-    return {
-      events,
-      history: {
-        epoch: this.#epoch,
-        firstTick,
-        lostThrough,
-        sentThrough: connection.earlierSentThrough,
-      },
-    };
+  /** The events that a connection has not been sent. */
+  #replay(session: ViewerSession, connection: Connection, enoughBytes?: number): Replay {
+    const { backlog, interest } = session;
+    return backlog.replay(connection.deliveredThrough, interest as Sight, this.#now, enoughBytes);
+  }
+
+  #historyOf(session: ViewerSession, connection: Connection, lostThrough: number): EventHistory {
+    const sentThrough = connection.earlierSentThrough;
+    return { epoch: this.#epoch, firstTick: session.firstTick, lostThrough, sentThrough };
   }
 }
 

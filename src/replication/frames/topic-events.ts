@@ -1,3 +1,4 @@
+import { hasMask } from '../../interest/audience.js';
 import type { Relevance, Sight } from '../../interest/relevance.js';
 import type { Topics } from '../../interest/topics.js';
 import type { Interest } from '../../interest/viewpoints.js';
@@ -25,6 +26,8 @@ export class TopicEvents {
   readonly #lists = new Map<number, EventLists>();
   #tick = 0;
   #elapsedMs = 0;
+  /** When the first of the tick's events expires. */
+  #expiryMs = Infinity;
 
   constructor(settings: Settings, topics: Topics<Entity>) {
     this.active = new ActiveTopics(settings, topics);
@@ -35,11 +38,13 @@ export class TopicEvents {
   sort({ tick, elapsedMs, events }: TickChanges): void {
     this.#tick = tick;
     this.#elapsedMs = elapsedMs;
+    this.#expiryMs = Infinity;
     this.#lists.clear();
     this.active.clear();
     for (const { event, topics } of events) {
       const { audiences, audienceBefore } = event;
-      if (topics.length === 1 && audiences[0].mask === null && !audienceBefore) {
+      this.#expiryMs = Math.min(this.#expiryMs, event.expiryMs);
+      if (topics.length === 1 && !hasMask(audiences[0]) && !audienceBefore) {
         const lists = this.#listsOf(topics[0]);
         lists.shared.push(event);
         lists.sharedSize += queuedSize(event);
@@ -73,7 +78,8 @@ export class TopicEvents {
       }
     }
     if (picked) lists.push([...picked]);
-    return size > 0 ? { tick: this.#tick, elapsedMs: this.#elapsedMs, lists, size } : undefined;
+    if (size === 0) return undefined;
+    return { tick: this.#tick, elapsedMs: this.#elapsedMs, expiryMs: this.#expiryMs, lists, size };
   }
 
   #isFor(

@@ -6,7 +6,7 @@ import type { Entity, EntityTopic } from '../store/entity.js';
 import type { EncodedUpdates } from './encoded-updates.js';
 import type { ViewerGroup } from './viewer-groups.js';
 
-/** Is told what has changed in a view. An entity may get an update and then a leave, and otherwise comes once. */
+/** Is told what has changed in a view. An entity may get an update and then a leave, and otherwise comes once. A family comes together, parents first. */
 export interface ViewListener {
   enter(entity: Entity): void;
   /** The viewer holds the state of `sinceTick` or a later one. */
@@ -37,8 +37,10 @@ export class ViewDiff {
     this.#visit++;
     for (const topic of this.#spatialTopics(interest).concat(privateTopics)) {
       for (const entity of topic.members) {
-        if (entity.isRemoved || !this.#isFirstVisit(entity)) continue;
-        if (this.#relevance.tierOf(interest, entity.audience) < Infinity) listener.enter(entity);
+        if (entity.lastVisit === this.#visit) continue;
+        if (entity.family === undefined) this.#enterIfSeen(entity, interest, listener);
+        else
+          for (const member of entity.family.members) this.#enterIfSeen(member, interest, listener);
       }
     }
   }
@@ -54,6 +56,15 @@ export class ViewDiff {
       if (privateTopics.length > 0) this.#visitSlots(privateTopics.map(slotOf), group, listener);
     }
     if (slowedFollowed !== undefined) this.#visitEntity(slowedFollowed, group, listener);
+  }
+
+  #enterIfSeen(entity: Entity, interest: Interest<Entity>, listener: ViewListener): void {
+    entity.lastVisit = this.#visit;
+    if (this.#isInView(entity, interest)) listener.enter(entity);
+  }
+
+  #isInView({ isRemoved, audience }: Entity, interest: Interest<Entity>): boolean {
+    return !isRemoved && this.#relevance.tierOf(interest, audience) < Infinity;
   }
 
   /** For topics that a viewer sees as it did before. */
@@ -106,9 +117,32 @@ export class ViewDiff {
     return slots;
   }
 
-  /** Compares how a viewer sees an entity now with how it saw it before. */
   #visitEntity(entity: Entity, group: ViewerGroup, listener: ViewListener): void {
     if (!this.#isFirstVisit(entity)) return;
+    if (entity.family === undefined) {
+      this.#compare(entity, group, listener, this.#isOwnAndSlowed(entity, group));
+      return;
+    }
+    const { members } = entity.family;
+    // A member that enters has its latest state, so the others cannot wait for their turn either.
+    const isHurried =
+      this.#isOwnAndSlowed(entity, group) || members.some((member) => this.#enters(member, group));
+    for (const member of members) {
+      member.lastVisit = this.#visit;
+      this.#compare(member, group, listener, isHurried);
+    }
+  }
+
+  #enters(entity: Entity, { interest, before = interest }: ViewerGroup): boolean {
+    return (
+      interest !== before &&
+      this.#isInView(entity, interest) &&
+      this.#relevance.tierOf(before, entity.audienceBefore) === Infinity
+    );
+  }
+
+  /** Compares how a viewer sees an entity now with how it saw it before. One that `isHurried` is due in any tier. */
+  #compare(entity: Entity, group: ViewerGroup, listener: ViewListener, isHurried: boolean): void {
     const { interest, before = interest } = group;
     const tier = this.#relevance.tierOf(interest, entity.audience);
     const isAsBefore = interest === before && !entity.isInTransition;
@@ -120,19 +154,18 @@ export class ViewDiff {
     }
     if (tier < Infinity && tierBefore > entity.sentTierBefore) {
       // One who comes nearer cannot wait for its new tier's turn, whose delta would not reach back far enough.
-      const isDue =
-        tier <= entity.sentTier || tier < tierBefore || this.#isOwnAndSlowed(entity, group);
+      const isDue = tier <= entity.sentTier || tier < tierBefore || isHurried;
       if (isDue && !this.#isShared(entity, interest, before))
         listener.update(entity, entity.heldTick(tierBefore));
     }
     if (!isInView) listener.leave(entity, tier < Infinity);
   }
 
-  /** The budget slows everything but what a viewer owns or follows. */
+  /** The budget slows everything but what a viewer owns or follows, and the families of those. */
   #isOwnAndSlowed(entity: Entity, { interest, slowedFollowed }: ViewerGroup): boolean {
-    return (
-      entity === slowedFollowed ||
-      (entity.audience.owner === interest.viewer && entity.isSlowedIn(this.#updates.tick))
+    if (!entity.isFamilySlowedIn(this.#updates.tick)) return false;
+    return (entity.family?.members ?? [entity]).some(
+      (member) => member === slowedFollowed || member.audience.owner === interest.viewer,
     );
   }
 

@@ -28,7 +28,7 @@ export interface ViewerGroup {
   readonly privateTopicsBefore: readonly EntityTopic[];
   /** Whether it is known to have only one viewer. */
   readonly isSingle: boolean;
-  /** The entity that its single viewer follows, if the budget keeps this tick's change of that from others. */
+  /** The entity that its single viewer follows, if the budget keeps this tick's change of that or of its family from others. */
   readonly slowedFollowed: Entity | undefined;
   readonly events: EventBatch | undefined;
   /** The frame for those whose last frame was in the tick before, as most viewers' was. */

@@ -3,11 +3,11 @@ import type { Publisher, ThinningScheduler } from '../../filter/scheduler.js';
 import { encodeName } from '../../ids.js';
 import {
   type Audience,
-  EVERYWHERE,
   isSameAudience,
   isSamePlace,
   NOBODY,
   type Place,
+  type Relatives,
 } from '../../interest/audience.js';
 import { cellOf } from '../../interest/cells.js';
 import type { Tile, Tiling } from '../../interest/tiling.js';
@@ -22,9 +22,7 @@ import {
   withOptions,
 } from './entity-options.js';
 import { Hierarchy } from './hierarchy.js';
-
-/** Which of `set`, `setGlobal` and `setPrivate` an entity was last given to. */
-export type EntityKind = 'placed' | 'global' | 'private';
+import { audienceOf, type EntityKind, placeOf, relativesOf } from './inheritance.js';
 
 /** An entity with what the game has said of it. Its audience follows from that, once a tick. */
 export class GameEntity extends Entity implements Publisher {
@@ -40,7 +38,7 @@ export class GameEntity extends Entity implements Publisher {
   subtileY = 0;
   tile: Tile | undefined;
   root: GameEntity | undefined;
-  /** As of the last flush: its root's tile and space, with its own range. */
+  /** As of the last flush: where its root is, or last was. */
   place: Place | undefined;
   /** Whether the game has removed it in this tick. Setting its id again reuses this object for a new entity. */
   isToBeRemoved = false;
@@ -66,6 +64,8 @@ export class GameEntities {
   readonly #scheduler: ThinningScheduler<GameEntity>;
   readonly #hierarchy = new Hierarchy<GameEntity>((entity) => this.#parentOf(entity));
   readonly #onReplaced: ReplacementListener;
+  /** The roots of the families that have too many owners and channels to be thinned as one, and so are not thinned. */
+  readonly #unthinned = new Set<GameEntity>();
   #dirty: GameEntity[] = [];
   #removalCount = 0;
   readonly #freeHandles: number[] = [];
@@ -140,15 +140,21 @@ export class GameEntities {
   /** Gives the store the tick's new audiences and removals. */
   commit(): void {
     const dirty = this.#dirty;
-    // The list grows as it is read, until it has all descendants.
+    const hierarchy = this.#hierarchy;
+    // The list grows as it is read, until it has whole families: the ones that were, and the ones that are.
     for (const entity of dirty) {
+      for (const above of [entity.root, hierarchy.parentOf(entity)])
+        if (above) this.#markDirty(above);
+      for (const child of hierarchy.childrenOf(entity)) this.#markDirty(child);
       entity.root = undefined;
-      for (const child of this.#hierarchy.childrenOf(entity)) this.#markDirty(child);
+      this.#unthinned.delete(entity);
     }
-    for (const entity of dirty) this.#settle(entity, this.#hierarchy.rootOf(entity));
+    for (const entity of dirty) if (hierarchy.rootOf(entity) === entity) this.#settleFamily(entity);
+    for (const root of this.#unthinned) this.#scheduler.expedite(root);
     for (const entity of dirty) {
       if (!entity.isRemoved) continue;
       this.byId.delete(entity.id);
+      this.#unthinned.delete(entity);
       this.#hierarchy.move(entity, entity.settings.parent, undefined);
       this.#freeHandles.push(entity.handle);
     }
@@ -176,9 +182,13 @@ export class GameEntities {
 
   /** Makes a removed entity stand for the new one that has taken its id within the tick. */
   #replace(entity: GameEntity): void {
-    this.#onReplaced(entity.id, () =>
-      audienceOf(entity, placeOn(this.#hierarchy.presentRootOf(entity), entity)),
-    );
+    this.#onReplaced(entity.id, () => {
+      const [root, ...descendants] = this.#hierarchy.lineageOf(entity);
+      return descendants.reduce(
+        (parent, child) => audienceOf(child, parent, undefined),
+        audienceOf(root, undefined, undefined),
+      );
+    });
     entity.isToBeRemoved = false;
     entity.tile = undefined;
     this.#removalCount--;
@@ -216,14 +226,30 @@ export class GameEntities {
       : undefined;
   }
 
-  #settle(entity: GameEntity, root: GameEntity): void {
-    const { priority } = entity.settings;
-    const place = placeOn(root, entity);
-    if (!isSamePlace(place, entity.place)) entity.place = place;
-    entity.pace = root.ownPace;
-    entity.isDirty = false;
+  #settleFamily(root: GameEntity): void {
+    const members = this.#hierarchy.familyOf(root);
+    const hasChildren = members.length > 1;
+    const found = hasChildren && this.#scheduler.isThinning ? relativesOf(members) : undefined;
+    if (found === 'too many') this.#unthinned.add(root);
+    const relatives = found === 'too many' ? undefined : found;
+    const place = placeOf(root);
+    for (const member of members) {
+      const parent = member === root ? undefined : this.#hierarchy.parentOf(member);
+      if (!isSamePlace(place, member.place)) member.place = place;
+      member.pace = root.ownPace;
+      this.#store.setFamily(member, hasChildren ? root.handle : 0, parent ? parent.depth + 1 : 0);
+      this.#settle(member, parent, relatives);
+    }
+  }
 
-    const audience = audienceOf(entity, entity.place);
+  #settle(
+    entity: GameEntity,
+    parent: GameEntity | undefined,
+    relatives: Relatives | undefined,
+  ): void {
+    const { priority } = entity.settings;
+    const audience = audienceOf(entity, parent?.audience, relatives);
+    entity.isDirty = false;
     // Relays hear of a new priority with the entity's next update or, if none is waiting, in a transition.
     const announcesPriority = priority !== entity.priority && entity.sentTier === this.#lastTier;
     if (priority !== entity.priority) entity.priorityTick = this.#store.tick;
@@ -242,16 +268,4 @@ export class GameEntities {
 /** The options that hold unless a `set` gives others. A removal ends all but the mask, which can only hide. */
 function keptSettings({ settings, isToBeRemoved }: GameEntity): EntitySettings {
   return isToBeRemoved ? { ...DEFAULT_SETTINGS, mask: settings.mask } : settings;
-}
-
-/** The tile and the space of `root`, with the range of `entity`. */
-function placeOn({ tile, settings }: GameEntity, entity: GameEntity): Place | undefined {
-  const { range } = entity.settings;
-  return tile && { column: tile.column, row: tile.row, space: settings.space, range };
-}
-
-function audienceOf({ kind, settings }: GameEntity, place: Place | undefined): Audience {
-  const { mask, owner, channels } = settings;
-  const seenFrom = kind === 'placed' ? place : kind === 'global' ? EVERYWHERE : undefined;
-  return { place: seenFrom, mask, owner, channels };
 }

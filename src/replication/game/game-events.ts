@@ -1,8 +1,8 @@
+import type { ThinningScheduler } from '../../filter/scheduler.js';
 import {
   type Audience,
   EVERYWHERE,
   type Mask,
-  NO_CHANNELS,
   NOBODY,
   type Place,
   type Space,
@@ -16,13 +16,22 @@ import type { GameEntity } from './game-entities.js';
 /** Says at the flush who gets an event. */
 type Recipients = () => Pick<GameEvent, 'audiences' | 'audienceBefore' | 'source'>;
 
+/** An event as the game gives it. Its time to live is infinite if it has none. */
+export interface Emitted {
+  readonly bytes: Uint8Array;
+  readonly ttlMs: number;
+}
+
 /** The events that the game has emitted in this tick. Who gets each is settled at the flush, as for entities. */
 export class GameEvents {
   readonly #tiling: Tiling;
   readonly #store: EntityStore;
   readonly #entities: ReadonlyMap<string, GameEntity>;
   readonly #viewers: ReadonlyMap<string, unknown>;
-  #queue: { readonly bytes: Uint8Array; readonly recipients: Recipients }[] = [];
+  readonly #scheduler: ThinningScheduler<GameEntity>;
+  #queue: (Emitted & { readonly recipients: Recipients })[] = [];
+  /** By viewer: the events for it alone. */
+  readonly #addressed = new Map<unknown, Uint8Array[]>();
   /** The entities that have emitted in this tick, by id. `lastAudience` is set once another has taken the id. */
   readonly #sources = new Map<string, { lastAudience?: Audience }>();
   /** For this tick, by topic: the names of the other tiles that its members stand on. */
@@ -31,33 +40,37 @@ export class GameEvents {
   constructor(
     tiling: Tiling,
     store: EntityStore,
+    scheduler: ThinningScheduler<GameEntity>,
     entities: ReadonlyMap<string, GameEntity>,
     viewers: ReadonlyMap<string, unknown>,
   ) {
     this.#tiling = tiling;
     this.#store = store;
+    this.#scheduler = scheduler;
     this.#entities = entities;
     this.#viewers = viewers;
   }
 
-  emitAt(x: number, y: number, space: Space, bytes: Uint8Array, mask: Mask): void {
+  emitAt(x: number, y: number, space: Space, event: Emitted, mask: Mask): void {
     const { column, row } = this.#tiling.locate(x, y);
     const own = { column, row, space, range: 0 };
-    this.#add(bytes, () => to(this.#placesOf(x, y, own).map((place) => audienceAt(place, mask))));
+    this.#add(event, () => to(this.#placesOf(x, y, own).map((place) => audienceAt(place, mask))));
   }
 
-  emitGlobal(bytes: Uint8Array, mask: Mask): void {
-    this.#add(bytes, () => to([audienceAt(EVERYWHERE, mask)]));
+  emitGlobal(event: Emitted, mask: Mask): void {
+    this.#add(event, () => to([audienceAt(EVERYWHERE, mask)]));
   }
 
   /** It is for those who have the entity in this tick's frame. Of one that is removed, that is those who had it. */
-  emitFrom(id: string, bytes: Uint8Array): void {
+  emitFrom(id: string, event: Emitted): void {
     const known = this.#entities.get(id);
     const source = this.#sources.get(id) ?? {};
     this.#sources.set(id, source);
-    this.#add(bytes, () => {
+    this.#add(event, () => {
       const entity = known ?? this.#entities.get(id);
       if (!entity) return to([NOBODY]);
+      // An event that came ahead of its entity's state would show it where it no longer is.
+      this.#scheduler.expedite(entity);
       const isRemoved = entity.isRemoved || source.lastAudience !== undefined;
       return {
         audiences: [source.lastAudience ?? entity.audience],
@@ -75,21 +88,28 @@ export class GameEvents {
   }
 
   /** It is for the viewer that has the id now, and not for one that takes the id over before the flush. */
-  emitToViewer(id: string, bytes: Uint8Array): void {
+  emitToViewer(id: string, event: Emitted): void {
     const known = this.#viewers.get(id);
-    this.#add(bytes, () =>
+    this.#add(event, () =>
       to([known && known !== this.#viewers.get(id) ? NOBODY : { ...NOBODY, owner: id }]),
     );
+    if (!this.#addressed.has(known)) this.#addressed.set(known, []);
+    this.#addressed.get(known)?.push(event.bytes);
   }
 
-  emitToChannel(channels: readonly string[], bytes: Uint8Array, mask: Mask): void {
-    this.#add(bytes, () => to([{ ...NOBODY, mask, channels }]));
+  /** What `emitToViewer` has queued for a viewer in this tick. */
+  addressedTo(viewer: unknown): readonly Uint8Array[] {
+    return this.#addressed.get(viewer) ?? [];
+  }
+
+  emitToChannel(channels: readonly string[], event: Emitted, mask: Mask): void {
+    this.#add(event, () => to([{ ...NOBODY, mask, channels }]));
   }
 
   /** Hands the events to the store, which must have this tick's audiences of the entities by now. */
-  commit(): void {
+  commit(nowMs: number): void {
     const store = this.#store;
-    for (const { bytes, recipients } of this.#queue) {
+    for (const { bytes, ttlMs, recipients } of this.#queue) {
       const { audiences, audienceBefore, source } = recipients();
       store.post({
         tick: store.tick,
@@ -98,15 +118,17 @@ export class GameEvents {
         audiences,
         audienceBefore,
         source,
+        expiryMs: nowMs + ttlMs,
       });
     }
     this.#queue = [];
+    this.#addressed.clear();
     this.#sources.clear();
     this.#tilesUnderMembers.clear();
   }
 
-  #add(bytes: Uint8Array, recipients: Recipients): void {
-    this.#queue.push({ bytes: new Uint8Array(bytes), recipients });
+  #add({ bytes, ttlMs }: Emitted, recipients: Recipients): void {
+    this.#queue.push({ bytes, ttlMs, recipients });
   }
 
   /**
@@ -144,5 +166,5 @@ function to(audiences: readonly Audience[]): ReturnType<Recipients> {
 }
 
 function audienceAt(place: Audience['place'], mask: Mask): Audience {
-  return { place, mask, owner: undefined, channels: NO_CHANNELS };
+  return { ...NOBODY, place, mask };
 }

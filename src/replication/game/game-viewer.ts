@@ -39,6 +39,8 @@ export interface ViewerStats {
   readonly stalls: number;
   /** The less of its stated cap and what its link is thought to carry; infinite if there is neither. */
   readonly bytesPerSecond: number;
+  /** Between its client and this process, through its relay if it has one. Undefined while that is not known. */
+  readonly roundTripMs: number | undefined;
 }
 
 /** A viewer in a world. */
@@ -134,15 +136,20 @@ export class GameViewer implements Viewer {
     this.session.isPaused = false;
   }
 
+  get isConnected(): boolean {
+    return this.session.connection?.isOpen || this.session.relayedTick === this.#store.tick - 1;
+  }
+
   stats(): ViewerStats {
-    const { sentBytes, stalls, bytesPerSecond, linkBytesPerSecond } = this.session;
-    const isConnected =
-      this.session.connection?.isOpen || this.session.relayedTick === this.#store.tick - 1;
+    const { session, isConnected } = this;
+    const { sentBytes, stalls, bytesPerSecond, linkBytesPerSecond, connection } = session;
+    const roundTripMs = connection?.isOpen ? connection.roundTripMs : session.relayedRoundTripMs;
     return {
       isConnected,
       bytes: sentBytes,
       stalls,
       bytesPerSecond: Math.min(bytesPerSecond, linkBytesPerSecond),
+      roundTripMs: isConnected ? roundTripMs : undefined,
     };
   }
 

@@ -1,19 +1,22 @@
 import { EventEmitter } from 'eventemitter3';
 import { ArborcastError, show } from '../../errors.js';
 import { encodeName } from '../../ids.js';
+import { callAll } from '../../listeners.js';
 import { checkOptions } from '../../options.js';
 import { MAX_PAYLOAD_BYTES } from '../../wire/limits.js';
+import type { DisconnectReason } from '../../wire/reasons.js';
 import {
   CLIENT_ENDPOINT_RULES,
   type ClientEndpoint,
   Connection,
   type ConnectionHooks,
 } from '../clients/connection.js';
-import type { InputStream } from '../clients/input-order.js';
+import { Replacements } from '../clients/replacements.js';
 import { ViewerSession } from '../clients/viewer-session.js';
 import type { Replicator } from '../replicator.js';
 import type { EntityStore } from '../store/entity-store.js';
 import type { GameEntity } from './game-entities.js';
+import { GameInput } from './game-input.js';
 import { GameViewer, type Vantage } from './game-viewer.js';
 
 interface GameViewersEvents {
@@ -22,28 +25,39 @@ interface GameViewersEvents {
   remove: [session: ViewerSession];
 }
 
-/** Where the clients' input goes. */
-export interface InputListener {
-  isListening(): boolean;
+/** What the game is told of its viewers' clients. */
+export interface ClientListener {
+  takesInput(): boolean;
   onInput(viewer: string, bytes: Uint8Array): void;
+  watchesConnections(): boolean;
+  onConnect(viewer: string): void;
+  onDisconnect(viewer: string, reason: DisconnectReason): void;
 }
 
 /** A world's viewers by id, and the connections that clients make to them. */
 export class GameViewers extends EventEmitter<GameViewersEvents> {
   readonly byId = new Map<string, GameViewer>();
-  readonly inputListener: InputListener;
-  /** The sessions that have had more than one connection at a time, so that their input may be waiting. */
-  readonly #overlapping = new Set<ViewerSession>();
+  readonly input: GameInput;
+  readonly #listener: ClientListener;
   readonly #store: EntityStore;
   readonly #replicator: Replicator;
+  readonly #replacements = new Replacements();
   /** The calls that tell refused connections so. */
   #refusals: (() => void)[] = [];
 
-  constructor(store: EntityStore, replicator: Replicator, inputListener: InputListener) {
+  constructor(store: EntityStore, replicator: Replicator, listener: ClientListener) {
     super();
-    this.inputListener = inputListener;
+    this.#listener = listener;
     this.#store = store;
     this.#replicator = replicator;
+    this.input = new GameInput({
+      limits: () => (listener.takesInput() ? replicator.settings : undefined),
+      elapsedMs: () => store.elapsedMs,
+      onInput: (session, bytes) => {
+        if (listener.watchesConnections()) this.#announce(session, true);
+        if (this.byId.get(session.id)?.session === session) listener.onInput(session.id, bytes);
+      },
+    });
   }
 
   /** `connection` is for a viewer with a `send` of its own, and is then the only one that it can have. */
@@ -69,22 +83,16 @@ export class GameViewers extends EventEmitter<GameViewersEvents> {
     return viewer;
   }
 
-  remove(id: string): void {
-    const session = this.byId.get(id)?.session;
-    if (!session) return;
-    this.byId.delete(id);
+  /** `lastEvents` are those of this tick that are for the viewer alone. It gets them before its connection ends. */
+  remove({ session }: GameViewer, lastEvents: readonly Uint8Array[]): void {
+    this.byId.delete(session.id);
     this.#replicator.remove(session);
-    if (session.onInput) session.input.close();
+    this.input.remove(session);
+    session.lastEvents = lastEvents;
     this.emit('remove', session);
-    session.connection?.end('refused')();
-  }
-
-  /** For a new connection of a viewer, here or at a relay. */
-  openInput(session: ViewerSession): InputStream {
-    session.onInput ??= (bytes) => this.inputListener.onInput(session.id, bytes);
-    const stream = session.input.open();
-    if (session.input.isWaiting) this.#overlapping.add(session);
-    return stream;
+    const notifyClosed = this.#replicator.dismiss(session, this.#store.tick, 'refused');
+    session.endReason ??= 'refused';
+    callAll([() => this.#announce(session, false), notifyClosed]);
   }
 
   /** Binds a connection to the viewer that has the id now. If none has, or it `isRefused`, it is told so in the next flush. */
@@ -108,35 +116,51 @@ export class GameViewers extends EventEmitter<GameViewersEvents> {
       return refused;
     }
     const { session } = viewer;
-    const stream = this.openInput(session);
-    const connection = new Connection(endpoint, {
+    const input = this.input.of(session);
+    const stream = input.open({
+      onAck: (ack) => connection.acknowledge(ack),
+      onFlood: () => connection.end('flood')(),
+    });
+    const { limits, elapsedMs } = this.input.listener;
+    const connection: Connection = new Connection(endpoint, {
       ...hooks,
-      input: {
-        limits: () => (this.inputListener.isListening() ? this.#replicator.settings : undefined),
-        elapsedMs: () => this.#store.elapsedMs,
-        accept: (bytes) => session.input.add(stream, bytes),
+      input: { limits, elapsedMs, accept: (item) => input.add(stream, item) },
+      onEnd: (reason) => {
+        session.endReason = reason;
+        input.end(stream);
       },
-      onEnd: () => session.input.end(stream),
     });
     const notifyOlder = session.bind(connection);
-    this.emit('connect', viewer.session);
-    notifyOlder();
+    this.emit('connect', session);
+    this.#replacements.tell(notifyOlder);
     return connection;
   }
 
-  /** Gives the replicator the tick's new sights. Returns what the game must be told. */
+  /** Gives the replicator the tick's new sights. Returns what the game must be told once the tick has been sent. */
   commit(entities: ReadonlyMap<string, GameEntity>): (() => void)[] {
     for (const viewer of this.byId.values()) {
       const sight = viewer.newSight(entities);
       if (sight) this.#replicator.setSight(viewer.session, sight);
     }
     this.#replicator.subscriptions.settle();
-    const notices = this.#refusals;
+    const notices = this.#refusals.concat(this.#replacements.takePostponed());
     this.#refusals = [];
-    for (const session of this.#overlapping) {
-      if (session.input.isWaiting) notices.push(() => session.input.expire(this.#store.elapsedMs));
-      else this.#overlapping.delete(session);
-    }
+    this.input.onTick(notices);
+    if (this.#listener.watchesConnections())
+      notices.push(() => {
+        for (const { session, isConnected } of this.byId.values())
+          this.#announce(session, isConnected);
+      });
     return notices;
+  }
+
+  /** Tells the game whether a viewer has a client, unless it knows. Without a reason, the relay that served it is down. */
+  #announce(session: ViewerSession, isConnected: boolean): void {
+    const { id, endReason = 'unfed', isAnnounced } = session;
+    session.isAnnounced = isConnected;
+    if (isConnected && isAnnounced) return;
+    session.endReason = undefined;
+    if (isConnected) this.#listener.onConnect(id);
+    else if (isAnnounced) this.#listener.onDisconnect(id, endReason);
   }
 }

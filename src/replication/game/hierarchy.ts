@@ -8,13 +8,13 @@ const NO_CHILDREN: ReadonlySet<never> = new Set();
 
 /** Which entities name which as their parent. A parent need not exist. */
 export class Hierarchy<Item extends Member<Item>> {
+  /** The parent that counts now, if any does. */
+  readonly parentOf: (item: Item) => Item | undefined;
   /** By the parent's id. */
   readonly #children = new Map<string, Set<Item>>();
-  readonly #parentOf: (item: Item) => Item | undefined;
 
-  /** `parentOf` gives the parent that counts now, if any does. */
   constructor(parentOf: (item: Item) => Item | undefined) {
-    this.#parentOf = parentOf;
+    this.parentOf = parentOf;
   }
 
   childrenOf({ id }: Item): ReadonlySet<Item> {
@@ -29,26 +29,27 @@ export class Hierarchy<Item extends Member<Item>> {
       this.#children.set(to, (this.#children.get(to) ?? new Set<Item>()).add(child));
   }
 
-  /** The root by the parents as they are now, whatever roots were noted before. It notes none. */
-  presentRootOf(item: Item): Item {
+  /** From its root down to itself, by the parents as they are now, whatever roots were noted before. It notes none. */
+  lineageOf(item: Item): Item[] {
     const chain = new Set<Item>();
     let top = item;
     while (!chain.has(top)) {
       chain.add(top);
-      top = this.#parentOf(top) ?? top;
+      top = this.parentOf(top) ?? top;
     }
-    return top;
+    const upwards = [...chain];
+    return upwards.slice(0, upwards.indexOf(top) + 1).reverse();
   }
 
   /** Follows the parents up, and notes the root on the way. An entity in a cycle of parents is its own root. */
   rootOf(item: Item): Item {
-    if (!item.root && !this.#parentOf(item)) item.root = item;
+    if (!item.root && !this.parentOf(item)) item.root = item;
     if (item.root) return item.root;
     const chain = new Set<Item>();
     let top = item;
     while (!top.root && !chain.has(top)) {
       chain.add(top);
-      top = this.#parentOf(top) ?? top;
+      top = this.parentOf(top) ?? top;
     }
     const root = top.root ?? top;
     let isInCycle = false;
@@ -57,5 +58,14 @@ export class Hierarchy<Item extends Member<Item>> {
       member.root = isInCycle ? member : root;
     }
     return root;
+  }
+
+  /** A root and its descendants, breadth first. */
+  familyOf(root: Item): Item[] {
+    const members = [root];
+    for (const member of members)
+      for (const child of this.childrenOf(member))
+        if (this.rootOf(child) !== child) members.push(child);
+    return members;
   }
 }

@@ -1,9 +1,10 @@
-import { type Audience, NOBODY } from '../../interest/audience.js';
+import { type Audience, hasMask, NOBODY } from '../../interest/audience.js';
 import { Topics } from '../../interest/topics.js';
 import type { Moment } from '../../wire/frames.js';
 import type { GameEvent } from '../../wire/record-types.js';
 import type { Settings } from '../settings.js';
 import type { Entity, EntityTopic } from './entity.js';
+import { Family, parentsFirst } from './family.js';
 
 /** An event, with the topics through which its audiences are reached. */
 export interface PostedEvent {
@@ -15,7 +16,7 @@ export interface PostedEvent {
 export interface TickChanges extends Moment {
   /** The time since the first tick. It never runs backwards. */
   readonly elapsedMs: number;
-  /** The entities that have the audience that they had, and whose state goes to further tiers than had it. */
+  /** The entities that have the audience that they had, and whose state goes to further tiers than had it. Parents come first. */
   readonly updates: readonly Entity[];
   /** The entities that were added or removed, or have another audience. Their states go to all tiers. */
   readonly transitions: readonly Entity[];
@@ -34,6 +35,10 @@ export class EntityStore {
   readonly topics: Topics<Entity>;
   events: PostedEvent[] = [];
   #transitions: Entity[] = [];
+  /** By the handle of the root. */
+  readonly #families = new Map<number, Family<Entity>>();
+  /** Those with a member in transition. */
+  readonly #changedFamilies = new Set<Family<Entity>>();
   #lastTimeMs = Infinity;
 
   constructor({ tiling, tiers }: Settings) {
@@ -43,10 +48,22 @@ export class EntityStore {
   /** This also adds a new entity. */
   setAudience(entity: Entity, audience: Audience): void {
     this.#beginTransition(entity);
-    this.forget(entity);
+    this.#leaveTopics(entity);
     entity.audience = audience;
     entity.topics = this.topics.of(audience);
     for (const topic of entity.topics) topic.members.add(entity);
+  }
+
+  setFamily(entity: Entity, rootHandle: number, depth: number): void {
+    if (rootHandle === entity.rootHandle && depth === entity.depth) return;
+    this.#beginTransition(entity);
+    this.#leaveFamily(entity);
+    entity.rootHandle = rootHandle;
+    entity.depth = depth;
+    if (rootHandle === 0) return;
+    entity.family = this.#families.get(rootHandle) ?? new Family();
+    entity.family.add(entity);
+    this.#families.set(rootHandle, entity.family);
   }
 
   /** It stays in its topics until the tick ends, and its audience says who may get its last state. */
@@ -55,12 +72,10 @@ export class EntityStore {
     entity.isRemoved = true;
   }
 
-  /** Takes an entity out of its topics without telling anyone, as when no viewer has it. */
+  /** Takes an entity out of its topics and its family without telling anyone, as when no viewer has it. */
   forget(entity: Entity): void {
-    for (const topic of entity.topics) {
-      topic.members.delete(entity);
-      this.topics.markForSweep(topic);
-    }
+    this.#leaveTopics(entity);
+    this.#leaveFamily(entity);
   }
 
   post(event: GameEvent): void {
@@ -78,12 +93,17 @@ export class EntityStore {
     const { tick } = this;
     this.elapsedMs += Math.max(0, timeMs - this.#lastTimeMs);
     this.#lastTimeMs = timeMs;
+    const updates = this.#transitions.length > 0 ? sent.filter(isNotInTransition) : sent;
+    // Shared updates come last in a frame, so they would put a parent behind a child that is in transition.
+    for (const { family } of this.#transitions) if (family) this.#changedFamilies.add(family);
+    for (const { members } of this.#changedFamilies)
+      for (const member of members) member.shareUpdates(false);
     return {
       tick,
       timeMs,
       elapsedMs: this.elapsedMs,
       slowed: waiting.filter((entity) => entity.isSlowedIn(tick) && !entity.isInTransition),
-      updates: this.#transitions.length > 0 ? sent.filter(isNotInTransition) : sent,
+      updates: this.#families.size > 0 ? parentsFirst(updates) : updates,
       // What has come and gone within the tick was never in any view.
       transitions: this.#transitions.filter(
         ({ isRemoved, audienceBefore }) => !isRemoved || audienceBefore !== NOBODY,
@@ -102,13 +122,31 @@ export class EntityStore {
       entity.topicsBefore = topics;
       entity.isInTransition = false;
       if (entity.isRemoved) this.forget(entity);
-      entity.sharedSlot = audience.mask === null ? (topics[0]?.slot ?? -1) : -1;
-      entity.hasIndividualUpdates = topics.length > Number(entity.sharedSlot >= 0);
+      entity.shareUpdates(!hasMask(audience));
     }
+    for (const { members, isSeenAlike } of this.#changedFamilies)
+      for (const member of members) member.shareUpdates(isSeenAlike);
+    this.#changedFamilies.clear();
     this.#transitions = [];
     this.events = [];
     this.topics.sweep();
     this.tick++;
+  }
+
+  #leaveTopics(entity: Entity): void {
+    for (const topic of entity.topics) {
+      topic.members.delete(entity);
+      this.topics.markForSweep(topic);
+    }
+  }
+
+  #leaveFamily(entity: Entity): void {
+    const { family, rootHandle } = entity;
+    if (family === undefined) return;
+    family.delete(entity);
+    if (family.isEmpty) this.#families.delete(rootHandle);
+    else this.#changedFamilies.add(family);
+    entity.family = undefined;
   }
 
   #beginTransition(entity: Entity): void {

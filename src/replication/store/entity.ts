@@ -1,6 +1,7 @@
 import { type Audience, NOBODY } from '../../interest/audience.js';
 import { MIDDLE_CELL } from '../../interest/cells.js';
 import type { Topic } from '../../interest/topics.js';
+import type { Family } from './family.js';
 import { VersionedState } from './versioned-state.js';
 
 export type EntityTopic = Topic<Entity>;
@@ -23,11 +24,16 @@ export class Entity extends VersionedState {
   /** The topics of its audience. */
   topics = NO_TOPICS;
   topicsBefore = NO_TOPICS;
-  /** Whether it has been added, been removed or got another audience in this tick. */
+  /** The handle of its family's root, and that family; 0 and undefined if it has neither a parent nor a child. */
+  rootHandle = 0;
+  family: Family<Entity> | undefined;
+  /** How many ancestors it has. */
+  depth = 0;
+  /** Whether it has been added, been removed or got another audience or family in this tick. */
   isInTransition = false;
   isRemoved = false;
   /**
-   * The slot of its first topic, if all subscribers of that topic see it now and saw it before, so that
+   * The slot of its first topic, if all subscribers of that topic see it now and saw it before, and its family too, so that
    * they can share one encoding of its updates. Otherwise −1.
    */
   sharedSlot = -1;
@@ -45,13 +51,25 @@ export class Entity extends VersionedState {
     this.idBytes = idBytes;
   }
 
-  get ownerTopic(): EntityTopic | undefined {
-    return this.audience.owner === undefined ? undefined : this.topics.at(-1);
+  /** Those of its owner and of the owners in its family. */
+  get ownerTopics(): EntityTopic[] {
+    return this.topics.filter(({ kind }) => kind === 'viewer');
+  }
+
+  /** Sets `sharedSlot`, and what follows from it. */
+  shareUpdates(isShared: boolean): void {
+    this.sharedSlot = isShared ? (this.topics[0]?.slot ?? -1) : -1;
+    this.hasIndividualUpdates = this.topics.length > Number(this.sharedSlot >= 0);
   }
 
   /** Whether it has changed in a tick, and the budget keeps that even from the nearest tier. */
   isSlowedIn(tick: number): boolean {
     return this.sentTier < 0 && this.changedTick === tick;
+  }
+
+  /** The same for itself or any other member of its family. */
+  isFamilySlowedIn(tick: number): boolean {
+    return this.family?.members.some((member) => member.isSlowedIn(tick)) ?? this.isSlowedIn(tick);
   }
 
   /** Whether all tiers get its update in this tick, and can share one delta. */
