@@ -2,6 +2,7 @@ import { Origin, Relay, World } from 'arborcast';
 import { alternatingMs, report, type Ticker, usedBytes } from './measure.js';
 
 const STATE = new Uint8Array(16);
+const EMPTY = new Uint8Array(0);
 const send = (): void => {};
 
 /** The sizes are those at which a cost that grows faster than the work once showed. */
@@ -14,6 +15,8 @@ const CASES: [name: string, size: number, start: (size: number) => Ticker][] = [
   ['the same behind a relay', 250, (size) => farApart(size, true)],
   ['viewers with 10 events a tick each, served directly', 1000, (size) => events(size, false)],
   ['the same behind a relay, at the origin', 1000, (size) => events(size, true)],
+  ['leaves that wait under a cap, while a tenth as many entities emit', 20_000, queuedLeaves],
+  ['members of one family, each with an owner, under tiers', 2000, family],
   ['distinct masks', 10_000, (size) => masks(size, undefined)],
   ['the same under a budget that is never reached', 10_000, (size) => masks(size, { bytes: 1e15 })],
   ['occupied tiles and one mover', 50_000, (size) => tiles(size, undefined, 1, false)],
@@ -139,6 +142,41 @@ function events(size: number, isRelayed: boolean): Ticker {
     for (let i = 0; i < 10 * size; i++) world.emitAt(pointOf(i).x, pointOf(i).y, payload);
   };
   return { tick: flush, prepare };
+}
+
+/** The viewer's own entity takes all of its cap, so the leaves stay queued. */
+function queuedLeaves(size: number): Ticker {
+  const { world, add, tick } = host({ tileSize: 1, maxQueuedBytes: 2 ** 24 }, false);
+  const ids = idsOf(size);
+  const own = new Uint8Array(60_000);
+  for (const id of ids) world.set(id, 0, 0, STATE);
+  add('viewer', { at: { x: 0, y: 0 } });
+  tick();
+  world.viewer('viewer')?.update({ bytesPerSecond: 1e6 });
+  let count = 0;
+  const prepare = (): void => {
+    world.setPrivate('own', own.fill(++count), { owner: 'viewer' });
+    if (count === 3) for (const id of ids) world.remove(id);
+    for (let i = 0; i < size / 10; i++) {
+      world.remove(`${i} of ${count - 1}`);
+      world.set(`${i} of ${count}`, 0, 0, EMPTY);
+      world.emitFrom(`${i} of ${count}`, EMPTY);
+    }
+  };
+  return { tick, prepare };
+}
+
+/** With ten viewers, whatever the size. */
+function family(size: number): Ticker {
+  const { world, add, tick } = host({ tileSize: 1, range: 2, tiers: 'verdun-10' }, false);
+  const ids = idsOf(size);
+  for (const id of ids.slice(0, 10)) add(id, { follow: id });
+  let count = 0;
+  const prepare = (): void => {
+    world.set('ship', ++count, 0, STATE.fill(count));
+    for (const id of ids) world.set(id, count, 0, STATE, { parent: 'ship', owner: id });
+  };
+  return { tick, prepare };
 }
 
 /** Each player has a mask of its own, and they stand two to a tile. */

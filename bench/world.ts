@@ -11,8 +11,11 @@ export async function world(sweepMs: number): Promise<void> {
   const rows = [2000, 20_000].map((players) => {
     const [ours, theirs] = [World, Released].map((Kind) => game(Kind, players));
     const [firstMs, releasedFirstMs] = [ours, theirs].map(({ tick }) => onceMs(tick));
-    ours.prepare();
-    ours.tick();
+    for (const { prepare, tick } of [ours, theirs]) {
+      prepare();
+      tick();
+    }
+    const bytesShare = ours.tickBytes() / theirs.tickBytes();
     const [ms, releasedMs] = mirroredMs(
       [() => game(World, players), () => game(Released, players)],
       players > 2000 ? 90 : 900,
@@ -23,10 +26,18 @@ export async function world(sweepMs: number): Promise<void> {
       ms / medianMs(ours.copy, 1500),
       ms / releasedMs,
       firstMs / releasedFirstMs,
+      bytesShare,
     ];
   });
   report('World: a tick of moving players, 2.2 to a tile, range 2, 16-byte states', [
-    ['players', 'sweeps', 'multiple of bare copying', 'of released', 'first tick, of released'],
+    [
+      'players',
+      'sweeps',
+      'multiple of bare copying',
+      'of released',
+      'first tick, of released',
+      'bytes, of released',
+    ],
     ...rows,
   ]);
   report('World: entities and viewers that come and go', [
@@ -74,7 +85,8 @@ function game(Kind: typeof World, players: number) {
       at += sizes[i];
     }
   };
-  return { tick, copy, prepare: () => crowd.step(0.05) };
+  const tickBytes = (): number => sizes.reduce((sum, size) => sum + size, 0);
+  return { tick, copy, tickBytes, prepare: () => crowd.step(0.05) };
 }
 
 function churn(): number {

@@ -1,10 +1,12 @@
 import { egress } from './egress.js';
+import { largeFleet } from './large-fleet.js';
 import { originFlush } from './origin-flush.js';
 import { redisBytes } from './redis.js';
 import { regions } from './regions.js';
 
 export async function relays(sweepMs: number): Promise<void> {
   await originFlush(sweepMs);
+  largeFleet();
   await egress();
   await redisBytes();
   await regions();

@@ -38,6 +38,9 @@ export class Audit {
   ghosts = 0;
   /** The last tick in which they did. */
   rightAt = 0;
+  /** Frames that showed an earlier tick than the one before. */
+  rewinds = 0;
+  #lastTick = 0;
   readonly #direct = new Ledger();
   readonly #truths: number[] = [];
 
@@ -48,6 +51,8 @@ export class Audit {
 
   readonly check = (): void => {
     const { tick, hash } = this.relayed;
+    if (tick < this.#lastTick) this.rewinds++;
+    this.#lastTick = tick;
     if (hash === this.#truths[tick]) this.rightAt = tick;
     else this.ghosts++;
   };

@@ -1,6 +1,9 @@
 import type { ChildProcess } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Network, Origin, type World } from 'arborcast';
 import { type Attachment, attachOrigin } from 'arborcast/redis';
@@ -31,6 +34,9 @@ export async function until(isDone: () => boolean, timeoutMs = 20_000): Promise<
  */
 export class Cluster {
   readonly redis = new RedisServer();
+  /** Follows `redis` until it takes over. */
+  readonly #standby = new RedisServer();
+  readonly #folder = mkdtempSync(join(tmpdir(), 'arborcast-'));
   /** From `far` to the origin, and to `near`. */
   readonly uplink = new Cable(() => this.#url);
   readonly crosslink = new Cable(() => this.#relays.get('near')?.url as string);
@@ -41,10 +47,15 @@ export class Cluster {
   readonly #relays = new Map<string, { child: ChildProcess; url: string }>();
 
   async start(world: World): Promise<this> {
-    await Promise.all([this.redis.start(), this.uplink.lay(), this.crosslink.lay()]);
+    await Promise.all([this.startRedis(), this.uplink.lay(), this.crosslink.lay()]);
     await this.startOrigin(world);
     for (const id of RELAYS) await this.startRelay(id);
     return this;
+  }
+
+  /** A replica writes what it is sent to a file, and this one may become one. */
+  startRedis(): Promise<unknown> {
+    return this.redis.start('--dir', this.#folder);
   }
 
   /** It keeps its port through restarts. */
@@ -81,6 +92,29 @@ export class Cluster {
     if (child?.kill()) await once(child, 'exit');
   }
 
+  /** Starts a replica of Redis, and waits until it is in step. Resolves to the call that swaps their roles. */
+  async prepareFailover(): Promise<() => Promise<void>> {
+    const primary = new Redis(this.redis.url);
+    await primary.config('SET', 'repl-diskless-sync-delay', 0);
+    await this.#standby.start(
+      '--dir',
+      this.#folder,
+      '--replicaof',
+      '127.0.0.1',
+      String(this.redis.port),
+    );
+    while (!(await primary.info('replication')).includes('state=online')) await sleep(50);
+    return async () => {
+      await primary.failover();
+      while (!(await primary.info('replication')).includes('role:slave')) await sleep(10);
+      primary.disconnect();
+    };
+  }
+
+  drain(id: string): void {
+    this.#running?.origin.drain(id);
+  }
+
   signal(id: string, signal: NodeJS.Signals): void {
     this.#relays.get(id)?.child.kill(signal);
   }
@@ -107,6 +141,7 @@ export class Cluster {
   async stop(): Promise<void> {
     await Promise.all(RELAYS.map((id) => this.stopRelay(id)));
     await this.stopOrigin();
-    await this.redis.stop();
+    await Promise.all([this.redis.stop(), this.#standby.stop()]);
+    rmSync(this.#folder, { recursive: true });
   }
 }

@@ -5,6 +5,7 @@ export class InputAudit {
   wrong = 0;
   readonly #player: number;
   readonly #heard = new Set<number>();
+  readonly #reported = new Set<number>();
   #last = -1;
 
   constructor(player: string) {
@@ -22,10 +23,22 @@ export class InputAudit {
     this.#heard.add(number);
   }
 
+  /** Takes those that `dial` has given up. */
+  report(inputs: readonly Uint8Array[]): void {
+    for (const bytes of inputs) this.#reported.add(new Uint32Array(bytes.slice().buffer)[1]);
+  }
+
   /** How many of the inputs from `first` up to `end` have not been heard. */
   lostBetween(first: number, end: number): number {
-    return Array.from({ length: end - first }, (_, i) => first + i).filter(
-      (number) => !this.#heard.has(number),
-    ).length;
+    return this.#unheard(first, end).length;
+  }
+
+  get lostInSilence(): number {
+    return this.#unheard(0, this.sent).filter((number) => !this.#reported.has(number)).length;
+  }
+
+  #unheard(first: number, end: number): number[] {
+    const numbers = Array.from({ length: end - first }, (_, i) => first + i);
+    return numbers.filter((number) => !this.#heard.has(number));
   }
 }

@@ -4,8 +4,8 @@ import { parseArgs } from 'node:util';
 import { World } from 'arborcast';
 import { dial } from 'arborcast/client';
 import { Crowd } from 'arborcast/sim';
-import { WebSocket } from 'ws';
 import { Audit, CLOCK } from './audit.js';
+import { BotSocket } from './bot-socket.js';
 import { Cluster, RELAYS, until } from './cluster.js';
 import { InputAudit } from './inputs.js';
 
@@ -14,6 +14,8 @@ const OUTAGE_MS = 1500;
 const MAX_RECOVERY_MS = 2000;
 /** Clients back off while the origin is away, so they come back later than after other faults. */
 const MAX_ORIGIN_RECOVERY_MS = 5000;
+/** A relay keeps its clients for the origin's timeout and grace, 4 s. */
+const MAX_CUT_RECOVERY_MS = 5500;
 const MAX_WAIT_TICKS = 3;
 
 const { json, players: count } = parseArgs({
@@ -58,7 +60,10 @@ const bots = players.map((id, i) => {
     lastFrameAt = tick;
   });
   const addTwin = (): void => void world.addViewer(`twin of ${id}`, { follow: id, send });
-  return dial(relayed.view, () => cluster.ticket(id, addTwin), { WebSocket });
+  return dial(relayed.view, () => cluster.ticket(id, addTwin), {
+    WebSocket: BotSocket,
+    onInputLost: (lost) => inputs[i].report(lost),
+  });
 });
 const inputLoop = setInterval(() => {
   for (const [i, bot] of bots.entries()) inputs[i].send((bytes) => bot.send(bytes));
@@ -128,7 +133,7 @@ const FAULTS: { name: string; cause(): unknown; cure(): unknown; lasts?: true; m
       cause: () => uplink.set('cut'),
       cure: () => uplink.set('whole'),
     },
-    { name: 'restart Redis', cause: () => redis.stop(), cure: () => redis.start() },
+    { name: 'restart Redis', cause: () => redis.stop(), cure: () => cluster.startRedis() },
     {
       name: 'silence the link between two relays',
       cause: () => crosslink.set('silent'),
@@ -157,6 +162,23 @@ const FAULTS: { name: string; cause(): unknown; cure(): unknown; lasts?: true; m
       cure: mend,
       lasts: true,
     },
+    {
+      name: "stall the clients' uplinks through a drain",
+      cause: () => [BotSocket.stallOpenOnes(2 * OUTAGE_MS), cluster.drain('near')],
+      cure: () => cluster.stopRelay('near').then(restart('near')),
+    },
+    {
+      name: 'cut a link to the origin for longer than the grace',
+      cause: () => uplink.set('cut'),
+      cure: () => uplink.set('whole'),
+      lasts: true,
+      maxMs: MAX_CUT_RECOVERY_MS,
+    },
+    {
+      name: 'fail Redis over to its replica',
+      cause: async () => (await cluster.prepareFailover())(),
+      cure: () => sleep(OUTAGE_MS).then(() => redis.stop()),
+    },
   ];
 
 await recoveryMs();
@@ -182,6 +204,9 @@ await sleep(OUTAGE_MS);
 hasEvents = false;
 clearInterval(inputLoop);
 if ((await recoveryMs()) > MAX_RECOVERY_MS) isLate = true;
+// Closing would report the last inputs as lost, and so hide any that a fault has left behind.
+await sleep(OUTAGE_MS);
+const inputsLostInSilence = inputs.reduce((sum, { lostInSilence }) => sum + lostInSilence, 0);
 for (const bot of bots) bot.close();
 await cluster.stop();
 clearInterval(loop);
@@ -194,11 +219,13 @@ const result = {
   lost: sumOf(tallies, ({ lost }) => lost),
   duplicated: sumOf(tallies, ({ duplicated }) => duplicated),
   ghosts: sumOf(audits, ({ ghosts }) => ghosts),
+  rewinds: sumOf(audits, ({ rewinds }) => rewinds),
   faults: FAULTS.length,
   inputs: sumOf(inputs, ({ sent }) => sent),
   wrongInputs: sumOf(inputs, ({ wrong }) => wrong),
   inputsLostInFaults:
     sumOf(inputs, (audit) => audit.lostBetween(0, audit.sent)) - restarted.inputsLostInRestart,
+  inputsLostInSilence,
   ...restarted,
 };
 console.log(
@@ -208,6 +235,6 @@ console.log(
         .map((pair) => pair.join(' '))
         .join(', '),
 );
-const errors =
-  result.lost + result.duplicated + result.ghosts + result.wrongInputs + result.inputsLostInRestart;
+const inputErrors = result.wrongInputs + result.inputsLostInRestart + result.inputsLostInSilence;
+const errors = result.lost + result.duplicated + result.ghosts + result.rewinds + inputErrors;
 process.exitCode = Number(errors > 0 || isLate || result.longestWaitTicks > MAX_WAIT_TICKS);
