@@ -43,7 +43,7 @@ const BROKEN = 1006;
 const REPLACED = 4000;
 const TOO_LONG = 1009;
 const FLOOD = 4006;
-/** Beyond this many unacknowledged inputs, the oldest is given up. */
+/** Beyond this many unacknowledged inputs, the oldest are given up, every few seconds. */
 const MAX_INPUTS = 10_000;
 
 /**
@@ -113,7 +113,7 @@ class Dialer implements Session {
     if (!this.isConnected) return false;
     const input = new Uint8Array(bytes);
     this.#current?.send(input);
-    this.#giveUp(this.#inputs.push(input) - MAX_INPUTS);
+    this.#inputs.push(input);
     return true;
   }
 
@@ -123,7 +123,7 @@ class Dialer implements Session {
     this.#attempt++;
     clearTimeout(this.#timer);
     for (const socket of sockets) socket?.close();
-    this.#giveUp(MAX_INPUTS);
+    this.#giveUp(Infinity);
   }
 
   /** Takes the oldest inputs off the list. */
@@ -244,6 +244,7 @@ class Dialer implements Session {
         this.#setTimer(SILENCE_MS / 2, () =>
           this.#hasHeard ? this.#watchFeed() : this.#fail('The server has gone silent.'),
         );
+      this.#giveUp(this.#inputs.length - MAX_INPUTS);
     });
   }
 
@@ -258,6 +259,6 @@ class Dialer implements Session {
       const message = `The connection was closed with the code ${closeCode}.`;
       this.#fail(Object.assign(new ArborcastError('UNREACHABLE', message), { closeCode }));
     }
-    if (closeCode === FLOOD || closeCode === TOO_LONG) this.#giveUp(MAX_INPUTS);
+    if (closeCode === FLOOD || closeCode === TOO_LONG) this.#giveUp(Infinity);
   }
 }

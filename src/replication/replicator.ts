@@ -80,7 +80,9 @@ export class Replicator implements Sender {
     const { connection, lastEvents } = session;
     if (!connection) return () => {};
     const now = { tick, timeMs: this.#now.timeMs };
-    const isOwed = lastEvents.length > 0 && connection.isOpen && !connection.isSuperseded;
+    const { isOpen, isSuperseded, queue, deliveredThrough } = connection;
+    const hasWaiting = queue && session.backlog.batchesAfter(deliveredThrough).length > 0;
+    const isOwed = (lastEvents.length > 0 || hasWaiting) && isOpen && !isSuperseded;
     return connection.end(
       reason,
       isOwed ? this.#framer.lastFrameFor(session, connection, now, lastEvents) : undefined,

@@ -130,17 +130,17 @@ export class Router extends EventEmitter<RouterEvents> {
       'routes for this node',
       routes?.node,
     );
-    const { epoch, groups, isComplete } = routes;
+    const { epoch } = routes;
     const version =
       routes.version + VERSIONS_PER_EPOCH * [...this.#epochs.add(epoch)].indexOf(epoch);
-    for (const route of groups) {
+    for (const route of routes.groups) {
       const { group } = route;
       if (!this.#groups.has(group) && version > this.#settledVersion)
         this.#groups.set(group, new Membership(this.#host, group));
       const membership = this.#groups.get(group);
       if (membership) this.#follow(membership, version, route);
     }
-    if (isComplete) {
+    if (routes.isComplete) {
       for (const membership of this.#groups.values()) this.#follow(membership, version);
       this.#settledVersion = Math.max(this.#settledVersion, version);
     }
@@ -151,7 +151,7 @@ export class Router extends EventEmitter<RouterEvents> {
   /** Takes a reliable, ordered connection to a peer that the game has authenticated. It replaces any earlier one. */
   link(other: NodeId, endpoint: Endpoint): RouterLink {
     const id = nameOf(other);
-    check(typeof endpoint?.send === 'function', 'a function `send`', endpoint?.send);
+    check(typeof endpoint?.send === 'function', 'a send function', endpoint?.send);
     const peer = this.#peerOf(id);
     const link: Link = { endpoint, sent: 0, read: 0 };
     this.#close(id, peer.link, 'replaced');
@@ -402,9 +402,11 @@ function check(
 /** Like `toId`, which would bring all the rules for options into a client. */
 function nameOf(id: unknown): string {
   const name = typeof id === 'number' ? String(id) : id;
-  const isName =
-    typeof name === 'string' && name.length <= MAX_NAME_LENGTH && !/\p{Cs}/u.test(name);
-  check(isName, 'a name of up to 256 characters', id);
+  check(
+    typeof name === 'string' && name.length <= MAX_NAME_LENGTH && !/\p{Cs}/u.test(name),
+    'a name of up to 256 characters',
+    id,
+  );
   return name as string;
 }
 

@@ -167,6 +167,17 @@ describe.each([
     expect(game.failures).toMatchObject([{ code: 'UNREACHABLE', closeCode: 1006 }]);
   });
 
+  it('does not take the input of a long outage for a flood', async () => {
+    const game = new Game(relays);
+    if (relays.length === 0) game.world.addViewer('v');
+    await game.play(20, 10);
+    game.sockets[0].held = [];
+    await game.play(160, 10);
+    game.sockets[0].cut(1006);
+    await game.play(20, 10);
+    await game.expectAllHeard();
+  });
+
   it('reports what an origin that restarts may not have heard', async () => {
     const game = new Game(relays);
     await game.play(20);
@@ -176,6 +187,17 @@ describe.each([
     await game.play(40);
     await game.expectAllHeardOrReported();
     expect(game.lost.length).toSatisfy((count) => count >= 10 && count < 20);
+  });
+
+  it('hears why it is kicked, and is then closed and told of its last inputs', async () => {
+    const game = new Game(relays);
+    await game.play(20);
+    game.world.emitTo({ viewer: 'v' }, bytes('kicked'));
+    game.world.removeViewer('v');
+    if (relays.length > 0) game.origin.addViewer('v', AT_ZERO);
+    await game.play(20);
+    expect([game.witness.events, game.failures[0].closeCode]).toEqual([['kicked'], 4003]);
+    await game.expectAllHeardOrReported();
   });
 
   it('holds a client that floods and reconnects to the limit of its viewer', async () => {
@@ -252,6 +274,14 @@ it('loses no input to an uplink that stalls for 2 s during a drain', async () =>
 it.each([
   ['is cut from the origin', (game) => game.cut('origin', 'a')],
   [
+    'is cut off in silence, until its link is ended',
+    async (game) => {
+      game.stall('origin', 'a');
+      await game.play(65);
+      game.cut('origin', 'a');
+    },
+  ],
+  [
     'is replaced by another with its id',
     (game) => {
       const old = game.node('a');
@@ -262,8 +292,9 @@ it.each([
 ])('leaves a relay that %s after the grace, with all its input', async (_, fail) => {
   const game = new Game(['a', 'b']);
   await game.play(20);
-  fail(game);
-  await game.play(90);
+  const endTick = game.ticks + 90;
+  await fail(game);
+  await game.play(endTick - game.ticks);
   expect(game.failures).toMatchObject([{ closeCode: 4007 }]);
   expect(Number(game.witness.entities.get('e'))).toBeGreaterThan(game.ticks - 3);
   await game.expectAllHeard();

@@ -29,6 +29,19 @@ atEachHome('input', (start) => {
     expect(heard).toEqual({ a: ticksFrom(1, 20), b: ticksFrom(1, 20).map((step) => `b${step}`) });
   });
 
+  it('that is numbered is acknowledged, with a gap as lost', () => {
+    const game = start();
+    listenTo(game.world);
+    game.addViewer('a');
+    const acks = [];
+    const client = game.node(game.home).connect('a', { send() {}, onAck: (ack) => acks.push(ack) });
+    game.run(2);
+    client.numberInputs({ sender: 1, first: 5, firstNew: 0 });
+    client.input(bytes('x'));
+    game.run(10);
+    expect(acks.at(-1)).toEqual({ settled: 6, lostBelow: 5 });
+  });
+
   it('is not taken from a connection that is refused', () => {
     const game = start();
     const heard = listenTo(game.world);

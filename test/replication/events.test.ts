@@ -86,6 +86,15 @@ atEachHome('an event', (start, home) => {
     ]);
   });
 
+  it('that a cap has held back arrives before its viewer is closed', () => {
+    const game = start();
+    const client = game.join('v', CAPPED);
+    overload(game, 100);
+    game.world.removeViewer('v');
+    game.run(2);
+    expect([client.events.length, client.closed]).toEqual([100, ['refused']]);
+  });
+
   it('that cannot be kept any longer ends the connection, and the next is told of the loss', () => {
     const game = start({ maxQueuedBytes: 10_000 });
     const client = game.join('v', CAPPED);

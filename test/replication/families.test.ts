@@ -34,6 +34,29 @@ atEachHome('a family', (start) => {
     expect([friend.log, foe.log]).toEqual([['enter hero h', 'enter gun g', 'event bang'], []]);
   });
 
+  it.each(['before', 'after'])(
+    "ends a gun that is removed %s its hero's respawn with the old hero's viewers",
+    (when) => {
+      const game = start();
+      const { world } = game;
+      const [friend, foe] = [1, 2].map((mask) => game.join(mask, { ...AT_ZERO, mask }));
+      world.set('hero', 0, 0, bytes('h'));
+      game.run(2, () => world.set('gun', 0, 0, bytes('g'), { parent: 'hero' }));
+      world.set('hero', 0, 0, bytes('h'), { mask: 1 });
+      world.set('gun', 0, 0, bytes('secret'));
+      world.emitFrom('gun', bytes('bang'));
+      world.remove('hero');
+      if (when === 'before') world.remove('gun');
+      world.set('hero', 0, 0, bytes('h'), { mask: 2 });
+      world.remove('gun');
+      game.run(2);
+      expect([friend, foe].map(({ log }) => log.slice(2).sort())).toEqual([
+        ['event bang', 'leave gun', 'leave hero', 'update gun secret'],
+        ['leave gun'],
+      ]);
+    },
+  );
+
   it.each([{ range: 9 }, { channels: ['party'] }, { owner: 'v' }])(
     'shows the rider wherever a mount with %o is seen, but not the other way round',
     (options) => {

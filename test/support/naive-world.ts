@@ -117,6 +117,7 @@ export class NaiveWorld {
       this.#tell(viewer);
     }
     for (const [id, { isRemoved }] of this.entities) if (isRemoved) this.entities.delete(id);
+    for (const entity of this.entities.values()) entity.formerParent = undefined;
     this.#events = [];
   }
 
@@ -127,6 +128,9 @@ export class NaiveWorld {
       const place = this.#familyOf(known);
       for (const event of this.#events)
         if (event.source === id) event.replaced ??= { ...known, ...place };
+      for (const child of this.entities.values())
+        if (child.parent === id && child.kind === 'placed' && known.kind === 'placed')
+          child.formerParent ??= { ...known, ...place };
     }
     const kept = known?.isRemoved
       ? { id, mask: known.mask, changedTick: known.changedTick }
@@ -135,6 +139,7 @@ export class NaiveWorld {
       kind,
       state,
       isRemoved: false,
+      formerParent: undefined,
     });
     this.entities.set(id, entity);
     return entity;
@@ -188,11 +193,16 @@ export class NaiveWorld {
 
   /** Where it is by its root, with a copy of each of its ancestors as they are now. */
   #familyOf(entity) {
+    if (entity.isRemoved && entity.formerParent) {
+      const { tile, inSpace } = entity.formerParent;
+      return { tile, inSpace, above: entity.formerParent };
+    }
     const root = this.#rootOf(entity);
     const parent = root === entity ? undefined : this.entities.get(entity.parent);
     const above = parent && { ...parent, ...this.#familyOf(parent) };
     const depth = above ? above.depth + 1 : 0;
-    return { tile: root.ownTile, inSpace: root.space ?? null, root: root.id, above, depth };
+    const { tile, inSpace } = above ?? { tile: root.ownTile, inSpace: root.space ?? null };
+    return { tile, inSpace, root: root.id, above, depth };
   }
 
   /** The end of its chain of parents, or the first entity of that chain which is in a cycle. */
@@ -203,6 +213,7 @@ export class NaiveWorld {
       const parent = this.entities.get(link.parent);
       if (
         link.kind !== 'placed' ||
+        (link.isRemoved && link.formerParent) ||
         parent?.kind !== 'placed' ||
         (parent.isRemoved && !link.isRemoved)
       )

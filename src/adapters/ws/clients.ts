@@ -137,6 +137,7 @@ function attachToWorld(
     // A game that removes a viewer which `attach` added may have another use for its socket.
     onClose: (reason) => {
       if (reason !== 'refused' || !added.has(viewer)) close(socket, reason);
+      else setTimeout(() => closeIfDialing(socket)).unref();
     },
     onEnd: () => {
       const isCurrent = world.viewer(id) === viewer && sockets.get(viewer) === socket;
@@ -145,6 +146,12 @@ function attachToWorld(
   });
   sockets.set(viewer, socket);
   return viewer;
+}
+
+/** `dial` has no other use for a socket than to be served a viewer, and would go on sending input that nobody hears. */
+function closeIfDialing(socket: Socket): void {
+  const { protocol, current } = attachmentOf(socket);
+  if (protocol.hasGreeted && !current) close(socket, 'refused');
 }
 
 /** A socket that takes over a viewer does not inherit what the last one was allowed to see. */

@@ -12,6 +12,7 @@ const MAX_GREETING_BYTES = 54;
  * understands them, since any other client would take them for frames.
  */
 export class DialProtocol {
+  hasGreeted = false;
   readonly #socket: Socket;
   readonly #isServed: () => boolean;
   #beat: NodeJS.Timeout | undefined;
@@ -47,6 +48,7 @@ export class DialProtocol {
       client?.input(message);
       return;
     }
+    this.hasGreeted = true;
     this.startBeating();
     if (greeting[1] === undefined) return;
     const [sender, first, firstNew] = greeting.slice(1).map(Number);

@@ -5,7 +5,7 @@ import { listeningMs } from '../clock.js';
 const INPUT_BATCH_MS = 5;
 const CHECK_MS = 100;
 /** The clients of a relay that has been without its origin for this long get no sign of life. */
-const MAX_UNFED_MS = 3000;
+const FALL_SILENT_MS = 3000;
 
 /** The timers that a relay needs while it has clients on sockets, since it has no clock of its own. */
 export class RelayTimers {
@@ -30,7 +30,7 @@ export class RelayTimers {
   watchFeed(): () => void {
     if (this.#users++ === 0)
       this.#check = setInterval(() => {
-        this.isFed = this.#relay.checkFeed(listeningMs()) < MAX_UNFED_MS;
+        this.isFed = this.#relay.checkFeed(listeningMs()) < FALL_SILENT_MS;
       }, CHECK_MS).unref();
     let isStopped = false;
     return () => {

@@ -3,7 +3,6 @@ import type { Interest } from '../../interest/viewpoints.js';
 import type { GameInput } from '../../replication/game/game-input.js';
 import type { Pipeline } from '../../replication/pipeline.js';
 import type { Entity } from '../../replication/store/entity.js';
-import type { CloseReason } from '../../wire/reasons.js';
 import type { RecordWriter } from '../../wire/records.js';
 import type { ConnectionRelease, ConnectionRequest } from '../../wire/status.js';
 import { CatchUp } from './catch-up.js';
@@ -36,8 +35,8 @@ interface Grant {
   followed: Entity | undefined;
   cell: number;
   isSuperseded: boolean;
-  /** Set when the relay has released it, or the origin has cause to end it. */
-  endReason: CloseReason | undefined;
+  /** Set when the relay has released it, or its input has passed the viewer's limit. */
+  ending: 'released' | 'flood' | undefined;
 }
 
 /** Decides which connections one relay may serve, and tells it what their viewers see. Nothing else lets a client see anything. */
@@ -89,8 +88,8 @@ export class Grants {
 
   onRelease({ viewer: id, connectionId, sentThrough, reason }: ConnectionRelease): void {
     const grant = this.#grants.get(id);
-    if (grant?.connectionId !== connectionId || grant.endReason) return;
-    grant.endReason = 'refused';
+    if (grant?.connectionId !== connectionId || grant.ending) return;
+    grant.ending = 'released';
     const { session, home, arrivals } = grant.viewer;
     if (grant.arrivals < arrivals) return;
     session.endReason = reason;
@@ -100,7 +99,7 @@ export class Grants {
 
   serves(viewer: RemoteViewer): boolean {
     const grant = this.#grants.get(viewer.session.id);
-    return grant?.viewer === viewer && !grant.endReason;
+    return grant?.viewer === viewer && !grant.ending;
   }
 
   redirect(viewer: RemoteViewer, address: string): void {
@@ -141,9 +140,9 @@ export class Grants {
   }
 
   /** A connection that a later one has superseded is kept only for the rest of the move, for its input. */
-  #mayGoOn({ viewer, arrivals, endReason }: Grant): boolean {
+  #mayGoOn({ viewer, arrivals, ending }: Grant): boolean {
     const isCurrent = viewer.home === this.#relay && arrivals === viewer.arrivals;
-    return !endReason && (isCurrent || viewer.formerHome === this.#relay);
+    return !ending && (isCurrent || viewer.formerHome === this.#relay);
   }
 
   #mayConnect({ home, formerHome, hasArrived }: RemoteViewer): boolean {
@@ -152,7 +151,7 @@ export class Grants {
 
   #onFlood(id: string, grantId: number): void {
     const grant = this.#grants.get(id);
-    if (grant?.grantId === grantId) grant.endReason = grant.viewer.session.endReason = 'flood';
+    if (grant?.grantId === grantId) grant.ending = grant.viewer.session.endReason = 'flood';
   }
 
   #answer(id: string, request: Request, tick: number): void {
@@ -188,7 +187,7 @@ export class Grants {
       followed: undefined,
       cell: 0,
       isSuperseded: false,
-      endReason: undefined,
+      ending: undefined,
     };
     this.#grants.set(id, grant);
     this.#writeGrant(grant, 0, tick);
@@ -240,13 +239,13 @@ export class Grants {
   }
 
   #revoke(id: string, grant: Grant): void {
-    const { viewer, connectionId, arrivals, endReason } = grant;
+    const { viewer, connectionId, arrivals, ending } = grant;
     this.#forget(id, grant);
-    if (arrivals === viewer.arrivals && !endReason) {
+    if (arrivals === viewer.arrivals && !ending) {
       viewer.session.endReason ??= 'refused';
       for (const bytes of viewer.session.lastEvents) this.#records.lastEvent(bytes);
     }
-    this.#records.revoke(id, connectionId, endReason ?? 'refused');
+    this.#records.revoke(id, connectionId, ending === 'flood' ? ending : 'refused');
   }
 
   #forget(id: string, grant: Grant): void {

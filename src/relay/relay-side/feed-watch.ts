@@ -11,9 +11,9 @@ export class FeedWatch {
     this.#hasHadTick ||= !this.isForAnother;
   }
 
-  /** `isIdle` says that no tick is to be expected. Returns the time since it was last seen to be fed. */
-  check(nowMs: number, isIdle: boolean): number {
-    if (this.#hasHadTick || isIdle || this.#fedMs === undefined) this.#fedMs = nowMs;
+  /** Returns the time since it was last seen to have had a tick. */
+  check(nowMs: number): number {
+    if (this.#hasHadTick || this.#fedMs === undefined) this.#fedMs = nowMs;
     this.#hasHadTick = false;
     return nowMs - this.#fedMs;
   }

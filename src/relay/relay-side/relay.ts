@@ -212,7 +212,8 @@ export class Relay extends EventEmitter<RelayEvents> {
     const { heardTick, completedTick } = this.#inbox;
     // An open link that owes it nothing shows a game that does not flush. A broker shows nothing of the kind.
     const isLinked = !this.#subscriber && this.#links.has(this.origin);
-    const unfedMs = this.#feed.check(nowMs, isLinked && heardTick === completedTick);
+    const unfedMs = this.#feed.check(nowMs);
+    if (isLinked && heardTick === completedTick) return 0;
     if (unfedMs > this.#feed.maxUnfedMs) callAll(this.#clients.endAll('unfed'));
     return unfedMs;
   }

@@ -175,7 +175,8 @@ export class Connection implements Client {
     const numbering = this.#numbering;
     if (this.#takesInput) {
       checkValue('The input', bytes, BYTES);
-      if (!this.#admits(bytes.byteLength)) return;
+      if (!this.#admits(bytes.byteLength, !!numbering && numbering.first < numbering.firstNew))
+        return;
       this.#tellNumbering();
       if (numbering) numbering.first++;
       this.#input?.accept(new Uint8Array(bytes instanceof ArrayBuffer ? bytes.slice(0) : bytes));
@@ -190,7 +191,7 @@ export class Connection implements Client {
     checkOptions('numberInputs', numbering, NUMBERING_RULES);
     this.#numbering = { ...numbering };
     this.repeatNumbering();
-    if (this.#takesInput && this.#admits(0)) this.#tellNumbering();
+    if (this.#takesInput && this.#admits(0, false)) this.#tellNumbering();
   }
 
   /** For when whoever takes its input has lost count. */
@@ -232,10 +233,15 @@ export class Connection implements Client {
   }
 
   /** The viewer has a limit too, but a relay must stop a flood before it travels on. One past it ends the connection. */
-  #admits(bytes: number): boolean {
+  #admits(bytes: number, isResent: boolean): boolean {
     const { limits, elapsedMs } = this.#input as NonNullable<ConnectionHooks['input']>;
-    this.#inputLimiter ??= new InputLimiter();
-    const isAdmitted = this.#inputLimiter.admits(bytes, limits() as InputLimits, elapsedMs());
+    this.#inputLimiter ??= new InputLimiter(true);
+    const isAdmitted = this.#inputLimiter.admits(
+      bytes,
+      isResent,
+      limits() as InputLimits,
+      elapsedMs(),
+    );
     if (!isAdmitted) this.end('flood')();
     return isAdmitted;
   }

@@ -22,6 +22,8 @@ export interface InputStream {
   readonly waiting: InputItem[];
   /** The number of its next input, if its client numbers them. */
   next: number | undefined;
+  /** The inputs below this number are sent again. */
+  firstNew: number;
 }
 
 /** The world that a viewer's input goes to. */
@@ -61,7 +63,14 @@ export class ViewerInput {
   }
 
   open(source: InputSource): InputStream {
-    const stream = { source, isOpen: true, hasEnded: false, waiting: [], next: undefined };
+    const stream = {
+      source,
+      isOpen: true,
+      hasEnded: false,
+      waiting: [],
+      next: undefined,
+      firstNew: 0,
+    };
     if (this.#streams.push(stream) > 1) this.#owner.onBusy();
     return stream;
   }
@@ -128,7 +137,8 @@ export class ViewerInput {
     const number = stream.next === undefined ? undefined : stream.next++;
     if (number !== undefined && number < this.#progress.settled) return;
     const limits = this.#owner.limits();
-    if (limits && !this.limiter.admits(item.length, limits, this.#owner.elapsedMs())) {
+    const isResent = number !== undefined && number < stream.firstNew;
+    if (limits && !this.limiter.admits(item.length, isResent, limits, this.#owner.elapsedMs())) {
       stream.isOpen = false;
       stream.source.onFlood();
       this.end(stream);
@@ -138,12 +148,13 @@ export class ViewerInput {
     this.#owner.deliver(item);
   }
 
-  /** What a client sends again to a viewer that has never heard from it, an earlier viewer or origin may have heard. */
+  /** Inputs that a new sender sends again are skipped and count as lost, since an earlier viewer or origin may have heard them. */
   #startNumbering(stream: InputStream, { sender, first, firstNew }: InputNumbering): void {
     if (sender !== this.#progress.sender)
       this.#progress = { sender, settled: firstNew, lostBelow: firstNew };
-    else if (first > this.#progress.settled) this.#progress.lostBelow = first;
+    if (first > this.#progress.settled) this.#progress.lostBelow = first;
     stream.next = first;
+    stream.firstNew = firstNew;
     this.#settle(stream, Math.max(first, this.#progress.settled));
   }
 

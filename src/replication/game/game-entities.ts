@@ -42,6 +42,8 @@ export class GameEntity extends Entity implements Publisher {
   place: Place | undefined;
   /** Whether the game has removed it in this tick. Setting its id again reuses this object for a new entity. */
   isToBeRemoved = false;
+  /** If another entity has taken its parent's id in this tick: the old parent's audience. It counts if this one is removed too. */
+  formerParent: Audience | undefined;
   /** Whether its audience may have changed in this tick. */
   isDirty = false;
 
@@ -175,6 +177,7 @@ export class GameEntities {
     if (entity.assign(state, this.#store.tick, this.#lastTier) || !known)
       this.#scheduler.publish(entity);
     if (entity.isToBeRemoved) this.#replace(entity);
+    entity.formerParent = undefined;
     if (kind !== entity.kind || settings !== entity.settings)
       this.#configure(entity, kind, settings);
     return entity;
@@ -182,13 +185,17 @@ export class GameEntities {
 
   /** Makes a removed entity stand for the new one that has taken its id within the tick. */
   #replace(entity: GameEntity): void {
-    this.#onReplaced(entity.id, () => {
+    const lastAudience = (): Audience => {
       const [root, ...descendants] = this.#hierarchy.lineageOf(entity);
       return descendants.reduce(
         (parent, child) => audienceOf(child, parent, undefined),
-        audienceOf(root, undefined, undefined),
+        audienceOf(root, formerParentOf(root), undefined),
       );
-    });
+    };
+    this.#onReplaced(entity.id, lastAudience);
+    const children = entity.kind === 'placed' ? [...this.#hierarchy.childrenOf(entity)] : [];
+    const audience = children.length > 0 ? lastAudience() : undefined;
+    for (const child of children) if (child.kind === 'placed') child.formerParent ??= audience;
     entity.isToBeRemoved = false;
     entity.tile = undefined;
     this.#removalCount--;
@@ -216,7 +223,9 @@ export class GameEntities {
   }
 
   /** A parent counts if both have a position. One that is being removed still counts for a child that goes with it. */
-  #parentOf({ kind, settings, isToBeRemoved }: GameEntity): GameEntity | undefined {
+  #parentOf(child: GameEntity): GameEntity | undefined {
+    if (formerParentOf(child)) return undefined;
+    const { kind, settings, isToBeRemoved } = child;
     const parent =
       kind === 'placed' && settings.parent !== undefined
         ? this.byId.get(settings.parent)
@@ -229,7 +238,8 @@ export class GameEntities {
   #settleFamily(root: GameEntity): void {
     const members = this.#hierarchy.familyOf(root);
     const hasChildren = members.length > 1;
-    const found = hasChildren && this.#scheduler.isThinning ? relativesOf(members) : undefined;
+    const isThinned = hasChildren && this.#scheduler.isThinning && !root.isToBeRemoved;
+    const found = isThinned ? relativesOf(members) : undefined;
     if (found === 'too many') this.#unthinned.add(root);
     const relatives = found === 'too many' ? undefined : found;
     const place = placeOf(root);
@@ -248,7 +258,8 @@ export class GameEntities {
     relatives: Relatives | undefined,
   ): void {
     const { priority } = entity.settings;
-    const audience = audienceOf(entity, parent?.audience, relatives);
+    const audience = audienceOf(entity, parent?.audience ?? formerParentOf(entity), relatives);
+    if (!entity.isToBeRemoved) entity.formerParent = undefined;
     entity.isDirty = false;
     // Relays hear of a new priority with the entity's next update or, if none is waiting, in a transition.
     const announcesPriority = priority !== entity.priority && entity.sentTier === this.#lastTier;
@@ -263,6 +274,10 @@ export class GameEntities {
     if (entity.isToBeRemoved) this.#store.remove(entity);
     if (entity.isInTransition) this.#scheduler.expedite(entity);
   }
+}
+
+function formerParentOf({ isToBeRemoved, formerParent }: GameEntity): Audience | undefined {
+  return isToBeRemoved ? formerParent : undefined;
 }
 
 /** The options that hold unless a `set` gives others. A removal ends all but the mask, which can only hide. */

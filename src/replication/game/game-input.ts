@@ -35,7 +35,7 @@ export class GameInput {
         deliver: (bytes) => onInput(session, bytes),
         onBusy: () => this.#busy.add(input),
       },
-      this.#spent.get(session.id)?.limiter ?? new InputLimiter(),
+      this.#spent.get(session.id)?.limiter ?? new InputLimiter(false),
     );
     this.#inputs.set(session, input);
     return input;

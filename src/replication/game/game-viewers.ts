@@ -126,7 +126,7 @@ export class GameViewers extends EventEmitter<GameViewersEvents> {
       ...hooks,
       input: { limits, elapsedMs, accept: (item) => input.add(stream, item) },
       onEnd: (reason) => {
-        session.endReason = reason;
+        if (!connection.isSuperseded) session.endReason = reason;
         input.end(stream);
       },
     });
@@ -158,9 +158,8 @@ export class GameViewers extends EventEmitter<GameViewersEvents> {
   #announce(session: ViewerSession, isConnected: boolean): void {
     const { id, endReason = 'unfed', isAnnounced } = session;
     session.isAnnounced = isConnected;
-    if (isConnected && isAnnounced) return;
-    session.endReason = undefined;
+    if (isConnected === isAnnounced) return;
     if (isConnected) this.#listener.onConnect(id);
-    else if (isAnnounced) this.#listener.onDisconnect(id, endReason);
+    else this.#listener.onDisconnect(id, endReason);
   }
 }
