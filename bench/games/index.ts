@@ -72,10 +72,12 @@ export async function games(sweepMs: number): Promise<void> {
     const first = starts.map(
       (start) => median([1, 2, 3, 4, 5].map(() => onceMs(start().tick))) / sweepMs,
     );
-    const warm = mirroredMs(
-      game === square ? [...starts, cappedSquare] : starts,
-      game === square ? 150 : 450,
-    ).map((ms) => ms / sweepMs);
+    // Even in mirrored order, the first place costs a few percent. So the two versions each have it once.
+    const [ours, old, ...others] = game === square ? [...starts, cappedSquare] : starts;
+    const ticks = game === square ? 150 : 450;
+    const oursFirst = mirroredMs([ours, old, ...others], ticks);
+    const [oldMs, oursMs, ...otherMs] = mirroredMs([old, ours, ...others], ticks);
+    const warm = [oursMs, oldMs, ...otherMs].map((ms, i) => (ms + oursFirst[i]) / 2 / sweepMs);
     const capped =
       game === square ? [withRatios('Square, all capped', [warm[3], Number.NaN, warm[2]])] : [];
     return [withRatios(name, warm), withRatios(`${name}, first tick`, first), ...capped];

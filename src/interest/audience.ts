@@ -56,7 +56,9 @@ export const NOBODY: Audience = {
 
 /** Whether some mask, its own or an ancestor's, may keep it from a subscriber of its topics. */
 export function hasMask({ mask, ancestors }: Audience): boolean {
-  return mask !== null || ancestors.some((access) => access.mask !== null);
+  return (
+    mask !== null || (ancestors.length > 0 && ancestors.some((access) => access.mask !== null))
+  );
 }
 
 export function admits(mask: Mask, viewerMask: number): boolean {

@@ -19,9 +19,10 @@ import type { UpdateCache } from '../frames/update-cache.js';
 import { type AssembledFrame, NO_FRAME } from '../frames/viewer-groups.js';
 import type { Settings } from '../settings.js';
 import type { Entity } from '../store/entity.js';
+import type { QueuedLeave } from './leave-queue.js';
 import type { RateLimiter } from './rate-limiter.js';
 import { SendOrder } from './send-order.js';
-import { NOT_HELD, type QueuedLeave, type SendQueue } from './send-queue.js';
+import { NOT_HELD, type SendQueue } from './send-queue.js';
 import { sortByUrgency } from './urgency.js';
 
 /** One frame to be made. It follows the frame at `last`, or is a partial snapshot with a `history`. */
@@ -73,8 +74,8 @@ export class CappedAssembler {
     else writeHeader(writer, now, frame.last);
     const headerLength = writer.length;
 
-    const { own, sources, others, urgentLeaves } = sortByUrgency(queue, session, events, now.tick);
-    for (const leave of urgentLeaves) this.#writeLeave(leave);
+    const { own, sources, others, leaving } = sortByUrgency(queue, session, events);
+    for (const unit of leaving) this.#writeLeaves(queue.leaves.byUnit.get(unit) ?? []);
     this.#writeAll(own, frame);
     const ownBytes = writer.length - headerLength;
     this.#writeAll(sources, frame);
@@ -87,16 +88,13 @@ export class CappedAssembler {
       : limiter.tokens < limiter.worthwhileTokens;
     if (mustWait) return NO_FRAME;
     for (const item of own.concat(sources)) queue.delete(item);
-    if (urgentLeaves.length > 0) {
-      const written = new Set(urgentLeaves);
-      queue.leaves = queue.leaves.filter((leave) => !written.has(leave));
-    }
+    for (const unit of leaving) queue.leaves.delete(unit);
 
     this.#limit = Math.min(limiter.tokens, limiter.room) - extra;
     // A record that is larger than the bucket must go some time, so the first may overdraw it.
     this.#overdraftStart =
       limiter.tokens >= Math.max(urgentBytes, limiter.worthwhileTokens) ? writer.length : -1;
-    const updateBytes = this.#writeLeaves(frame) ? this.#writeByTurns(others, frame) : 0;
+    const updateBytes = this.#writeOtherLeaves(frame) ? this.#writeByTurns(others, frame) : 0;
     if (queue.canCompleteSnapshot && (hasUrgent || writer.length + extra <= limiter.room)) {
       writeSnapshotComplete(writer);
       queue.snapshotTick = undefined;
@@ -117,27 +115,23 @@ export class CappedAssembler {
     return events.reduce((sum, event) => sum + queuedSize(event), 0) > this.#maxQueuedBytes;
   }
 
-  /** Says whether all have fitted. The leaves of a family lie next to each other. */
-  #writeLeaves(frame: CappedFrame): boolean {
-    const { queue } = frame;
-    const { leaves } = queue;
-    let count = 0;
-    while (count < leaves.length) {
+  /** Says whether all have fitted. */
+  #writeOtherLeaves(frame: CappedFrame): boolean {
+    const queued = frame.queue.leaves;
+    for (const [unit, leaves] of queued.byUnit) {
       const start = this.#writer.length;
-      const { entity, family } = leaves[count];
-      let end = count;
-      do this.#writeLeave(leaves[end++]);
-      while (family !== undefined && leaves[end]?.family === family);
-      if (!this.#keepIfFits(start, entity, frame)) break;
-      count = end;
+      this.#writeLeaves(leaves);
+      if (!this.#keepIfFits(start, leaves[0].entity, frame)) return false;
+      queued.delete(unit);
     }
-    if (count > 0) queue.leaves = leaves.slice(count);
-    return queue.leaves.length === 0;
+    return true;
   }
 
-  #writeLeave({ entity, heldTick }: QueuedLeave): void {
-    if (heldTick !== undefined) writeUpdate(this.#writer, entity, heldTick);
-    writeLeave(this.#writer, entity.handle);
+  #writeLeaves(leaves: readonly QueuedLeave[]): void {
+    for (const { entity, heldTick } of leaves) {
+      if (heldTick !== undefined) writeUpdate(this.#writer, entity, heldTick);
+      writeLeave(this.#writer, entity.handle);
+    }
   }
 
   /** It stops at the first that does not fit. Returns the bytes of the updates. */

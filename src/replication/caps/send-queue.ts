@@ -1,20 +1,12 @@
 import type { EncodedUpdates } from '../frames/encoded-updates.js';
 import type { ViewListener } from '../frames/view-diff.js';
 import type { Entity } from '../store/entity.js';
+import { LeaveQueue } from './leave-queue.js';
 
 /** In place of a tick, for an entity that the client does not have. */
 export const NOT_HELD = -1;
 /** In place of a tick, for an item that has been sent or has left the view. */
 const DELETED = -2;
-
-export interface QueuedLeave {
-  readonly entity: Entity;
-  /** The entity's, when it left. */
-  readonly family: Entity['family'];
-  readonly queuedTick: number;
-  /** If its last state is to be sent first: the tick of the state that the client holds. */
-  readonly heldTick: number | undefined;
-}
 
 /**
  * What a connection that cannot take everything has not been told yet. An entity that the client lacks, or lacks the
@@ -25,8 +17,7 @@ export class SendQueue implements ViewListener {
   /** The client holds the state of this tick or a later one; or `NOT_HELD`. */
   readonly heldTicks: number[] = [];
   readonly queuedTicks: number[] = [];
-  /** Oldest first. */
-  leaves: QueuedLeave[] = [];
+  readonly leaves = new LeaveQueue();
   /** While a partial snapshot goes on: its tick, and how many of its entities are still queued. */
   snapshotTick: number | undefined;
   #snapshotEntities = 0;
@@ -46,7 +37,7 @@ export class SendQueue implements ViewListener {
 
   /** Whether it has nothing left to tell of entities. */
   get isEmpty(): boolean {
-    return this.#count + this.leaves.length === 0 && this.snapshotTick === undefined;
+    return this.#count === 0 && this.leaves.isEmpty && this.snapshotTick === undefined;
   }
 
   /** Whether a partial snapshot lacks only the record that ends it. */
@@ -93,12 +84,7 @@ export class SendQueue implements ViewListener {
     const heldTick = this.#isQueued(entity) ? this.heldTicks[entity.queueItem] : undefined;
     if (heldTick !== undefined) this.delete(entity.queueItem);
     if (heldTick !== NOT_HELD)
-      this.leaves.push({
-        entity,
-        family: entity.family,
-        queuedTick: this.#updates.tick,
-        heldTick: hasLastState ? heldTick : undefined,
-      });
+      this.leaves.add({ entity, heldTick: hasLastState ? heldTick : undefined });
   }
 
   sharedUpdates(slots: readonly number[]): void {

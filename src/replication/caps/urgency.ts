@@ -2,7 +2,8 @@
 import type { GameEvent } from '../../wire/record-types.js';
 import type { ViewerSession } from '../clients/viewer-session.js';
 import type { Entity } from '../store/entity.js';
-import { NOT_HELD, type QueuedLeave, type SendQueue } from './send-queue.js';
+import { type Unit, unitOf } from './leave-queue.js';
+import { NOT_HELD, type SendQueue } from './send-queue.js';
 
 type Family = NonNullable<Entity['family']>;
 
@@ -14,49 +15,43 @@ export interface SortedQueue {
   readonly own: number[];
   readonly sources: number[];
   readonly others: number[];
-  /** Those that an urgent enter depends on, and those of the urgent entities' families. */
-  readonly urgentLeaves: QueuedLeave[];
+  /** The units with a leave that an urgent enter depends on, and the urgent families that have one. */
+  readonly leaving: Set<Unit>;
 }
 
 export function sortByUrgency(
   queue: SendQueue,
   session: ViewerSession,
   events: readonly GameEvent[],
-  tick: number,
 ): SortedQueue {
   const { entities, heldTicks, leaves } = queue;
   const urgencyOf = urgencyFor(session, events);
-  const waiting = leaves[0]?.queuedTick < tick ? new WaitingLeaves(leaves) : undefined;
-  const sorted: SortedQueue = { own: [], sources: [], others: [], urgentLeaves: [] };
-  /** The entities and the families whose leaves are urgent. */
-  const leaving = new Set<Entity | Family>();
-  const postponed = new Set<Entity | Family>();
+  const leaving = new Set<Unit>();
+  const sorted: SortedQueue = { own: [], sources: [], others: [], leaving };
+  const postponed = new Set<Unit>();
   for (let item = 0; item < entities.length; item++) {
     if (!queue.has(item)) continue;
     const entity = entities[item];
     const urgency = urgencyOf(entity);
     if (urgency === undefined) sorted.others.push(item);
     else (urgency === 'own' ? sorted.own : sorted.sources).push(item);
-    if (urgency !== undefined && entity.family) leaving.add(entity.family);
-    if (waiting === undefined || heldTicks[item] !== NOT_HELD) continue;
-    const sameId = waiting.withIdOf(entity);
+    if (leaves.isEmpty) continue;
+    if (urgency && entity.family && leaves.byUnit.has(entity.family)) leaving.add(entity.family);
+    if (heldTicks[item] !== NOT_HELD) continue;
+    const sameId = leaves.withIdOf(entity);
     // One frame may give a handle to another entity, but not an id.
     if (sameId) postponed.add(unitOf(entity));
-    for (const leave of urgency ? [sameId, waiting.withHandleOf(entity)] : [])
-      if (leave) leaving.add(leave.family ?? leave.entity);
+    for (const unit of urgency ? [sameId, leaves.withHandleOf(entity)] : [])
+      if (unit) leaving.add(unit);
   }
-  if (leaving.size + postponed.size === 0) return sorted;
+  if (postponed.size === 0) return sorted;
   const isReady = (item: number): boolean => !postponed.has(unitOf(entities[item]));
   return {
     own: sorted.own.filter(isReady),
     sources: sorted.sources.filter(isReady),
     others: sorted.others.filter(isReady),
-    urgentLeaves: leaves.filter(({ family, entity }) => leaving.has(family ?? entity)),
+    leaving,
   };
-}
-
-function unitOf(entity: Entity): Entity | Family {
-  return entity.family ?? entity;
 }
 
 /** A family is as urgent as its most urgent member. */
@@ -81,25 +76,4 @@ function urgencyFor(
     }
     return byFamily.get(family);
   };
-}
-
-/** Finds the leave that has the id or the handle of an entity which is to enter. It is indexed when first asked. */
-class WaitingLeaves {
-  readonly #leaves: readonly QueuedLeave[];
-  #byId: Map<string, QueuedLeave> | undefined;
-  #byHandle: Map<number, QueuedLeave> | undefined;
-
-  constructor(leaves: readonly QueuedLeave[]) {
-    this.#leaves = leaves;
-  }
-
-  withIdOf({ idBytes }: Entity): QueuedLeave | undefined {
-    this.#byId ??= new Map(this.#leaves.map((leave) => [leave.entity.idBytes.join(), leave]));
-    return this.#byId.get(idBytes.join());
-  }
-
-  withHandleOf({ handle }: Entity): QueuedLeave | undefined {
-    this.#byHandle ??= new Map(this.#leaves.map((leave) => [leave.entity.handle, leave]));
-    return this.#byHandle.get(handle);
-  }
 }

@@ -120,7 +120,12 @@ export class ViewDiff {
   #visitEntity(entity: Entity, group: ViewerGroup, listener: ViewListener): void {
     if (!this.#isFirstVisit(entity)) return;
     if (entity.family === undefined) {
-      this.#compare(entity, group, listener, this.#isOwnAndSlowed(entity, group));
+      this.#compare(
+        entity,
+        group,
+        listener,
+        entity.sentTier < 0 && this.#isOwnAndSlowed(entity, group),
+      );
       return;
     }
     const { members } = entity.family;

@@ -42,8 +42,6 @@ export class GameEntity extends Entity implements Publisher {
   place: Place | undefined;
   /** Whether the game has removed it in this tick. Setting its id again reuses this object for a new entity. */
   isToBeRemoved = false;
-  /** If another entity has taken its parent's id in this tick: the old parent's audience. It counts if this one is removed too. */
-  formerParent: Audience | undefined;
   /** Whether its audience may have changed in this tick. */
   isDirty = false;
 
@@ -68,6 +66,8 @@ export class GameEntities {
   readonly #onReplaced: ReplacementListener;
   /** The roots of the families that have too many owners and channels to be thinned as one, and so are not thinned. */
   readonly #unthinned = new Set<GameEntity>();
+  /** For the children of an entity whose id another has taken in this tick: its last audience. It counts for those that are removed too. */
+  readonly #formerParents = new Map<GameEntity, Audience>();
   #dirty: GameEntity[] = [];
   #removalCount = 0;
   readonly #freeHandles: number[] = [];
@@ -145,8 +145,8 @@ export class GameEntities {
     const hierarchy = this.#hierarchy;
     // The list grows as it is read, until it has whole families: the ones that were, and the ones that are.
     for (const entity of dirty) {
-      for (const above of [entity.root, hierarchy.parentOf(entity)])
-        if (above) this.#markDirty(above);
+      this.#markDirty(entity.root ?? entity);
+      this.#markDirty(hierarchy.parentOf(entity) ?? entity);
       for (const child of hierarchy.childrenOf(entity)) this.#markDirty(child);
       entity.root = undefined;
       this.#unthinned.delete(entity);
@@ -160,6 +160,7 @@ export class GameEntities {
       this.#hierarchy.move(entity, entity.settings.parent, undefined);
       this.#freeHandles.push(entity.handle);
     }
+    this.#formerParents.clear();
     this.#dirty = [];
     this.#removalCount = 0;
   }
@@ -177,7 +178,7 @@ export class GameEntities {
     if (entity.assign(state, this.#store.tick, this.#lastTier) || !known)
       this.#scheduler.publish(entity);
     if (entity.isToBeRemoved) this.#replace(entity);
-    entity.formerParent = undefined;
+    if (this.#formerParents.size > 0) this.#formerParents.delete(entity);
     if (kind !== entity.kind || settings !== entity.settings)
       this.#configure(entity, kind, settings);
     return entity;
@@ -189,13 +190,16 @@ export class GameEntities {
       const [root, ...descendants] = this.#hierarchy.lineageOf(entity);
       return descendants.reduce(
         (parent, child) => audienceOf(child, parent, undefined),
-        audienceOf(root, formerParentOf(root), undefined),
+        audienceOf(root, this.#formerParentOf(root), undefined),
       );
     };
     this.#onReplaced(entity.id, lastAudience);
-    const children = entity.kind === 'placed' ? [...this.#hierarchy.childrenOf(entity)] : [];
-    const audience = children.length > 0 ? lastAudience() : undefined;
-    for (const child of children) if (child.kind === 'placed') child.formerParent ??= audience;
+    let audience: Audience | undefined;
+    for (const child of entity.kind === 'placed' ? this.#hierarchy.childrenOf(entity) : []) {
+      audience ??= lastAudience();
+      if (child.kind === 'placed' && !this.#formerParents.has(child))
+        this.#formerParents.set(child, audience);
+    }
     entity.isToBeRemoved = false;
     entity.tile = undefined;
     this.#removalCount--;
@@ -224,7 +228,7 @@ export class GameEntities {
 
   /** A parent counts if both have a position. One that is being removed still counts for a child that goes with it. */
   #parentOf(child: GameEntity): GameEntity | undefined {
-    if (formerParentOf(child)) return undefined;
+    if (this.#formerParentOf(child)) return undefined;
     const { kind, settings, isToBeRemoved } = child;
     const parent =
       kind === 'placed' && settings.parent !== undefined
@@ -235,6 +239,10 @@ export class GameEntities {
       : undefined;
   }
 
+  #formerParentOf(child: GameEntity): Audience | undefined {
+    return child.isToBeRemoved ? this.#formerParents.get(child) : undefined;
+  }
+
   #settleFamily(root: GameEntity): void {
     const members = this.#hierarchy.familyOf(root);
     const hasChildren = members.length > 1;
@@ -242,13 +250,14 @@ export class GameEntities {
     const found = isThinned ? relativesOf(members) : undefined;
     if (found === 'too many') this.#unthinned.add(root);
     const relatives = found === 'too many' ? undefined : found;
-    const place = placeOf(root);
     for (const member of members) {
       const parent = member === root ? undefined : this.#hierarchy.parentOf(member);
-      if (!isSamePlace(place, member.place)) member.place = place;
       member.pace = root.ownPace;
       this.#store.setFamily(member, hasChildren ? root.handle : 0, parent ? parent.depth + 1 : 0);
       this.#settle(member, parent, relatives);
+      const { place } = root.audience;
+      const lastPlace = typeof place === 'object' ? place : placeOf(root);
+      if (!isSamePlace(lastPlace, member.place)) member.place = lastPlace;
     }
   }
 
@@ -258,8 +267,11 @@ export class GameEntities {
     relatives: Relatives | undefined,
   ): void {
     const { priority } = entity.settings;
-    const audience = audienceOf(entity, parent?.audience ?? formerParentOf(entity), relatives);
-    if (!entity.isToBeRemoved) entity.formerParent = undefined;
+    const audience = audienceOf(
+      entity,
+      parent?.audience ?? this.#formerParentOf(entity),
+      relatives,
+    );
     entity.isDirty = false;
     // Relays hear of a new priority with the entity's next update or, if none is waiting, in a transition.
     const announcesPriority = priority !== entity.priority && entity.sentTier === this.#lastTier;
@@ -274,10 +286,6 @@ export class GameEntities {
     if (entity.isToBeRemoved) this.#store.remove(entity);
     if (entity.isInTransition) this.#scheduler.expedite(entity);
   }
-}
-
-function formerParentOf({ isToBeRemoved, formerParent }: GameEntity): Audience | undefined {
-  return isToBeRemoved ? formerParent : undefined;
 }
 
 /** The options that hold unless a `set` gives others. A removal ends all but the mask, which can only hide. */

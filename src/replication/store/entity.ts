@@ -12,26 +12,7 @@ const NO_TOPICS: readonly EntityTopic[] = [];
 export class Entity extends VersionedState {
   /** The number that stands for the id on the wire. */
   readonly handle: number;
-  readonly idBytes: Uint8Array;
-  /** Its weight under a cap. */
-  priority = 1;
-  priorityTick = 0;
-  /** Where within its tile it is, and the tick in which that last changed. */
-  cell = MIDDLE_CELL;
-  cellTick = 0;
-  audience: Audience = NOBODY;
-  audienceBefore: Audience = NOBODY;
-  /** The topics of its audience. */
-  topics = NO_TOPICS;
-  topicsBefore = NO_TOPICS;
-  /** The handle of its family's root, and that family; 0 and undefined if it has neither a parent nor a child. */
-  rootHandle = 0;
-  family: Family<Entity> | undefined;
-  /** How many ancestors it has. */
-  depth = 0;
-  /** Whether it has been added, been removed or got another audience or family in this tick. */
-  isInTransition = false;
-  isRemoved = false;
+  // The fields that each update reads come first, so that they share the processor's cache lines.
   /**
    * The slot of its first topic, if all subscribers of that topic see it now and saw it before, and its family too, so that
    * they can share one encoding of its updates. Otherwise −1.
@@ -39,11 +20,31 @@ export class Entity extends VersionedState {
   sharedSlot = -1;
   /** Whether it has any topic but that of `sharedSlot`. */
   hasIndividualUpdates = false;
+  /** Whether it has been added, been removed or got another audience or family in this tick. */
+  isInTransition = false;
+  isRemoved = false;
   /** The number of the last walk over a view that came to it, so that none deals with it twice. */
   lastVisit = 0;
+  /** Undefined if it has neither a parent nor a child. */
+  family: Family<Entity> | undefined;
+  audience: Audience = NOBODY;
+  audienceBefore: Audience = NOBODY;
+  readonly idBytes: Uint8Array;
+  /** The topics of its audience. */
+  topics = NO_TOPICS;
+  topicsBefore = NO_TOPICS;
+  /** The handle of its family's root, or 0; and how many ancestors it has. */
+  rootHandle = 0;
+  depth = 0;
   /** Its index in the last `SendQueue` that had it, and in the `UpdateCache`. Each checks that the index is its own. */
   queueItem = 0;
   cacheIndex = 0;
+  /** Its weight under a cap. */
+  priority = 1;
+  priorityTick = 0;
+  /** Where within its tile it is, and the tick in which that last changed. */
+  cell = MIDDLE_CELL;
+  cellTick = 0;
 
   constructor(handle: number, idBytes: Uint8Array) {
     super();
