@@ -21,10 +21,10 @@ export interface Routing {
 }
 
 /**
- * Planning holds up the tick, so it is rationed: by the relays in each tree, of which a small one counts as having
- * `least`. A topic that has to wait is sent straight from the origin.
+ * Planning holds up the tick, so it is rationed: by the pairs of relays in each tree, of which a small one counts as
+ * having `least`. A topic that has to wait is sent straight from the origin.
  */
-const PLANNED_RELAYS = { perTick: 32, least: 4 } as const;
+const PLANNED_PAIRS = { perTick: 800, least: 100 } as const;
 /** Taking in new links and round trips goes through all links, so it waits one tick for each this many. */
 const LINKS_PER_TICK = 100;
 const EFFORT = 0.1;
@@ -62,7 +62,7 @@ export class TopicTrees {
   #members: readonly Member[] = [];
   #feeds: ReadonlySet<RelayFeed> = new Set();
   #groups: GroupManager;
-  /** How many relays may still be planned for in this tick. It is negative after a large tree. */
+  /** How many pairs may still be planned for in this tick. It is negative after a large tree. */
   #allowance = 0;
   #ticksToWait = 0;
   /** By slot and tier. A slot may have passed to another topic. */
@@ -121,7 +121,7 @@ export class TopicTrees {
     for (const { subscriptions } of streaming)
       for (const { slot } of subscriptions.tiersBefore.keys())
         this.#bySlot.fill(undefined, slot, slot + this.#tierCount);
-    this.#allowance = Math.min(0, this.#allowance) + PLANNED_RELAYS.perTick;
+    this.#allowance = Math.min(0, this.#allowance) + PLANNED_PAIRS.perTick;
   }
 
   /** Whether `routingOf` covers a relay. */
@@ -179,7 +179,7 @@ export class TopicTrees {
     for (const [i, { feed }] of this.#members.entries())
       if (tiers[i] < Infinity) tierOf.set(feed.id, tiers[i]);
     if (isNew) {
-      this.#allowance -= Math.max(PLANNED_RELAYS.least, tierOf.size);
+      this.#allowance -= Math.max(PLANNED_PAIRS.least, tierOf.size ** 2);
       groups.batch(() => {
         for (const id of tierOf.keys()) groups.join(name, id);
       });
