@@ -46,8 +46,9 @@ export interface Frame extends Moment {
   readonly follows: boolean;
   /** Whether all that the last snapshot has not named by now has left. */
   isSnapshotComplete: boolean;
-  readonly enters: { handle: number; id: string; state: Uint8Array }[];
-  readonly updates: { handle: number; change: Uint8Array | Delta }[];
+  /** `at` is where each stands in the frame. */
+  readonly enters: { at: number; handle: number; id: string; state: Uint8Array }[];
+  readonly updates: { at: number; handle: number; change: Uint8Array | Delta }[];
   readonly leaves: number[];
   readonly events: { tick: number; bytes: Uint8Array }[];
 }
@@ -131,13 +132,14 @@ export function readFrame(data: Uint8Array | ArrayBuffer, last: Moment): Frame {
     events: [],
   };
   for (let head = reader.varint(); head !== END; head = reader.varint()) {
+    const at = reader.offset;
     const kind = head % 4;
     const subject = (head - kind) / 4;
-    if (kind === DELTA) frame.updates.push({ handle: subject, change: readDelta(reader) });
+    if (kind === DELTA) frame.updates.push({ at, handle: subject, change: readDelta(reader) });
     else if (kind === STATE)
-      frame.updates.push({ handle: subject, change: reader.sized().slice() });
+      frame.updates.push({ at, handle: subject, change: reader.sized().slice() });
     else if (kind === ENTER)
-      frame.enters.push({ handle: subject, id: reader.text(), state: reader.sized().slice() });
+      frame.enters.push({ at, handle: subject, id: reader.text(), state: reader.sized().slice() });
     else if (subject % 2 === 1)
       frame.events.push({ tick: frame.tick - (subject - 1) / 2, bytes: reader.sized().slice() });
     else if (subject === SNAPSHOT_COMPLETE) frame.isSnapshotComplete = true;

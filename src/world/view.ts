@@ -127,30 +127,31 @@ export class View extends EventEmitter<ViewEvents> {
       this.#known = new Map();
     }
     const known = this.#known;
-    const updateCalls: Call[] = [];
-    const put = (id: string, state: Uint8Array, old: Uint8Array | undefined): void => {
+    // A snapshot's enter may be an update to this view. They are all told in the frame's order, which has parents first.
+    const updateCalls: [at: number, Call][] = [];
+    const put = (at: number, id: string, state: Uint8Array, old: Uint8Array | undefined): void => {
       if (old?.length === state.length && old.every((byte, i) => byte === state[i])) return;
       const copy = state.slice();
       this.entities.set(id, copy);
-      if (old) updateCalls.push(() => this.emit('update', id, copy));
+      if (old) updateCalls.push([at, () => this.emit('update', id, copy)]);
       else calls.push(() => this.emit('enter', id, copy));
     };
     // Updates and leaves are about the entities from before the frame, whose handles an enter may take over.
     const updated = frame.updates.map(({ handle }) => known.get(handle) as KnownEntity);
     const left = frame.leaves.map((handle) => (known.get(handle) as KnownEntity).id);
     for (const handle of frame.leaves) known.delete(handle);
-    for (const { handle, id, state } of frame.enters) {
+    for (const { at, handle, id, state } of frame.enters) {
       known.set(handle, { id, state });
       this.#unconfirmed.delete(id);
-      put(id, state, this.entities.get(id));
+      put(at, id, state, this.entities.get(id));
     }
-    for (const [i, { change }] of frame.updates.entries()) {
+    for (const [i, { at, change }] of frame.updates.entries()) {
       const entity = updated[i];
       const old = entity.state;
       entity.state = 'minLength' in change ? applyDelta(old, change) : change;
-      put(entity.id, entity.state, old);
+      put(at, entity.id, entity.state, old);
     }
-    for (const call of updateCalls) calls.push(call);
+    for (const [, call] of updateCalls.sort(([a], [b]) => a - b)) calls.push(call);
 
     if (!frame.isSnapshotComplete) return left;
     const leaving = [...this.#unconfirmed, ...left];

@@ -1,4 +1,5 @@
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
+import { Interpolation } from '../../examples/demo/budget/interpolation.js';
 import { AT_ZERO, atEachHome, bytes } from '../support/hosts.js';
 import { Witness } from '../support/virtual-net.js';
 
@@ -75,5 +76,30 @@ atEachHome('a view', (start) => {
       game.open('v', witness);
     }
     expect(restarts).toEqual([false, false, false, true, false, false]);
+  });
+});
+
+atEachHome("the demo's interpolation", (start) => {
+  it('is smooth again after a restart of the server', () => {
+    let nowMs = 0;
+    const clock = vi.spyOn(performance, 'now').mockImplementation(() => nowMs);
+    onTestFinished(() => clock.mockRestore());
+    const witness = new Witness();
+    const drawn = new Interpolation(witness.view, (state) => [Number(Buffer.from(state))], 100);
+    let xs = [];
+    for (const game of [start(), start()]) {
+      game.addViewer('v');
+      game.open('v', witness);
+      xs = [];
+      for (let tick = 0; tick < 100; tick++) {
+        game.run(1, () => game.world.set('e', 0, 0, bytes(nowMs)));
+        for (const _ of [1, 2]) {
+          xs.push([...drawn.positions()][0][1][0]);
+          nowMs += 25;
+        }
+      }
+    }
+    const steps = xs.slice(20).map((x, i) => Math.round(x - xs[19 + i]));
+    expect(new Set(steps)).toEqual(new Set([25]));
   });
 });

@@ -40,6 +40,11 @@ const RELAY_FAULTS = [
   step(1, 'drain', fc.constantFrom(...RELAYS)),
   step(1, 'idle', fc.integer({ min: 1, max: 12 })),
 ];
+const MOVES = [
+  step(2, 'drain', fc.constantFrom(...RELAYS)),
+  step(1, 'startRelay', fc.constantFrom(...RELAYS)),
+  step(4, 'bustle', fc.integer({ min: 4, max: 12 })),
+];
 const worlds = fc.constantFrom(
   ...THINNINGS,
   { range: 2, budget: { bytes: 1, strict: false } },
@@ -86,7 +91,8 @@ class Game {
 
   #add(id, vantage) {
     const home = ['origin', ...this.relays].at(-VIEWERS.indexOf(id));
-    if (this.relays.length > 0) this.net.origin.addViewer(id, { ...vantage, pings: { [home]: 1 } });
+    const pings = Object.fromEntries([...this.relays.map((relay) => [relay, 500]), [home, 1]]);
+    if (this.relays.length > 0) this.net.origin.addViewer(id, { ...vantage, pings });
     else this.net.world.addViewer(id, vantage);
     const player = this.players.get(id) ?? { pages: [new CheckedClient()] };
     player.mayLose ||= this.players.has(id);
@@ -187,7 +193,7 @@ class Game {
         page.connection === connection &&
         !isHung &&
         sabotage !== 'throw before' &&
-        !viewer.hasLastFrame;
+        !viewer.isRemoved;
       const isUnbroken = !player.wasDisturbed && !this.hasFaults && !player.wasCapped;
       const timely = player.wasCapped ? 'none' : this.timely;
       if (isRead) page.receive(frame, viewer, tick, { timely, isUnbroken });
@@ -216,6 +222,14 @@ class Game {
 
   tick() {
     this.idle(1);
+  }
+
+  /** Ticks in which every viewer has a frame. */
+  bustle(ticks) {
+    for (let i = 0; i < ticks; i++) {
+      this.calls.emitGlobal();
+      this.idle(1);
+    }
   }
 
   /** Clients whose home is gone or is another ask for one, as a game would have them do. */
@@ -326,6 +340,7 @@ it.each([
   ['directly, under caps', [], [...CLIENT_FAULTS, ...CAPS]],
   ['behind relays, under caps', RELAYS, [...CLIENT_FAULTS, ...CAPS]],
   ['behind relays', RELAYS, [...CLIENT_FAULTS, ...RELAY_FAULTS]],
+  ['moving between relays', RELAYS, MOVES],
 ])('leaks nothing and loses nothing silently through faults, %s', (_, relays, faults) => {
   const trees = fc.constantFrom(
     { network: lineOf(RELAYS) },

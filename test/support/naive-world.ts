@@ -93,11 +93,9 @@ export class NaiveWorld {
 
   removeViewer(id) {
     const viewer = this.viewers.get(id);
-    for (const { addressee, token } of this.#events) {
-      if (addressee !== viewer) continue;
-      viewer.permitted.add(token);
-      viewer.hasLastFrame = true;
-    }
+    for (const { addressee, token } of this.#events)
+      if (addressee === viewer) viewer.permitted.add(token);
+    viewer.isRemoved = true;
     this.viewers.delete(id);
   }
 
