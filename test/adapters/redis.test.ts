@@ -49,6 +49,14 @@ async function startRelay(client, { origin }, id, x, options) {
   return Object.assign(witness, { client: connection, relay });
 }
 
+/** A second relay with the id of one that runs. */
+async function startTwin(client, id) {
+  const twin = new Relay();
+  const attachment = await attachRelay(twin, id, client);
+  onTestFinished(() => attachment.close());
+  return twin;
+}
+
 const goesOn = async (game, witness) => {
   const { tick } = game;
   await until(() => expect(Number(witness.events.at(-1))).toBeGreaterThan(tick + 10));
@@ -119,9 +127,7 @@ describeRedis('on Redis', () => {
     const game = await startOrigin(client);
     const witness = await startRelay(client, game, 'a', 0);
     await goesOn(game, witness);
-    const twin = new Relay();
-    const attachment = await attachRelay(twin, 'a', client);
-    onTestFinished(() => attachment.close());
+    const twin = await startTwin(client, 'a');
     witness.client.close();
     twin.connect('a', { send: (frame) => witness.receive(frame) });
     const before = game.origin.stats().relays[0].bytes;
@@ -381,9 +387,7 @@ describeRedis('on Redis', () => {
     const game = await startOrigin(client);
     const witness = await startRelay(client, game, 'a', 0);
     await goesOn(game, witness);
-    const twin = new Relay();
-    const attachment = await attachRelay(twin, 'a', client);
-    onTestFinished(() => attachment.close());
+    const twin = await startTwin(client, 'a');
     await until(() => expect(twin.stats().tick).toBeGreaterThan(0));
     let nowMs = 0;
     await until(() => {

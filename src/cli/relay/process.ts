@@ -52,9 +52,7 @@ export async function runRelay(
     onRequest: healthCheck(health),
     capToLink: flags.capToLink,
   });
-  const metrics = createServer(
-    monitoring(() => ({ ...relay.stats(), health: health(), refusals: server.refusals })),
-  );
+  const metrics = createServer();
   const address = await server.listen(host, flags.port);
   const relay = new Relay({ origin: originId, address: flags.url ?? address });
   let redis: Attachment | undefined;
@@ -66,8 +64,10 @@ export async function runRelay(
   try {
     relay.on('error', (error, from) => console.error(`${show(from)}: ${printable(String(error))}`));
     server.serve(relay);
-    if (flags.metricsPort !== undefined)
-      await listenOn(metrics, flags.metricsHost, flags.metricsPort);
+    if (flags.metricsPort !== undefined) {
+      const read = () => ({ ...relay.stats(), health: health(), refusals: server.refusals });
+      await listenOn(metrics.on('request', monitoring(read)), flags.metricsHost, flags.metricsPort);
+    }
     if (ADDRESS.accepts(flags.origin)) dialer = dialOriginAndPeers(relay, flags, tickets);
     else redis = await joinRedis(relay, flags);
     console.log(`The relay ${show(id)} listens on ${address}`);

@@ -10,7 +10,7 @@ import type { Status, Traffic } from '../../wire/status.js';
 import type { Clock } from '../transport.js';
 import { dispatch, type Outgoing } from './dispatch.js';
 import { PathsInFlight } from './paths-in-flight.js';
-import { type Patience, RelayFeed } from './relay-feed.js';
+import { RelayFeed, type RelayTimeouts } from './relay-feed.js';
 import type { RemoteViewer, RemoteViewers } from './remote-viewers.js';
 import { SilenceTimer } from './silence-timer.js';
 import { encodeTopics, type TopicRecords } from './topic-records.js';
@@ -29,27 +29,32 @@ export class Fleet {
   readonly #replicator: Replicator;
   readonly #viewers: RemoteViewers;
   readonly #trees: TopicTrees;
-  readonly #patience: Patience;
+  readonly #timeouts: RelayTimeouts;
   readonly #records: RecordWriter;
   readonly #paths = new PathsInFlight();
   readonly #timer = new SilenceTimer();
   /** What the origin and the relays have sent since the last tick was charged. */
   #uncharged = noTraffic();
 
-  constructor(pipeline: Pipeline, viewers: RemoteViewers, trees: TopicTrees, patience: Patience) {
+  constructor(
+    pipeline: Pipeline,
+    viewers: RemoteViewers,
+    trees: TopicTrees,
+    timeouts: RelayTimeouts,
+  ) {
     const { replicator } = pipeline;
     this.#pipeline = pipeline;
     this.#replicator = replicator;
     this.#viewers = viewers;
     this.#trees = trees;
-    this.#patience = patience;
+    this.#timeouts = timeouts;
     this.#records = new RecordWriter(replicator.settings.tiers.last);
   }
 
   onLinkOpened(id: string, isBrokered: boolean, clock: Clock | undefined): void {
     const feed =
       this.feeds.get(id) ??
-      new RelayFeed(id, this.#patience, this.#viewers, this.#pipeline, this.#records);
+      new RelayFeed(id, this.#timeouts, this.#viewers, this.#pipeline, this.#records);
     // A link that replaces another has lost what was on its way, as if that had closed first.
     if (feed.progress.state !== 'offline') this.#onLinksLost((from) => from === id);
     this.feeds.set(id, feed);

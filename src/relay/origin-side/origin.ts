@@ -324,12 +324,8 @@ export class Origin extends EventEmitter<OriginEvents> {
       const { isUp } = progress;
       if (isUp !== this.#reportedUp.has(id))
         notices.push(() => void this.emit(isUp ? 'up' : 'down', id));
-      if (
-        isUp &&
-        !this.#reportedUp.has(id) &&
-        !feed.broker &&
-        this.#network?.hasNode(id) === false
-      ) {
+      const hasComeUp = isUp && !this.#reportedUp.has(id);
+      if (hasComeUp && !feed.broker && this.#network?.hasNode(id) === false) {
         const message = `The origin's network has no node ${show(id)}. This relay takes viewers, but is in no tree. Check its id, or add it to the network.`;
         notices.push(() => report(this, new ArborcastError('UNKNOWN_NODE', message), id));
       }

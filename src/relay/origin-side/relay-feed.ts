@@ -17,7 +17,7 @@ import type { RemoteViewer, RemoteViewers } from './remote-viewers.js';
 const NOTHING_HEARD = { heardTick: 0, completedTick: 0, subscribedTick: 0 };
 
 /** How far a relay may fall behind before it is down, and how long it may then be down before its viewers get other homes. */
-export interface Patience {
+export interface RelayTimeouts {
   readonly timeoutMs: number;
   readonly graceMs: number;
 }
@@ -79,7 +79,7 @@ export class RelayFeed {
 
   constructor(
     id: string,
-    { timeoutMs, graceMs }: Patience,
+    { timeoutMs, graceMs }: RelayTimeouts,
     viewers: RemoteViewers,
     pipeline: Pipeline,
     records: RecordWriter,

@@ -137,10 +137,12 @@ export class EventBacklog {
     this.#size = 0;
     this.#expiryMs = Infinity;
     for (const batch of batches) {
-      const live =
-        batch.expiryMs <= now.timeMs && eventsOf(batch).filter((e) => !hasExpired(e, now));
-      if (!live) this.add(batch);
-      else if (live.length > 0) this.add(batchOf(batch.tick, batch.elapsedMs, live));
+      if (batch.expiryMs > now.timeMs) {
+        this.add(batch);
+        continue;
+      }
+      const live = eventsOf(batch).filter((event) => !hasExpired(event, now));
+      if (live.length > 0) this.add(batchOf(batch.tick, batch.elapsedMs, live));
     }
   }
 

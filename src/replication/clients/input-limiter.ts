@@ -2,6 +2,7 @@ import type { Settings } from '../settings.js';
 
 /** A client may send this many seconds' worth at once, as it does when the server or its link has been paused. */
 export const BURST_SECONDS = 5;
+/** Inputs that are sent again may also use up to this many seconds' worth that the client has left unused. */
 const RESERVE_SECONDS = 25;
 /** An input counts once more for each this many bytes. */
 const BYTES_PER_INPUT = 256;

@@ -1,6 +1,6 @@
 /**
- * Tells connections that they have been replaced. One that connects again as soon as it hears that would replace
- * the other, which might do the same, without end. So what a notice causes is told later.
+ * Calls `onClose('replaced')` without recursion. A game may connect again inside that call, and so replace the
+ * connection that has just replaced it. The call for that second replacement waits for the next tick.
  */
 export class Replacements {
   #isTelling = false;

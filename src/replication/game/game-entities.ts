@@ -156,7 +156,6 @@ export class GameEntities {
     for (const entity of dirty) {
       if (!entity.isRemoved) continue;
       this.byId.delete(entity.id);
-      this.#unthinned.delete(entity);
       this.#hierarchy.move(entity, entity.settings.parent, undefined);
       this.#freeHandles.push(entity.handle);
     }
@@ -255,10 +254,11 @@ export class GameEntities {
       member.pace = root.ownPace;
       this.#store.setFamily(member, hasChildren ? root.handle : 0, parent ? parent.depth + 1 : 0);
       this.#settle(member, parent, relatives);
-      const { place } = root.audience;
-      const lastPlace = typeof place === 'object' ? place : placeOf(root);
-      if (!isSamePlace(lastPlace, member.place)) member.place = lastPlace;
     }
+    const { place } = root.audience;
+    const lastPlace = typeof place === 'object' ? place : placeOf(root);
+    for (const member of members)
+      if (!isSamePlace(lastPlace, member.place)) member.place = lastPlace;
   }
 
   #settle(

@@ -15,7 +15,7 @@ import type { EntitySettings } from './entity-options.js';
 /** Which of `set`, `setGlobal` and `setPrivate` an entity was last given to. */
 export type EntityKind = 'placed' | 'global' | 'private';
 
-interface Described {
+interface EntityDescription {
   readonly kind: EntityKind;
   readonly settings: EntitySettings;
   readonly tile: Tile | undefined;
@@ -25,13 +25,16 @@ interface Described {
 const MAX_RELATIVES = 32;
 
 /** Where an entity without a parent is, or last was. */
-export function placeOf({ tile, settings: { space, range } }: Described): Place | undefined {
+export function placeOf({
+  tile,
+  settings: { space, range },
+}: EntityDescription): Place | undefined {
   return tile && { column: tile.column, row: tile.row, space, range };
 }
 
 /** `parent` is the audience of the entity's parent, if it has one that counts. */
 export function audienceOf(
-  entity: Described,
+  entity: EntityDescription,
   parent: Audience | undefined,
   relatives: Relatives | undefined,
 ): Audience {
@@ -50,7 +53,7 @@ export function audienceOf(
  * What the children in a family add to the viewers of its root, which is the first member. Undefined if they add
  * none, and `too many` if they have too many owners and channels to list.
  */
-export function relativesOf([root, ...children]: readonly Described[]):
+export function relativesOf([root, ...children]: readonly EntityDescription[]):
   | Relatives
   | 'too many'
   | undefined {
