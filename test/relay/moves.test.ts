@@ -17,8 +17,8 @@ class Fleet extends VirtualNet {
     this.run(10);
   }
 
-  join(id, pings) {
-    this.origin.addViewer(id, { ...AT_ZERO, pings });
+  join(id, pings, home) {
+    this.origin.addViewer(id, { ...AT_ZERO, pings, home });
     this.clients.set(id, new Witness());
     this.#dial(id, this.origin.homeOf(id));
   }
@@ -183,4 +183,19 @@ it("keeps the events of a client that stalls at a relay, and shows the stall in 
   });
   game.open('v', witness);
   expect([witness.events, witness.losses]).toEqual([ticksFrom(1, 300), 0]);
+});
+
+it('a viewer has its planned home while that is up and has room, and returns to it', () => {
+  const fleet = new Fleet(['a', 'b'], { capacity: 2, graceMs: 100 });
+  const pings = { origin: 1, a: 1, b: 300 };
+  for (const [id, home] of ['b', 'b', 'b', 'origin', 'nowhere'].entries())
+    fleet.join(id, pings, home);
+  fleet.play(60);
+  expect(fleet.homes).toEqual(['b', 'b', 'a', 'origin', 'a']);
+  fleet.world.removeViewer(0);
+  fleet.play(10);
+  expect([1, 2, 3].map((id) => fleet.origin.homeOf(id))).toEqual(['b', 'b', 'origin']);
+  fleet.origin.drain('b');
+  fleet.play(10);
+  expect([1, 2].map((id) => fleet.origin.homeOf(id))).not.toContain('b');
 });

@@ -1,6 +1,6 @@
 import { EventEmitter } from 'eventemitter3';
 import { ArborcastError, show } from '../../errors.js';
-import { encodeName, type NodeId, toId } from '../../ids.js';
+import { encodeName, ID, type NodeId, toId } from '../../ids.js';
 import { callAll, report } from '../../listeners.js';
 import { checkOptions, checkValue, rule, TEXT } from '../../options.js';
 import type { Client } from '../../replication/clients/connection.js';
@@ -133,16 +133,22 @@ export class Origin extends EventEmitter<OriginEvents> {
     });
   }
 
-  /** Adds a viewer to the world and gives it a home, where its client may then connect. */
+  /** Adds a viewer to the world and gives it a home, where its client may then connect: `home` whenever that can take it, and else one by its `pings`. */
   addViewer(
     viewer: NodeId,
-    options: Vantage & { readonly pings?: Pings | undefined } = {},
+    options: Vantage & {
+      readonly pings?: Pings | undefined;
+      readonly home?: NodeId | undefined;
+    } = {},
   ): Viewer {
-    checkOptions('addViewer', options, { ...VANTAGE_RULES, pings: PINGS });
-    const { pings, ...vantage } = options;
-    const home = this.#placement.choose({ pings, home: undefined });
+    checkOptions('addViewer', options, { ...VANTAGE_RULES, pings: PINGS, home: ID });
+    const { pings, home: planned, ...vantage } = options;
+    const plannedHome = planned === undefined ? undefined : toId(planned);
+    const home = this.#placement.choose({ pings, plannedHome, home: undefined });
     const added = this.#pipeline.viewers.add(toId(viewer), vantage, this.#replayMs);
-    this.#announce(this.#viewers.add(added.session, home, pings && { ...pings }));
+    const remote = this.#viewers.add(added.session, home, pings && { ...pings });
+    remote.plannedHome = plannedHome;
+    this.#announce(remote);
     return added;
   }
 

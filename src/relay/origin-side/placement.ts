@@ -27,7 +27,7 @@ const MUCH_FASTER = { factor: 1.3, ms: 20 } as const;
 /** One that is nearly as good is too, if the present one's viewers pass this many times its own by the margin. */
 const MUCH_EMPTIER = { factor: 1.1, viewers: 2 } as const;
 
-type Wishes = Pick<RemoteViewer, 'pings' | 'home' | 'avoidsBrokers'>;
+type Wishes = Pick<RemoteViewer, 'pings' | 'home' | 'plannedHome' | 'avoidsBrokers'>;
 
 interface PlacementSettings {
   readonly origin: string;
@@ -63,11 +63,12 @@ export class Placement {
   }
 
   /**
-   * The emptiest of the relays with room through which updates reach a player soonest, or nearly. Going
+   * The planned home if that can take the player. Else the emptiest of the relays with room through which updates reach a player soonest, or nearly. Going
    * straight is nearly always a little faster, so the origin wins only if no relay is within the default stretch.
    */
   choose(wishes: Wishes, steadyMs = 0): string {
     const { origin } = this.#settings;
+    if (wishes.plannedHome === origin) return origin;
     const limit = DEFAULT_STRETCH * pingTo(wishes, origin);
     const candidates: { id: string; delay: number; others: number }[] = [];
     for (const feed of this.#fleet.feeds.values()) {
@@ -76,8 +77,11 @@ export class Placement {
       if (!isOpen(feed) || isNew || (feed.broker && wishes.avoidsBrokers)) continue;
       const delay = this.#delayThrough(feed, wishes);
       const others = this.#viewers.at(id).size - Number(id === wishes.home);
-      if (delay < Infinity && delay <= limit && others < this.#capacityOf(id))
-        candidates.push({ id, delay, others });
+      const isPlanned = id === wishes.plannedHome;
+      const isNear = delay < Infinity && delay <= limit;
+      if (!(isPlanned || isNear) || others >= this.#capacityOf(id)) continue;
+      if (isPlanned) return id;
+      candidates.push({ id, delay, others });
     }
     const least = Math.min(...candidates.map(({ delay }) => delay));
     const most = least + Math.max(NEARLY_AS_GOOD.share * least, NEARLY_AS_GOOD.ms);
@@ -93,6 +97,7 @@ export class Placement {
     const present = feeds.get(viewer.home as string);
     const best = feeds.get(this.choose(viewer, steadyMs));
     if (!best || best === present || (present && !isOpen(present))) return undefined;
+    if (best.id === viewer.plannedHome) return best.id;
     const delay = this.#delayThrough(best, viewer);
     if (!present) return delay <= pingTo(viewer, this.#settings.origin) ? best.id : undefined;
     const isFaster =

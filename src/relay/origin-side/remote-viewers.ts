@@ -19,6 +19,8 @@ export interface RemoteViewer {
   /** Whether it was among those whose views were too large for a broker. */
   avoidsBrokers?: boolean;
   pings: Pings | undefined;
+  /** The node that the game wants as its home, whenever that can take it. */
+  plannedHome?: string | undefined;
   /**
    * The count of removals just after the last viewer with this id was removed. A client that connected
    * to a relay which had not heard of that many may be that viewer's, and so is refused.
