@@ -1,8 +1,8 @@
-import { buildTree, chooseRelays, Network } from 'arborcast';
+import { buildTree } from 'arborcast';
 import { proveTree } from 'arborcast/milp';
-import { hasData, medianFiles, readCases, readMedianInstance } from './data.js';
+import { hasData, readCases } from './data.js';
 import { cityGroups, drawGroup, type Instance, measuredCases, steinerSet } from './instances.js';
-import { gapPercent, mean, median, onceMs, report } from './measure.js';
+import { gapPercent, mean, median, report } from './measure.js';
 import { score } from './quality.js';
 
 /** Priced cases, lower bounds, and every city as a relay. */
@@ -83,28 +83,5 @@ export async function proofs(): Promise<void> {
   report('proveTree on the priced cases', [
     ['proven at the known optimum', 'median s', 'longest s'],
     [`${proven} of ${seconds.length}`, median(seconds), Math.max(...seconds)],
-  ]);
-}
-
-/** `chooseRelays` on the OR-Library's p-median instances. */
-export async function sites(sweepMs: number): Promise<void> {
-  if (!hasData) return console.log('\nThe sites are skipped: they need the public data.');
-  const runs = medianFiles().map((file) => {
-    const { distances, count, optimum } = readMedianInstance(file);
-    const network = Network.fromMatrix([...distances.keys()], distances);
-    let total = 0;
-    const ms = onceMs(() => {
-      total = distances.length * chooseRelays(network, { count }).mean;
-    });
-    return { gap: gapPercent(total, optimum), ms };
-  });
-  report(`chooseRelays on ${runs.length} p-median instances of 100 to 900 nodes`, [
-    ['mean % above the optimum', 'worst', 'median sweeps', 'most sweeps'],
-    [
-      mean(runs.map(({ gap }) => gap)),
-      Math.max(...runs.map(({ gap }) => gap)),
-      median(runs.map(({ ms }) => ms)) / sweepMs,
-      Math.max(...runs.map(({ ms }) => ms)) / sweepMs,
-    ],
   ]);
 }

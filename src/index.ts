@@ -60,7 +60,10 @@ export {
 } from './router/thinning.js';
 export type { Source } from './router/types.js';
 export type { GroupRoute, Routes } from './routes.js';
-export { chooseRelays, type SiteOptions, type Sites } from './sites/choose.js';
+export { chooseRelays } from './sites/choose.js';
+export type { SiteLoss } from './sites/loss.js';
+export type { DelayTarget, SiteOptions, SiteTraffic } from './sites/options.js';
+export type { Bill, Site, Sites, SiteViolation } from './sites/result.js';
 export type { TreeAlgorithm, TreeRequest } from './trees/algorithms/custom.js';
 export { type AlgorithmName, algorithms } from './trees/algorithms/registry.js';
 export { buildTree, type TreeOptions } from './trees/build.js';

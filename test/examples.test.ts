@@ -41,7 +41,7 @@ function samplesOf(path) {
   const blocks = [...readFileSync(path, 'utf8').matchAll(/^```js(?: (\w+))?\n([\s\S]*?)^```/gm)];
   const start = blocks.find(([, mark]) => mark === 'start')?.[2];
   return blocks
-    .filter(([, mark]) => !['start', 'redis', 'plugin'].includes(mark))
+    .filter(([, mark]) => !['start', 'redis', 'plugin', 'plan'].includes(mark))
     .map(([, mark, code], i) => [path, i + 1, mark === 'continued' ? start + code : code]);
 }
 
@@ -70,6 +70,28 @@ it("the manual's algorithm of 20 lines meets the bounds in the comparison that t
     .map((arg) => (arg.endsWith('.mjs') ? scratchFile(arg, code) : arg));
   expect(arborcast(...args).stdout).toMatch(/^greedy .* none /m);
   expect(code.trim().split('\n').length).toBeLessThanOrEqual(20);
+});
+
+it("the manual's commands give the plan that it shows, and its origin follows that plan", () => {
+  const manual = readFileSync('docs/fleet.md', 'utf8');
+  const [text, json] = [...manual.matchAll(/^npx arborcast (place .*\\\n.*?) (?:--html|>)/gm)].map(
+    ([, command]) =>
+      arborcast(
+        ...command.split(/[\s\\]+/).map((arg) => arg.replace(/.*\.csv/, 'examples/fleet/$&')),
+      ).stdout,
+  );
+  expect(text).toContain(/^```text\n([\s\S]*?)^```/m.exec(manual)[1]);
+  const [, code] = /^```js plan\n([\s\S]*?)^```/m.exec(manual);
+  expectPromisedOutput(code.replace("'plan.json'", JSON.stringify(scratchFile('plan.json', json))));
+});
+
+it('the bots of a planned fleet play at their planned homes', () => {
+  const { status, stdout, stderr } = node(['examples/fleet/main.js']);
+  expect([status, stderr, stdout.match(/plays at (.+); planned: \1$/gm).length]).toEqual([
+    0,
+    '',
+    15,
+  ]);
 });
 
 describeRedis('docs/relays.md', () => {

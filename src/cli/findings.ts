@@ -1,13 +1,13 @@
 // What the commands and their pages say about one tree.
 import { printable, show } from '../errors.js';
 import { simulateFailure } from '../groups/failure.js';
+import { optionFor } from '../trees/problem/options.js';
 import type { Tree } from '../trees/result/tree.js';
 import type { Input } from './input.js';
-import { counted, formatNumber } from './text.js';
+import { counted, formatNames, formatNumber } from './text.js';
 
 /** Each repair takes about as long as a build, so only the busiest forwarders get one. */
 const MAX_REPAIRS = 100;
-const MAX_NAMES = 12;
 
 /** How near the optimum a tree is, if that is known and it is within its bounds. */
 export function describeGap({
@@ -47,6 +47,8 @@ export interface Forwarder {
     | {
         cutOff: readonly string[];
         detached: readonly string[];
+        /** Relays outside the tree that would have to be rented to leave out fewer, or to miss fewer bounds. */
+        spares: readonly string[];
         cost: number;
         delay: number;
         missedBounds: number;
@@ -54,9 +56,27 @@ export interface Forwarder {
     | undefined;
 }
 
-/** The nodes that send to others, those that serve most first. */
+/** The nodes that send to others, the busiest first. A repair may use a relay outside the tree only if that has no rent. */
 export function forwardersOf({ network, options }: Input, tree: Tree): Forwarder[] {
   const members = new Set(options.members);
+  const offered = Array.from(options.relays ?? network.nodes(), String);
+  const isAtHand = (id: string): boolean =>
+    tree.has(id) || members.has(id) || optionFor(options, 'rent', id) === 0;
+  const atHand = { ...options, relays: offered.filter(isAtHand) };
+  const failureOf = (node: string): Forwarder['failure'] => {
+    const { cutOff, repaired, detached } = simulateFailure(network, atHand, tree, node);
+    if (!repaired) return undefined;
+    const missedBounds = repaired.violations.length;
+    const mayGain = detached.length + missedBounds > 0 && atHand.relays.length < offered.length;
+    const widened = mayGain ? simulateFailure(network, options, tree, node) : undefined;
+    const other = widened?.repaired;
+    const gains =
+      other &&
+      (widened.detached.length - detached.length || other.violations.length - missedBounds) < 0;
+    const spares = gains ? offered.filter((id) => other.has(id) && !isAtHand(id)) : [];
+    const { cost, delay } = repaired.metrics;
+    return { cutOff, detached, spares, cost, delay, missedBounds };
+  };
   const served = new Map<string, number>();
   for (const [parent, child] of tree.edges.toReversed())
     served.set(
@@ -68,26 +88,13 @@ export function forwardersOf({ network, options }: Input, tree: Tree): Forwarder
     .sort((a, b) => b[1] - a[1] || Number(b[0] === tree.root) - Number(a[0] === tree.root))
     .map(([node, serves], place) => {
       const role = node === tree.root ? 'root' : members.has(node) ? 'member' : 'relay';
-      const {
-        cutOff = [],
-        repaired,
-        detached = [],
-      } = place <= MAX_REPAIRS ? simulateFailure(network, options, tree, node) : {};
-      const failure = repaired && {
-        cutOff,
-        detached,
-        cost: repaired.metrics.cost,
-        delay: repaired.metrics.delay,
-        missedBounds: repaired.violations.length,
-      };
+      const failure = place <= MAX_REPAIRS ? failureOf(node) : undefined;
       return { node, role, children: tree.children(node).length, serves, failure };
     });
 }
 
 export function forwarderRows(forwarders: readonly Forwarder[]): string[][] {
-  const names = (ids: readonly string[]): string =>
-    ids.slice(0, MAX_NAMES).map(printable).join(', ') +
-    (ids.length > MAX_NAMES ? ` and ${ids.length - MAX_NAMES} more` : '');
+  const hasSpares = forwarders.some(({ failure }) => failure?.spares.length);
   const header = [
     'forwarder',
     'role',
@@ -97,6 +104,7 @@ export function forwarderRows(forwarders: readonly Forwarder[]): string[][] {
     'delay after repair',
     'missed bounds',
     'left out',
+    ...(hasSpares ? ['would have to be rented'] : []),
     'cut off if it fails',
   ];
   const rows = forwarders.map(({ node, role, children, serves, failure }) => {
@@ -106,10 +114,15 @@ export function forwarderRows(forwarders: readonly Forwarder[]): string[][] {
           formatNumber(failure.delay),
           String(failure.missedBounds),
           String(failure.detached.length),
-          names(failure.cutOff),
         ]
-      : ['-', '-', '-', '-', role === 'root' ? 'everyone' : 'all that it serves'];
-    return [printable(node), role, String(children), String(serves), ...after];
+      : ['-', '-', '-', '-'];
+    const spares = hasSpares ? [formatNames(failure?.spares ?? []) || '-'] : [];
+    const cutOff = failure
+      ? formatNames(failure.cutOff)
+      : role === 'root'
+        ? 'everyone'
+        : 'all that it serves';
+    return [printable(node), role, String(children), String(serves), ...after, ...spares, cutOff];
   });
   return [header, ...rows];
 }

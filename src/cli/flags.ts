@@ -19,7 +19,7 @@ export interface GroupFlags extends ReadOptions {
   /** Ids, or how many to draw. */
   readonly members?: string[] | number;
   readonly relays?: string[];
-  readonly nodes?: string;
+  readonly nodes?: string[];
   readonly coordinates?: string;
   readonly effort?: number;
   readonly seed: number;
@@ -41,6 +41,9 @@ export interface TreeFlags extends GroupFlags {
   /** In seconds. */
   readonly timeLimit?: number;
 }
+
+/** The exit status of a result that misses a limit. */
+export const MISSED_A_LIMIT = 2;
 
 export const HTML_FLAG = ['--html <file>', 'also write a page with charts'] as const;
 
@@ -69,7 +72,8 @@ export function addGroupFlags(
     .optionsGroup('Group:')
     .option(
       '--nodes <file>',
-      'a table of name and any of role, max degree, max delay, rent, hop delay, weight, latitude, longitude',
+      'a table of name and any of role, players, capacity, rent, max degree, max delay, hop delay, latitude, longitude; may be repeated',
+      (path, earlier: string[] = []) => [...earlier, path],
     )
     .option('--root <id>', meanings.root)
     .option(

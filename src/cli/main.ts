@@ -4,7 +4,7 @@ import { Command } from 'commander';
 import { ArborcastError } from '../errors.js';
 import { compareCommand } from './compare.js';
 import { inFlags } from './flags.js';
-import { placeCommand } from './place.js';
+import { placeCommand } from './place/command.js';
 import { relayCommand } from './relay/command.js';
 import { aoiCommand } from './simulate-aoi.js';
 import { quotaCommands } from './simulate-quota.js';

@@ -1,18 +1,20 @@
-/** Runs `work` with a bar on stderr. Where that is no terminal, it gets a line every few seconds. */
+/** Runs `work` with a bar on stderr, which `task` labels. Where that is no terminal, it gets a line every few seconds. */
 export async function withProgress<Result>(
-  work: (onProgress: (done: number, total: number) => void) => Result,
+  work: (onProgress: (done: number, total: number) => void) => Result | Promise<Result>,
+  task = '',
 ): Promise<Result> {
   const { SingleBar } = await import('cli-progress');
-  const bar = new SingleBar({ format: '{bar} {percentage}%', clearOnComplete: true });
+  const label = task && `${task}: `;
+  const bar = new SingleBar({ format: `${label}{bar} {percentage}%`, clearOnComplete: true });
   let lastLine = performance.now();
   bar.start(1, 0);
   try {
-    return work((done, total) => {
+    return await work((done, total) => {
       bar.update(done / total);
       // The bar's own lines for a log come from a timer, which cannot fire while the work runs.
       if (process.stderr.isTTY || performance.now() - lastLine < 2000) return;
       lastLine = performance.now();
-      console.error(`${Math.floor((100 * done) / total)}%`);
+      console.error(`${label}${Math.floor((100 * done) / total)}%`);
     });
   } finally {
     bar.stop();

@@ -4,7 +4,7 @@ import { foldName } from '../formats/names.js';
 import type { NetworkFile } from '../formats/parse.js';
 import { READ_RULES, type ReadOptions, readNetworkFile } from '../formats/read.js';
 import type { Reading } from '../formats/reading.js';
-import { CITY_COORDINATES, modelledCities } from '../sim/cities.js';
+import { modelledNetwork } from '../sim/cities.js';
 import { counted, formatNumber, say } from './text.js';
 
 export interface Source extends Pick<NetworkFile, 'network' | 'terminals' | 'coordinates'> {
@@ -12,6 +12,8 @@ export interface Source extends Pick<NetworkFile, 'network' | 'terminals' | 'coo
   readonly readOptions: ReadOptions;
   /** Of its delays, if that is known. */
   readonly unit: string | undefined;
+  /** Whether its delays come from distances, and not from measurements. */
+  readonly isModelled: boolean;
   /** What was said of it on stderr. */
   readonly notes: readonly string[];
 }
@@ -21,9 +23,7 @@ export async function loadFile(
   path: string | undefined,
   flags: ReadOptions,
 ): Promise<Source | undefined> {
-  const readOptions: ReadOptions = Object.fromEntries(
-    Object.entries(flags).filter(([name]) => name in READ_RULES),
-  );
+  const readOptions = readOptionsIn(flags);
   if (path === undefined) {
     const [stray] = Object.keys(readOptions);
     if (stray === undefined) return undefined;
@@ -45,19 +45,31 @@ export async function loadFile(
       ? []
       : [`${show(twin)} and ${show(spellings.get(foldName(twin)))} are taken for two nodes.`]),
   ];
-  return { ...file, path, readOptions, unit: reading.unit, notes: notes.map(say) };
+  return {
+    ...file,
+    path,
+    readOptions,
+    unit: reading.unit,
+    isModelled: false,
+    notes: notes.map(say),
+  };
 }
 
-export function builtInCities(): Source {
-  const network = modelledCities();
-  const note = `Network: ${network.nodeCount} built-in cities. Round-trip times in ms are modelled from distance, not measured.`;
+export function readOptionsIn(flags: ReadOptions): ReadOptions {
+  return Object.fromEntries(Object.entries(flags).filter(([name]) => name in READ_RULES));
+}
+
+/** A network of these places, which `what` names in the note on stderr. */
+export function modelledSource(coordinates: Source['coordinates'], what: string): Source {
+  const note = `Network: ${coordinates.size} ${what}. Round-trip times in ms are modelled from distance, not measured.`;
   return {
-    network,
+    network: modelledNetwork(coordinates),
     terminals: [],
-    coordinates: CITY_COORDINATES,
+    coordinates,
     path: undefined,
     readOptions: {},
     unit: 'ms',
+    isModelled: true,
     notes: [say(note)],
   };
 }

@@ -1,3 +1,4 @@
+import { printable } from '../errors.js';
 import type { Metrics } from '../trees/result/measure.js';
 
 /** A number to about four significant digits, and never in exponent form. */
@@ -5,6 +6,26 @@ export function formatNumber(value: number): string {
   if (Number.isInteger(value) || Math.abs(value) >= 1000) return value.toFixed(0);
   // `toLocaleString` would do, but its first call takes as long as building most trees.
   return value.toFixed(Math.min(100, 3 - Math.floor(Math.log10(Math.abs(value)))));
+}
+
+/** Two numbers that differ, such as a value and the limit that it misses, with as many digits as tell them apart. */
+export function formatApart(value: number, limit: number): [value: string, limit: string] {
+  let texts = [value, limit].map(formatNumber);
+  for (let decimals = 1; Number(texts[0]) === Number(texts[1]) && decimals <= 20; decimals++)
+    texts = [value, limit].map((number) => number.toFixed(decimals));
+  return [texts[0], texts[1]];
+}
+
+/** A share from 0 to 1, rounded down so that it never claims too much. */
+export function formatShare(share: number): string {
+  return `${Math.floor(1000 * share + 1e-7) / 10}%`;
+}
+
+/** Ids as a phrase, such as `a, b and c`. */
+export function formatNames(ids: readonly string[], most = 12): string {
+  const names = ids.slice(0, most).map(printable);
+  const last = ids.length > most ? `${ids.length - most} more` : names.pop();
+  return names.length > 0 ? `${names.join(', ')} and ${last}` : (last ?? '');
 }
 
 export function describeMetrics({

@@ -2,14 +2,12 @@ import { Command, Option } from 'commander';
 import { type AlgorithmName, algorithms, DEFAULT_ALGORITHM } from '../trees/algorithms/registry.js';
 import { buildTree } from '../trees/build.js';
 import { describeUnattainable, forwarderRows, forwardersOf } from './findings.js';
-import { addFileFlags, addTreeFlags, HTML_FLAG, type TreeFlags } from './flags.js';
+import { addFileFlags, addTreeFlags, HTML_FLAG, MISSED_A_LIMIT, type TreeFlags } from './flags.js';
 import { loadInput } from './input.js';
 import { outputFile } from './output.js';
 import { describeProof, prove } from './proof.js';
 import { formatTable, say } from './text.js';
 import { drawTree, toCsv, toDot } from './tree-text.js';
-
-const MISSED_A_BOUND = 2;
 
 interface Flags extends TreeFlags {
   readonly algorithm: AlgorithmName;
@@ -68,5 +66,5 @@ async function run(path: string, flags: Flags): Promise<void> {
       findings,
     ),
   );
-  if (tree.violations.length > 0) process.exitCode = MISSED_A_BOUND;
+  if (tree.violations.length > 0) process.exitCode = MISSED_A_LIMIT;
 }

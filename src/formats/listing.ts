@@ -55,3 +55,13 @@ export function fileError(message: string, line?: number): ArborcastError {
     line === undefined ? message : `Line ${line}: ${message}`,
   );
 }
+
+/** A table of nodes with their coordinates stands where a network should. */
+export class NodeTableError extends ArborcastError {
+  constructor() {
+    super(
+      'INVALID_FILE',
+      'This is a table of coordinates, not a network: it has no delays and no links. Give a latency matrix or a list of links. Only the command place models delays from coordinates.',
+    );
+  }
+}

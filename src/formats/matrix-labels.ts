@@ -2,7 +2,6 @@ import { show } from '../errors.js';
 import { isDateOrTime, isNoDelay, isWholeNumber, isWord } from './cells.js';
 import { countsFrom, isIndexed, type Labelled, matchLabels, valueIn } from './label-match.js';
 import { fileError } from './listing.js';
-import { fieldsNamed, NAMES } from './names.js';
 import type { ParseOptions } from './options.js';
 import type { Row } from './rows.js';
 import { trimColumns } from './table.js';
@@ -20,12 +19,6 @@ export function splitLabels(table: readonly Row[], { labels, footer }: ParseOpti
   const isSquare = table.every(({ cells }) => cells.length === table.length);
   const rows = isSquare ? table : trimColumns(table);
   const { cells: top, line } = rows[0];
-  if ([NAMES.latitude, NAMES.longitude].every((names) => fieldsNamed(top, names).length > 0)) {
-    throw fileError(
-      'This is a table of coordinates, not a network: it has no delays and no links. Give a latency matrix or a list of links.',
-    );
-  }
-
   const labelled =
     (labels ?? hasLabels(rows))
       ? withLabels(rows, labels)

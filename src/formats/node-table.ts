@@ -2,7 +2,7 @@ import { show, showAll } from '../errors.js';
 import { type Coordinates, isOnEarth } from '../network/model/geography.js';
 import { NOT_NEGATIVE, numeric, type Rule } from '../options.js';
 import { CHARGE, DEGREE, LIMIT } from '../trees/problem/options.js';
-import { isUnmeasured } from './cells.js';
+import { isUnmeasured, isWord } from './cells.js';
 import { joinEnd } from './ends.js';
 import { fileError } from './listing.js';
 import { NAMES, nodeFinder, plainName, wordsOf } from './names.js';
@@ -12,8 +12,8 @@ import type { Row } from './rows.js';
 import { checkWidth, parseTable, trimColumns } from './table.js';
 import { checkOneCurrency } from './values.js';
 
-/** A leaf is a member that never forwards. */
-const ROLES = ['root', 'member', 'leaf', 'relay'] as const;
+/** A leaf is a member that never forwards. An existing site is a relay that every plan keeps. */
+const ROLES = ['root', 'member', 'leaf', 'relay', 'existing'] as const;
 export type Role = (typeof ROLES)[number];
 
 /** What a table says of one node. An empty cell says nothing. */
@@ -23,6 +23,7 @@ export interface NodeFacts {
   readonly maxDelay?: number;
   readonly rent?: number;
   readonly hopDelay?: number;
+  readonly capacity?: number;
   readonly weight?: number;
   readonly coordinates?: Coordinates;
 }
@@ -30,27 +31,46 @@ export interface NodeFacts {
 export interface NodeTable {
   /** By the network's id, in the order of the table. */
   readonly nodes: ReadonlyMap<string, NodeFacts>;
+  /** The rows whose names the network lacks. */
+  readonly unknown: ReadonlyMap<string, NodeFacts>;
   /** The columns that were taken, and sentences on what was left out. */
   readonly columns: readonly string[];
   readonly notes: readonly string[];
 }
 
 const DEGREES = numeric('a number of signed degrees', Number.isFinite);
+/** The names of a weight. Of several such columns, the kind that comes first here counts. */
+const WEIGHTS = [
+  /^weights?$/,
+  /^(?:num|numberof|total|peak|concurrent|active|daily|monthly)*(?:players|users|ccu|dau|mau)$|^(?:player|user)count$/,
+  /^pop(?:ulation)?$/,
+];
 /** Each column of numbers: its name once its words are joined, and what it may hold. */
 const NUMBERS = {
   maxDegree: { name: /^(?:max(?:imum)?)?degree$/, rule: DEGREE },
   maxDelay: { name: /^max(?:imum)?(?:delay|latency)$/, rule: LIMIT },
   rent: { name: /^rent(?:usd|eur|gbp|per.*)?$/, rule: CHARGE },
   hopDelay: { name: /^hop(?:delay|latency)$/, rule: CHARGE },
-  weight: { name: /^weight$/, rule: NOT_NEGATIVE },
+  capacity: {
+    name: /^(?:(?:player)?capacity(?:players)?|max(?:imum)?(?:players|users))$/,
+    rule: LIMIT,
+  },
+  weight: {
+    name: new RegExp(`^(?:${WEIGHTS.map(({ source }) => source).join('|')})$`),
+    rule: NOT_NEGATIVE,
+  },
   latitude: { name: new RegExp(`^(?:${NAMES.latitude.join('|')})$`), rule: DEGREES },
   longitude: { name: new RegExp(`^(?:${NAMES.longitude.join('|')})$`), rule: DEGREES },
 } satisfies Record<string, { name: RegExp; rule: Rule }>;
 
 type Column = keyof typeof NUMBERS | 'role';
 
+function joinedName(name: string): string {
+  return wordsOf(plainName(name)).join('');
+}
+
 function columnOf(name: string): Column | undefined {
-  const joined = wordsOf(plainName(name)).join('');
+  const joined = joinedName(name);
   return joined === 'role'
     ? joined
     : (Object.keys(NUMBERS) as (keyof typeof NUMBERS)[]).find((column) =>
@@ -58,25 +78,32 @@ function columnOf(name: string): Column | undefined {
       );
 }
 
-/** A table with a header. The names are in the column that has most of `ids`, which match in any case. */
+function columnsOf(header: readonly string[]): (Column | undefined)[] {
+  const weight = WEIGHTS.find((kind) => header.some((name) => kind.test(joinedName(name))));
+  return header.map((name) =>
+    columnOf(name) === 'weight' && !weight?.test(joinedName(name)) ? undefined : columnOf(name),
+  );
+}
+
+/** A table with a header. The names are in the column that has most of `ids`, which match in any case. Without `ids`, every row is a node. */
 export function parseNodeTable(
   text: string,
-  ids: readonly string[],
+  ids: readonly string[] | undefined,
   options: ParseOptions,
 ): NodeTable {
   const isHeader = (cells: readonly string[]): boolean => cells.length > 1 && cells.some(columnOf);
   const table = parseTable(text.replace(/^\uFEFF/, ''), isHeader);
   const [{ cells: header, line: headerLine }, ...rest] = trimColumns(table.rows);
-  const columns = header.map(columnOf);
+  const columns = columnsOf(header);
   checkHeader(header, columns, headerLine);
-  const nodeOf = nodeFinder(ids);
+  const nodeOf = ids ? nodeFinder(ids) : (): undefined => undefined;
   const isRemark = ({ cells }: Row): boolean =>
     cells.filter(Boolean).length === 1 && !cells.some((cell) => nodeOf(cell));
   const rows = rest.filter(
     (row) => !isRemark(row) && row.cells.some((cell, i) => cell !== header[i]),
   );
   for (const row of rows) checkWidth(row, header);
-  const nameOf = findNames(rows, columns, nodeOf);
+  const nameOf = findNames(rows, columns, ids && nodeOf);
   const readers = columns.map((_, i) =>
     columns[i] && columns[i] !== 'role'
       ? numberReader(
@@ -91,29 +118,33 @@ export function parseNodeTable(
     checkOneCurrency(rows.map(({ cells }) => cells[columns.indexOf('rent')]));
 
   const nodes = new Map<string, NodeFacts>();
-  const strangers: string[] = [];
+  const unknown = new Map<string, NodeFacts>();
   for (const row of rows) {
     const facts = factsOf(row, header, columns, readers);
-    const id = nodeOf(nameOf(row));
+    const id = ids ? nodeOf(nameOf(row)) : nameOf(row);
+    if (id === '') throw fileError('the row has no name.', row.line);
     if (id === undefined && facts.role && facts.role !== 'relay')
       throw fileError(
-        `the ${facts.role} ${show(nameOf(row))} is not in the network, whose nodes are ${showAll(ids, 3)}.`,
+        `the ${facts.role} ${show(nameOf(row))} is not in the network, whose nodes are ${showAll(ids ?? [], 3)}.`,
         row.line,
       );
-    if (id === undefined) strangers.push(nameOf(row));
+    if (id === undefined) unknown.set(nameOf(row), facts);
     else if (nodes.has(id) && JSON.stringify(nodes.get(id)) !== JSON.stringify(facts))
       throw fileError(`${show(id)} has another row further up.`, row.line);
     else nodes.set(id, facts);
   }
+  const strangers = [...unknown.keys()];
+  if (rows.length === 0) throw fileError('the header has no rows below it.', headerLine);
   if (nodes.size === 0)
     throw fileError(
-      `The table names ${showAll(strangers, 3) || 'no node'}, but the nodes are ${showAll(ids, 3)}.`,
+      `The table names ${showAll(strangers, 3)}, but the nodes are ${showAll(ids ?? [], 3)}.`,
     );
   const roots = [...nodes].filter(([, { role }]) => role === 'root').map(([id]) => id);
   if (roots.length > 1) throw fileError(`A tree has one root, not ${showAll(roots)}.`);
   const unused = header.filter((_, i) => !columns[i] && !nameOf.columns.includes(i));
   return {
     nodes,
+    unknown,
     columns: header.filter((name) => !unused.includes(name)),
     notes: [
       ...(unused.length > 0 ? [`Columns that are not used: ${showAll(unused)}.`] : []),
@@ -129,7 +160,7 @@ function checkHeader(
 ): void {
   if (!columns.some(Boolean) || columns.every(Boolean)) {
     throw fileError(
-      `expected a header with a name and any of role, max degree, max delay, rent, hop delay, weight, latitude and longitude, not ${showAll(header)}.`,
+      `expected a header with a name and any of role, weight, capacity, rent, max degree, max delay, hop delay, latitude and longitude, not ${showAll(header)}.`,
       line,
     );
   }
@@ -149,11 +180,11 @@ function checkHeader(
     );
 }
 
-/** Makes the function that gives a row's name: from the column, or the two side by side, that names most nodes. */
+/** Makes the function that gives a row's name: from the column, or the two side by side, that names most nodes. Without `nodeOf`, every distinct text counts. */
 function findNames(
   rows: readonly Row[],
   columns: readonly (Column | undefined)[],
-  nodeOf: (name: string) => string | undefined,
+  nodeOf: ((name: string) => string | undefined) | undefined,
 ) {
   const free = [...columns.keys()].filter((i) => !columns[i]);
   const choices = [...free.map((i) => [i]), ...free.slice(1).map((i, k) => [free[k], i])].map(
@@ -162,8 +193,11 @@ function findNames(
         columns: places,
       }),
   );
-  const counts = choices.map(
-    (nameOf) => rows.filter((row) => nodeOf(nameOf(row)) !== undefined).length,
+  const counts = choices.map((nameOf) =>
+    nodeOf
+      ? rows.filter((row) => nodeOf(nameOf(row)) !== undefined).length
+      : new Set(rows.map(nameOf)).size +
+        0.5 * Number(nameOf.columns.length === 1 && rows.some((row) => isWord(nameOf(row)))),
   );
   return choices[counts.indexOf(Math.max(...counts))];
 }

@@ -5,8 +5,9 @@ import { readBrite } from './brite.js';
 import { readGraphml } from './graphml.js';
 import { readJson } from './json.js';
 import { isLinkHeader, isLinkList, readLinkList } from './link-list.js';
-import { fileError, type Listing } from './listing.js';
+import { fileError, type Listing, NodeTableError } from './listing.js';
 import { readMatrix } from './matrix.js';
+import { fieldsNamed, NAMES } from './names.js';
 import { type Format, PARSE_RULES, type ParseOptions } from './options.js';
 import type { Prices } from './prices.js';
 import type { Reading } from './reading.js';
@@ -88,6 +89,11 @@ export function list(marked: string, options: ParseOptions): { format: Format; l
     (cells) => options.format !== 'matrix' && isLinkHeader(cells, options),
     options.footer,
   );
+  const top = table.rows[0].cells;
+  const hasCoordinates = [NAMES.latitude, NAMES.longitude].every(
+    (names) => fieldsNamed(top, names).length > 0,
+  );
+  if (hasCoordinates && !isLinkHeader(top, options)) throw new NodeTableError();
   const format = options.format ?? (isLinkList(table, options) ? 'links' : 'matrix');
   return {
     format,

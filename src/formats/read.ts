@@ -51,15 +51,17 @@ export async function readNetworkFile(
   return readFile(path, encoding, (text) => networkFileOf(text, options, prices));
 }
 
-/** Reads a table of a network's nodes, with any of their roles, limits, charges, weights and coordinates. */
+/** Reads a table of a network's nodes, with any of their roles, limits, charges, weights and coordinates. Without a network, every row is a node. */
 export async function readNodes(
   path: string | URL,
-  network: Network,
+  network?: Network,
   options: Pick<ReadOptions, 'encoding' | 'decimal'> = {},
 ): Promise<NodeTable> {
-  checkNetwork('readNodes', network);
+  if (network !== undefined) checkNetwork('readNodes', network);
   checkOptions('readNodes', options, { encoding: TEXT, decimal: PARSE_RULES.decimal });
-  return readFile(path, options.encoding, (text) => parseNodeTable(text, network.nodes(), options));
+  return readFile(path, options.encoding, (text) =>
+    parseNodeTable(text, network?.nodes(), options),
+  );
 }
 
 /** Parses a file's text. An error names the file. */
@@ -71,9 +73,9 @@ async function readFile<Content>(
   try {
     return parse(decode(await readBytes(path), encoding ?? 'utf-8'));
   } catch (error) {
-    if (!(error instanceof ArborcastError)) throw error;
-    const message = `${printable(String(path))}: ${error.message}`;
-    throw new ArborcastError(error.code, message, { cause: error.cause });
+    if (error instanceof ArborcastError)
+      error.message = `${printable(String(path))}: ${error.message}`;
+    throw error;
   }
 }
 

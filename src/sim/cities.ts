@@ -1,5 +1,6 @@
 import { type Coordinates, greatCircleKm } from '../network/model/geography.js';
 import { Network } from '../network/model/network.js';
+import { checkSize } from '../network/model/values.js';
 
 /** A line fitted to WonderNetwork's round-trip times among 242 cities. */
 const BASE_MS = 11.8;
@@ -35,7 +36,15 @@ export const CITY_COORDINATES: ReadonlyMap<string, Coordinates> = new Map(
 
 /** Sixty real cities, with round-trip times in ms that are modelled from distance, not measured. */
 export function modelledCities(): Network {
-  const places = [...CITY_COORDINATES.values()];
-  const rows = places.map((a) => places.map((b) => BASE_MS + MS_PER_KM * greatCircleKm(a, b)));
-  return Network.fromMatrix([...CITY_COORDINATES.keys()], rows);
+  return modelledNetwork(CITY_COORDINATES);
+}
+
+/** A link between every two places, with a round-trip time in ms that is modelled from their distance. */
+export function modelledNetwork(coordinates: ReadonlyMap<string, Coordinates>): Network {
+  const places = [...coordinates.values()];
+  checkSize(places.length, (places.length * (places.length - 1)) / 2);
+  const rows = places.map((a) =>
+    Float64Array.from(places, (b) => BASE_MS + MS_PER_KM * greatCircleKm(a, b)),
+  );
+  return Network.fromMatrix([...coordinates.keys()], rows);
 }

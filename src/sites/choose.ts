@@ -1,126 +1,134 @@
-import { ArborcastError, show, showAll } from '../errors.js';
-import { ID, type NodeId } from '../ids.js';
-import { flagsAt } from '../network/graph/arrays.js';
+import { ArborcastError, showAll } from '../errors.js';
 import { checkNetwork, type Network } from '../network/model/network.js';
-import {
-  checkOptions,
-  checkValue,
-  LIST,
-  oneOf,
-  orFunction,
-  POSITIVE_COUNT,
-  type Rules,
-  required,
-} from '../options.js';
-import { type ByNode, CHARGE, CONSTRAINT_RULES } from '../trees/problem/options.js';
-import { DelayTable } from './delay-table.js';
-import { bestSites, SITE_OBJECTIVES, type SiteObjective } from './search.js';
+import { withArrays } from '../options.js';
+import { Random } from '../random.js';
+import { fastestHomes } from './fleet/choices.js';
+import { FeedLinks } from './fleet/feeds.js';
+import { measurePlan, type Plan } from './fleet/plan.js';
+import { Routes } from './fleet/routes.js';
+import { canTryAll, FleetSearch } from './fleet/search.js';
+import { checkSiteOptions, type SiteOptions } from './options.js';
+import { type SiteProblem, siteProblemOf } from './problem.js';
+import { type Sites, sitesOf } from './result.js';
+import { startingSites } from './start.js';
 
-export interface SiteOptions {
-  /** How many relays to choose. */
-  readonly count: number;
-  /** The nodes at which a relay could stand. Default: all. */
-  readonly candidates?: Iterable<NodeId> | undefined;
-  /** Who must be served. Default: every node but the root. */
-  readonly members?: Iterable<NodeId> | undefined;
-  /** How much a member counts in the mean, such as the players in its city. Default: 1. */
-  readonly weight?: ByNode | undefined;
-  /** The members' weighted mean delay, or their worst. Default: `mean`. */
-  readonly minimize?: SiteObjective | undefined;
-  /** Where updates come from. Its fastest route to a relay is added to the delay of that relay's members. */
-  readonly root?: NodeId | undefined;
-  /** How much work to do, as a multiple of the default. */
-  readonly effort?: number | undefined;
-  readonly seed?: number | undefined;
-}
-
-export interface Sites {
-  /** In the network's order. */
-  readonly relays: readonly string[];
-  /** By member: the relay that reaches it soonest, and the delay that way. */
-  readonly homes: ReadonlyMap<string, string>;
-  readonly delays: ReadonlyMap<string, number>;
-  /** The weighted mean of those delays, and the worst. */
-  readonly mean: number;
-  readonly worst: number;
-}
-
-const RULES: Rules<SiteOptions> = {
-  count: required(POSITIVE_COUNT),
-  candidates: LIST,
-  members: LIST,
-  weight: orFunction(CHARGE),
-  minimize: oneOf(SITE_OBJECTIVES),
-  root: ID,
-  effort: CONSTRAINT_RULES.effort,
-  seed: CONSTRAINT_RULES.seed,
-};
+/** The steps that one unit of effort buys: a fixed number, and some for each pair of a member and a candidate. */
+const STEPS = {
+  /** Where every member takes its fastest site. */
+  simple: { base: 10_000_000, perCell: 500 },
+  /** Where capacities or prices make the homes a search of their own. */
+  full: { base: 60_000_000, perCell: 5000 },
+} as const;
+/** Candidates beyond this many add no steps to a full search. */
+const MAX_PAID_CANDIDATES = 100;
+/** The share of the simple steps that goes to the p-median, where that is only the start of the search. */
+const START_SHARE = 0.2;
 
 /**
- * Chooses where to put `count` relays: the p-median problem, or with `minimize: 'worst'` the p-centre. A member's
- * delay is that of the link from its relay, or 0 if it is one. Throws `UNREACHABLE` if it finds no choice that serves all.
+ * Plans a fleet: which sites to rent, who feeds each, and which serves each member. A limit that it misses is listed in
+ * `violations`. Throws `UNREACHABLE` if it finds no plan with a link to every member.
  */
 export function chooseRelays(network: Network, options: SiteOptions): Sites {
-  checkNetwork('chooseRelays', network);
-  checkOptions('chooseRelays', options, RULES);
-  const { count, weight = 1, minimize = 'mean', effort = 1, seed = 1 } = options;
-  const inOrder = (ids: Iterable<NodeId>, role: string): string[] =>
-    [
-      ...network.sortByArrival(
-        Int32Array.from(new Set(Array.from(ids, (id) => network.indexOf(id, role)))),
-      ),
-    ].map((index) => network.idOf(index));
-  const [root] = options.root === undefined ? [] : inOrder([options.root], 'root');
-  const candidates = inOrder(options.candidates ?? network.nodes(), 'candidate');
-  const members = inOrder(options.members ?? network.nodes().filter((id) => id !== root), 'member');
-  if (count > candidates.length)
-    throw new ArborcastError(
-      'INVALID_OPTION',
-      `\`count\` is ${count}, but there are only ${candidates.length} candidates.`,
-    );
-  const weights = Float64Array.from(members, (id) => {
-    const value = typeof weight === 'function' ? weight(id) : weight;
-    checkValue(`weight(${show(id)})`, value, CHARGE);
-    return value;
-  });
-  const totalWeight = weights.reduce((sum, value) => sum + value, 0);
-  if (totalWeight === 0)
-    throw new ArborcastError(
-      'INVALID_OPTION',
-      'chooseRelays needs a member with a weight above 0.',
-    );
+  return chooseAtLeast(0, network, options);
+}
 
-  const table = new DelayTable(network, members, candidates, root);
-  const delayOf = (member: number, site: number): number =>
-    table.delay[member * table.sites + site];
-  const unlinked = members.filter(
-    (_, member) => delayOf(member, table.ranked[member * table.sites]) === Infinity,
+/** The best plan that has at least so many sites, even if some of them serve nobody. */
+export function chooseAtLeast(count: number, network: Network, given: SiteOptions): Sites {
+  checkNetwork('chooseRelays', network);
+  checkSiteOptions(given);
+  const options = withArrays(given);
+  const posed = siteProblemOf(network, options);
+  const problem = { ...posed, fewest: Math.max(posed.fewest, count + Number(posed.hasRoot)) };
+  const routes = new Routes(problem);
+  checkLinks(problem, routes);
+  const plan = search(problem, routes, options);
+  if (plan.unreached > 0) throw unreachedError(problem, plan);
+  return sitesOf(problem, count > 0 ? plan : withoutIdleSites(problem, plan), options.target);
+}
+
+function search(problem: SiteProblem, routes: Routes, options: SiteOptions): Plan {
+  const { effort = 1, seed = 1, onProgress = () => {} } = options;
+  const { weight, siteIds, capacity, maxDelay, minimize } = problem;
+  const random = new Random(seed);
+  const isSimple = minimize !== 'cost' && capacity.every((room) => room === Infinity);
+  const simpleSteps = effort * (STEPS.simple.base + STEPS.simple.perCell * problem.delay.length);
+  const paidCells = weight.length * Math.min(siteIds.length, MAX_PAID_CANDIDATES);
+  const steps = isSimple
+    ? simpleSteps
+    : effort * (STEPS.full.base + STEPS.full.perCell * paidCells);
+  const hasLimits = problem.targetDelay < Infinity || maxDelay.some((limit) => limit < Infinity);
+  const triesAll = canTryAll(problem, steps);
+  const isMedian = isSimple && !problem.hasRoot && !hasLimits && !triesAll;
+
+  const startSteps = isMedian ? steps : triesAll ? 0 : Math.min(steps, simpleSteps) * START_SHARE;
+  const total = isMedian ? steps : startSteps + steps;
+  const start = startingSites(problem, routes, {
+    steps: startSteps,
+    random,
+    onProgress: (done) => onProgress(done, total),
+  });
+  if (isMedian) {
+    const feeds = new FeedLinks(problem, start).fastest();
+    return measurePlan(problem, feeds, fastestHomes(problem, feeds));
+  }
+  return new FleetSearch(problem, routes, {
+    steps,
+    effort,
+    random,
+    onProgress: (done) => onProgress(startSteps + done, total),
+  }).run(start);
+}
+
+/** Drops the sites that are not kept and pass nothing on to any member or kept site. */
+function withoutIdleSites(problem: SiteProblem, plan: Plan): Plan {
+  const { open, parent } = plan.feeds;
+  const needed = new Set<number>();
+  for (const first of [...plan.home, ...problem.kept.map((site) => open.indexOf(site))])
+    for (let slot = first; slot >= 0 && !needed.has(slot); slot = parent[slot]) needed.add(slot);
+  if (needed.size === open.length) return plan;
+  const slots = [...needed].sort((a, b) => a - b);
+  const links = new FeedLinks(
+    problem,
+    slots.map((slot) => open[slot]),
   );
-  if (unlinked.length > 0) {
-    const which = root === undefined ? 'candidate' : 'candidate that the root reaches';
+  const feeds = links.fastest(Int32Array.from(slots, (slot) => slots.indexOf(parent[slot])));
+  return measurePlan(
+    problem,
+    feeds,
+    plan.home.map((slot) => slots.indexOf(slot)),
+  );
+}
+
+function checkLinks(
+  { siteIds, memberIds, kept, delay, hasRoot }: SiteProblem,
+  routes: Routes,
+): void {
+  const isFed = (site: number): boolean => routes.likelyDepth(site) < Infinity;
+  const unfed = kept.filter((site) => !isFed(site)).map((site) => siteIds[site]);
+  if (unfed.length > 0)
     throw new ArborcastError(
       'UNREACHABLE',
-      `No ${which} has a link to ${showAll(unlinked)}. Measure one, or leave them out of \`members\`.`,
+      `No route leads from the root through the candidates to the existing ${showAll(unfed)}. Measure a link to each.`,
     );
-  }
-  const isOpen = flagsAt(
-    candidates.length,
-    bestSites({ table, weights, count, minimize }, effort, seed),
+  const fed = [...siteIds.keys()].filter(isFed);
+  const unlinked = memberIds.filter((_, member) =>
+    fed.every((site) => delay[site * memberIds.length + member] === Infinity),
   );
-  const homes = members.map((_, member) => table.homeOf(member, isOpen));
-  const delays = homes.map((site, member) => delayOf(member, site));
-  if (delays.includes(Infinity)) {
-    const unserved = members.filter((_, member) => delays[member] === Infinity);
+  if (unlinked.length > 0)
     throw new ArborcastError(
       'UNREACHABLE',
-      `No choice of ${count} was found with a link to every member; the best leaves out ${showAll(unserved)}. Raise \`count\`, or measure more links.`,
+      `${hasRoot ? 'Neither the root nor a candidate that it reaches' : 'No candidate'} has a link to ${showAll(unlinked)}. Measure one, or leave them out of \`members\`.`,
     );
-  }
-  return {
-    relays: candidates.filter((_, site) => isOpen[site]),
-    homes: new Map(members.map((id, member) => [id, candidates[homes[member]]])),
-    delays: new Map(members.map((id, member) => [id, delays[member]])),
-    mean: delays.reduce((sum, delay, member) => sum + weights[member] * delay, 0) / totalWeight,
-    worst: delays.reduce((most, delay) => Math.max(most, delay), 0),
-  };
+}
+
+function unreachedError(problem: SiteProblem, { feeds, home }: Plan): ArborcastError {
+  const { siteIds, memberIds, most, hasRoot } = problem;
+  const unreached = [
+    ...memberIds.filter((_, member) => home[member] < 0),
+    ...feeds.open.filter((_, slot) => feeds.depth[slot] === Infinity).map((site) => siteIds[site]),
+  ];
+  return new ArborcastError(
+    'UNREACHABLE',
+    `No choice of ${most - Number(hasRoot)} was found with a link to every member; the best leaves out ${showAll([...new Set(unreached)])}. Raise \`count\`, or measure more links.`,
+  );
 }

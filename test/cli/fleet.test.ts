@@ -1,13 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { readNetwork, readNodes } from '../../src/formats/index.js';
-import { buildTree, chooseRelays } from '../../src/index.js';
+import { buildTree } from '../../src/index.js';
 import { arborcast } from '../support/cli.js';
 import { scratchFile } from '../support/scratch.js';
 
-const [PINGS, PRICES, NODES] = ['pings', 'prices', 'nodes'].map(
-  (name) => `examples/fleet/${name}.csv`,
-);
+const [PINGS, PRICES] = ['pings', 'prices'].map((name) => `examples/fleet/${name}.csv`);
+const NODES = 'fixtures/forwarding-nodes.csv';
 const FLEET = [PINGS, '--costs', PRICES, '--nodes', NODES];
 const network = await readNetwork(PINGS, { costs: PRICES });
 const { nodes } = await readNodes(NODES, network);
@@ -15,7 +14,7 @@ const withRole = (role) => [...nodes.keys()].filter((id) => nodes.get(id).role =
 
 it('a proof that needs the solver shows its progress', () => {
   const { stderr } = arborcast('tree', ...FLEET, '--max-delay', '330', '--effort', '0', '--prove');
-  expect(stderr).toMatch(/Proving, 0 s: the best tree costs[\s\S]*Proven: no tree within/);
+  expect(stderr).toMatch(/Proving, \d+ s: the best tree costs[\s\S]*Proven: no tree within/);
 });
 
 it('tree takes roles and charges from the table of nodes, proves its tree, and lists the forwarders', () => {
@@ -97,27 +96,6 @@ it('a flag holds for the nodes whose cell is empty, and only relays of the table
   );
 });
 
-it('place gives the best sites for the weighted members, and the curve', () => {
-  const { relays, homes, mean, curve } = JSON.parse(
-    arborcast('place', PINGS, '--nodes', NODES, '--count', '3', '--json').stdout,
-  );
-  const options = {
-    root: 'Frankfurt',
-    members: withRole('member'),
-    candidates: withRole('relay'),
-    weight: (id) => nodes.get(id).weight,
-  };
-  const best = (count) => chooseRelays(network, { ...options, count });
-  expect({ relays, homes: new Map(Object.entries(homes)), mean }).toEqual({
-    relays: best(3).relays,
-    homes: best(3).homes,
-    mean: best(3).mean,
-  });
-  expect(curve.map(({ count, mean }) => [count, mean])).toEqual(
-    [1, 2, 3, 4, 5, 6].map((count) => [count, best(count).mean]),
-  );
-});
-
 it('npm start poses a problem that tells the algorithms apart', () => {
   const [, , ...args] = JSON.parse(readFileSync('package.json', 'utf8')).scripts.start.split(' ');
   const built = JSON.parse(arborcast(...args, '--json').stdout).results.filter(
@@ -127,4 +105,29 @@ it('npm start poses a problem that tells the algorithms apart', () => {
   expect(
     built.filter(({ violations }) => violations.length === 0).map(({ algorithm }) => algorithm),
   ).toEqual(['auto', 'dcsph']);
+});
+
+it('a repair rents nothing, and names the spare that would have to be rented', () => {
+  const links = scratchFile(
+    'l.csv',
+    'from,to,rtt,cost\no,r,9,1\no,s,9,1\nr,x,9,1\nr,y,9,1\ns,x,20,1\ns,y,20,1',
+  );
+  const failureWith = (rent) => {
+    const table = scratchFile(
+      'n.csv',
+      `name,role,rent\no,root,\nr,existing,\ns,relay,${rent}\nx,leaf,\ny,leaf,`,
+    );
+    return JSON.parse(arborcast('tree', links, '--nodes', table, '--forwarders', '--json').stdout)
+      .forwarders[1].failure;
+  };
+  expect([failureWith(4), failureWith(0)]).toMatchObject([
+    { detached: ['x', 'y'], spares: ['s'] },
+    { detached: [], spares: [] },
+  ]);
+});
+
+it('tree names the weights and the capacities as unused', () => {
+  expect(arborcast('tree', PINGS, '--nodes', 'examples/fleet/nodes.csv').stderr).toMatch(
+    /Not used: each node's weight and capacity\..* place /,
+  );
 });

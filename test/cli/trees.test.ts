@@ -170,7 +170,6 @@ it.each([
   ['compare --members Atlantis --members Tokyo', /"Atlantis"/],
   ['tree fixtures/pings.csv --time-limit 3', /--time-limit is for --prove/],
   ['tree fixtures/equator.graphml --names city', /Use --names with one of/],
-  ['place fixtures/pings.csv --count 99', /--count is 99, but there are only 6/],
   ['compare --members 600', /only 59 nodes/],
   ['compare --max-dealy 3', /unknown option '--max-dealy'[\s\S]*--max-delay/],
   ['compare --max-degree many', /--max-degree.*whole number/],

@@ -24,6 +24,7 @@ it('reads roles, limits, charges and weights, with a name that spans two columns
       ],
     ]),
     columns: header.split(',').slice(0, -1),
+    unknown: new Map([['gcp:us', expect.any(Object)]]),
     notes: ['Columns that are not used: "owner".', 'Not in the network: "gcp:us".'],
   });
 });
@@ -35,7 +36,7 @@ it.each([
   ['name,lat,longitude (W)\nLima,-12.05,77.04', /counts the other way/],
   ['name,lat,lon\nLima,1,2\nLima,3,4', /Line 3: "Lima" has another row/],
   ['name,lat,lon\nLima,-12,05,-77,04', /Line 2: the row has 5 cells/],
-  ['name,role\nLima,boss', /must be one of root, member, leaf, relay, not "boss"/],
+  ['name,role\nLima,boss', /must be one of root, member, leaf, relay, existing, not "boss"/],
   ['name,role\nLima,root\nOslo,root', /one root/],
   ['name,role\nLima,root\nOsloo,member', /Line 3: the member "Osloo" is not in the network/],
   ['name,max degree\nLima,2.5', /whole number/],

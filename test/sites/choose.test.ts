@@ -3,11 +3,12 @@ import { expect, it } from 'vitest';
 import { medianFiles, readMedianInstance } from '../../bench/data.js';
 import { chooseRelays, Network } from '../../src/index.js';
 import { Random } from '../../src/random.js';
-import { DelayTable } from '../../src/sites/delay-table.js';
-import { searchBySwaps } from '../../src/sites/search.js';
+import { DelayTable } from '../../src/sites/median/delay-table.js';
+import { searchBySwaps } from '../../src/sites/median/search.js';
+import { siteProblemOf } from '../../src/sites/problem.js';
 import { describeData } from '../support/data.js';
 import { errorOf, expectError } from '../support/errors.js';
-import { fastestDelays, nearlyEqual, subsets } from '../support/oracles.js';
+import { nearlyEqual, subsets } from '../support/oracles.js';
 
 function randomRequest(seed) {
   const random = new Random(seed);
@@ -26,14 +27,11 @@ function randomRequest(seed) {
     count: 1 + random.below(4),
     weight: (id) => weights.get(id),
   };
-  return { network, options: { ...options, root: seed % 2 ? ids[0] : undefined } };
+  return { network, options };
 }
 
-function naiveDelays(network, { members, root }, relays) {
-  const fromRoot = root && fastestDelays(network, { root, members: [] });
-  const via = (relay, id) =>
-    (root ? (fromRoot.get(relay) ?? Infinity) : 0) +
-    (relay === id ? 0 : (network.link(relay, id)?.delay ?? Infinity));
+function naiveDelays(network, { members }, relays) {
+  const via = (relay, id) => (relay === id ? 0 : (network.link(relay, id)?.delay ?? Infinity));
   return members.map((id) => Math.min(...relays.map((relay) => via(relay, id))));
 }
 
@@ -43,7 +41,7 @@ it.each(['mean', 'worst'])(
     fc.assert(
       fc.property(fc.nat(), (seed) => {
         const { network, options } = randomRequest(seed);
-        const { candidates, members, count, weight, root } = options;
+        const { candidates, members, count, weight } = options;
         const figureOf = (relays) => {
           const delays = naiveDelays(network, options, relays);
           if (minimize === 'worst' || delays.includes(Infinity)) return Math.max(...delays);
@@ -61,23 +59,24 @@ it.each(['mean', 'worst'])(
         if (best === Infinity) return void expect(errorOf(choose).code).toBe('UNREACHABLE');
         const sites = choose();
         expect([
-          sites.relays.length,
+          sites.relays.length <= count,
           nearlyEqual(sites[minimize], best),
           nearlyEqual(figureOf(sites.relays), best),
-        ]).toEqual([count, true, true]);
+        ]).toEqual([true, true, true]);
         for (const id of members)
           expect([sites.delays.get(id)]).toEqual(
-            naiveDelays(network, { members: [id], root }, [sites.homes.get(id)]),
+            naiveDelays(network, { members: [id] }, [sites.homes.get(id)]),
           );
 
-        const problem = {
-          table: new DelayTable(network, members, candidates, root),
-          weights: Float64Array.from(members, weight),
-          count,
-          minimize,
-        };
+        const posed = siteProblemOf(network, options);
+        const table = new DelayTable(
+          posed,
+          [...candidates.keys()],
+          new Float64Array(candidates.length),
+        );
+        const problem = { table, weights: posed.weight, count, minimize };
         const { open } = searchBySwaps(problem, 100_000, new Random(seed));
-        expect(figureOf(Array.from(open, (site) => candidates[site]))).toSatisfy((figure) =>
+        expect(figureOf(Array.from(open, (site) => posed.siteIds[site]))).toSatisfy((figure) =>
           nearlyEqual(figure, best),
         );
       }),
@@ -87,7 +86,18 @@ it.each(['mean', 'worst'])(
 );
 
 it.each([
-  [{ count: 4 }, 'INVALID_OPTION', /`count` is 4, but there are only 3 candidates/],
+  [{}, 'INVALID_OPTION', /Give a `count`/],
+  [{ count: 1, existing: ['a', 'b'] }, 'INVALID_OPTION', /includes the existing sites/],
+  [{ minimize: 'cost' }, 'INVALID_OPTION', /Nothing is billed/],
+  [{ count: 1, traffic: { perRelay: 1 } }, 'INVALID_OPTION', /Give a `root`/],
+  [{ count: 1, traffic: { perPlayer: 1 } }, 'INVALID_OPTION', /no option "perPlayer"/],
+  [
+    { count: 1, target: { share: 95, delay: 9 } },
+    'INVALID_OPTION',
+    /share must be a number from 0 to 1/,
+  ],
+  [{ count: 1, capacity: () => undefined }, 'INVALID_OPTION', /capacity\("a"\) must be/],
+  [{ count: 0, root: 'a' }, 'UNREACHABLE', /leaves out "c"/],
   [{ count: 0 }, 'INVALID_OPTION', /count must be a whole number of at least 1/],
   [{ count: 1, weight: () => -1 }, 'INVALID_OPTION', /weight\("a"\) must be/],
   [{ count: 1, weight: 0 }, 'INVALID_OPTION', /a weight above 0/],
@@ -99,6 +109,57 @@ it.each([
     { source: 'b', target: 'c', delay: 1 },
   ]);
   expectError(() => chooseRelays(line, options), code, message);
+});
+
+it("a site's loss rewires the sites behind it, and splits its members among those with room", () => {
+  const network = Network.fromLinks(
+    [
+      'o a 10',
+      'a b 10',
+      'o b 50',
+      'o spare 1',
+      'a ann 5',
+      'b ann 5',
+      'o ann 90',
+      'b bo 5',
+      'spare ann 1',
+    ].map((link) => {
+      const [source, target, delay] = link.split(' ');
+      return { source, target, delay: Number(delay) };
+    }),
+  );
+  const { sites, share } = chooseRelays(network, {
+    root: 'o',
+    count: 2,
+    existing: ['a', 'b'],
+    candidates: ['spare'],
+    members: ['ann', 'bo'],
+    weight: (id) => ({ ann: 70, bo: 30 })[id],
+    capacity: (id) => (id === 'o' ? 20 : 70),
+    target: { share: 1, delay: 60 },
+  });
+  expect([share, sites.get('a').loss, sites.get('b').loss]).toEqual([
+    1,
+    { share: 0.7, unserved: 10, takenOver: new Map(Object.entries({ b: 40, o: 20 })) },
+    { share: 0.7, unserved: 30, takenOver: new Map() },
+  ]);
+});
+
+it('opens a chain of sites where the root has no link to the last, and reports its progress', () => {
+  const ids = Array.from({ length: 40 }, (_, i) => `n${i}`);
+  const network = Network.fromLinks(
+    ids.slice(1).map((target, i) => ({ source: ids[i], target, delay: 1 })),
+  );
+  const shares = [];
+  const { relays } = chooseRelays(network, {
+    root: 'n0',
+    members: ['n7'],
+    minimize: 'cost',
+    rent: 1,
+    onProgress: (done, total) => shares.push(done / total),
+  });
+  expect([relays, shares]).toEqual([ids.slice(1, 7), shares.toSorted((a, b) => a - b)]);
+  expect(shares.at(-1)).toBeLessThanOrEqual(1);
 });
 
 describeData('on the OR-Library instances', () => {

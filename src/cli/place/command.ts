@@ -1,122 +1,98 @@
-import { Command, Option } from 'commander';
-import { ArborcastError, printable } from '../errors.js';
-import { POSITIVE_COUNT } from '../options.js';
-import { chooseRelays, type SiteOptions, type Sites } from '../sites/choose.js';
-import { SITE_OBJECTIVES, type SiteObjective } from '../sites/search.js';
-import { addFileFlags, addGroupFlags, type GroupFlags, HTML_FLAG, numberFlag } from './flags.js';
-import { byNode, chooseMembers, type Fleet, loadFleet, withRole } from './input.js';
-import { outputFile } from './output.js';
-import { type CurvePoint, curveRows, describeSites, siteRows } from './placement.js';
-import { withProgress } from './progress.js';
-import { counted, formatTable, say } from './text.js';
-
-/** The curve has about this many points, and runs on to twice the count. */
-const CURVE_POINTS = 12;
-
-interface Flags extends GroupFlags {
-  readonly count: number;
-  readonly minimize?: SiteObjective;
-  readonly html?: string;
-}
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { COUNT } from '../../options.js';
+import { SITE_OBJECTIVES } from '../../sites/options.js';
+import { CHARGE, LIMIT } from '../../trees/problem/options.js';
+import {
+  addFileFlags,
+  addGroupFlags,
+  HTML_FLAG,
+  ids,
+  MISSED_A_LIMIT,
+  numberFlag,
+} from '../flags.js';
+import { outputFile } from '../output.js';
+import { formatTable } from '../text.js';
+import { describeAlternatives, describeAnswer } from './answer.js';
+import { toJson } from './json.js';
+import { planFleet } from './planning.js';
+import { loadRequest, type PlaceFlags } from './request.js';
+import { curveRows, lossRows, siteRows } from './tables.js';
 
 export function placeCommand(): Command {
   const command = new Command('place')
-    .description('choose the best sites for a number of relays')
-    .argument('<file>', 'the network')
-    .requiredOption('--count <n>', 'how many relays', numberFlag(POSITIVE_COUNT))
-    .addOption(
-      new Option('--minimize <delay>', "of the members' (default: mean)").choices(SITE_OBJECTIVES),
+    .description(
+      'plan a fleet: its sites, feeds, homes and bill; the exit status is 2 if it misses a limit',
     )
-    .option('--json', 'print { relays, homes, mean, worst, curve }')
+    .argument(
+      '[file]',
+      'the network; or a table of nodes with coordinates, from which delays are modelled',
+    )
+    .option('--count <n>', 'the most sites, the existing ones included', numberFlag(COUNT))
+    .addOption(
+      new Option(
+        '--minimize <what>',
+        "the members' mean delay (default), their worst, or the bill",
+      ).choices(SITE_OBJECTIVES),
+    )
+    .option('--json', 'print the plan as JSON, which an Origin can follow')
     .option(...HTML_FLAG);
-  const meanings = {
-    root: 'the origin, whose route to each relay then counts',
-    relays: 'the candidate sites (default: every node)',
-  };
-  return addFileFlags(addGroupFlags(command, meanings)).action(run);
+  addGroupFlags(command, {
+    root: 'the origin, which feeds the sites and may serve members',
+    relays: 'the candidate sites (default: by role, else those with a rent, else every node)',
+  })
+    .option('--existing <ids>', 'sites that stay', ids)
+    .optionsGroup('Limits:')
+    .option('--capacity <weight>', 'the most that a site or the root serves', numberFlag(LIMIT))
+    .option(
+      '--target-delay <delay>',
+      'the delay that most members are to be within',
+      numberFlag(LIMIT),
+    )
+    .option('--target-share <share>', 'how many, by weight: 0.95 or 95% (default: all)', shareFlag)
+    .option('--max-delay <delay>', 'the most for any member', numberFlag(LIMIT))
+    .option(
+      '--hop-delay <delay>',
+      'added at each site that passes an update on',
+      numberFlag(CHARGE),
+    )
+    .optionsGroup('The bill, for a period such as a month:')
+    .option('--rent <cost>', 'for each site', numberFlag(CHARGE))
+    .option(
+      '--per-weight <amount>',
+      "the traffic to each player, such as in GB if a link's cost is for one",
+      numberFlag(CHARGE),
+    )
+    .option(
+      '--per-relay <amount>',
+      'the traffic to each site, in the same unit',
+      numberFlag(CHARGE),
+    );
+  return addFileFlags(command).action(run);
 }
 
-async function run(path: string, flags: Flags): Promise<void> {
+function shareFlag(text: string): number {
+  const share = text.endsWith('%')
+    ? numberFlag(CHARGE)(text.slice(0, -1)) / 100
+    : numberFlag(CHARGE)(text);
+  if (share <= 1) return share;
+  throw new InvalidArgumentError('It must be a share such as 0.95 or 95%.');
+}
+
+async function run(path: string | undefined, flags: PlaceFlags): Promise<void> {
   const write = outputFile('html', flags.html);
-  const fleet = await loadFleet(path, flags);
-  const { count, minimize, effort, seed } = flags;
-  const root = flags.root ?? withRole(fleet, 'root')?.[0];
-  if (root !== undefined) fleet.network.indexOf(root, 'root');
-  const { members, how } = chooseMembers(fleet, flags, root);
-  const candidates = [
-    ...new Set(flags.relays ?? withRole(fleet, 'relay') ?? fleet.network.nodes()),
-  ];
-  const from = root === undefined ? '' : ` Delays count from the root ${printable(root)}.`;
-  const note = say(
-    `Sites: ${count} of ${counted(candidates.length, 'candidate')}, for ${counted(members.length, 'member')}${how.replace('other ', root === undefined ? '' : 'other ')}.${from} Only delays and weights count.`,
-  );
-  const options = {
-    count,
-    candidates,
-    members,
-    weight: byNode(fleet, 'weight', undefined, 1),
-    minimize,
-    root,
-    effort,
-    seed,
-  };
-  const sites = chooseSites(fleet, options);
-  const curve = await withProgress((onProgress) =>
-    curveOf(fleet, options, Math.min(candidates.length, Math.max(2 * count, 4)), onProgress),
-  );
-  const placement = { ...fleet, notes: [...fleet.notes, note], sites, curve, root };
-  const { relays, homes, mean, worst } = sites;
+  const result = await planFleet(await loadRequest(path, flags));
+  const losses = lossRows(result);
   console.log(
     flags.json
-      ? JSON.stringify({ relays, homes: Object.fromEntries(homes), mean, worst, curve })
+      ? toJson(result)
       : [
-          formatTable(siteRows(placement)),
-          describeSites(placement),
-          formatTable(curveRows(placement), 0, 1),
+          describeAnswer(result).join('\n'),
+          formatTable(siteRows(result), result.options.root === undefined ? 1 : 2),
+          ...(losses.length > 1 ? [formatTable(losses, 1, 1)] : []),
+          describeAlternatives(result).join('\n'),
+          formatTable(curveRows(result), 0, 1),
         ].join('\n\n'),
   );
-  write?.((await import('./report/placement.js')).placementPage(placement));
-}
-
-function chooseSites(
-  { network }: Fleet,
-  options: SiteOptions & { candidates: readonly string[] },
-): Sites {
-  try {
-    return chooseRelays(network, options);
-  } catch (error) {
-    if (
-      !(error instanceof ArborcastError) ||
-      error.code !== 'UNREACHABLE' ||
-      options.candidates.length < network.nodeCount
-    )
-      throw error;
-    throw new ArborcastError(
-      error.code,
-      `${error.message} If some nodes are sites and not members, name them with --relays.`,
-    );
-  }
-}
-
-/** Counts that cannot serve every member are left out. */
-function curveOf(
-  { network }: Fleet,
-  options: SiteOptions,
-  most: number,
-  onProgress: (done: number, total: number) => void,
-): CurvePoint[] {
-  const spread = Array.from({ length: CURVE_POINTS }, (_, i) =>
-    Math.ceil((most * (i + 1)) / CURVE_POINTS),
-  );
-  const counts = [...new Set([1, ...spread, options.count])].sort((a, b) => a - b);
-  return counts.flatMap((count, i) => {
-    onProgress(i, counts.length);
-    try {
-      const { mean, worst, relays } = chooseRelays(network, { ...options, count });
-      return { count, mean, worst, relays };
-    } catch (error) {
-      if (error instanceof ArborcastError && error.code === 'UNREACHABLE') return [];
-      throw error;
-    }
-  });
+  write?.((await import('../report/fleet.js')).fleetPage(result));
+  if (result.plan.violations.length > 0) process.exitCode = MISSED_A_LIMIT;
 }

@@ -12,7 +12,7 @@ const MAX_ALL_NAMED = 80;
 
 export interface DrawnNode {
   readonly id: string;
-  readonly role: 'root' | 'member' | 'relay';
+  readonly role: 'root' | 'member' | 'relay' | 'site';
   readonly missesBound: boolean;
   /** Undefined for one of a crowd. */
   readonly name: string | undefined;
@@ -67,12 +67,12 @@ export function styleOf({ role, missesBound, name }: Omit<DrawnNode, 'id' | 'too
   stroke: string;
   fill: string;
 } {
-  const stroke = missesBound ? COLOURS.bad : role === 'root' ? COLOURS.root : COLOURS.ink;
-  return {
-    r: role === 'root' ? 5 : role === 'relay' ? 3.5 : name === undefined ? 1.5 : 3,
-    stroke,
-    fill: role === 'relay' ? 'white' : stroke,
-  };
+  const own = { root: COLOURS.root, site: COLOURS.site, relay: COLOURS.ink, member: COLOURS.ink }[
+    role
+  ];
+  const stroke = missesBound ? COLOURS.bad : own;
+  const r = { root: 5, site: 5.5, relay: 3.5, member: name === undefined ? 1.5 : 3 }[role];
+  return { r, stroke, fill: role === 'relay' ? 'white' : role === 'site' ? own : stroke };
 }
 
 /** The first of the nodes lies on top. */

@@ -1,6 +1,8 @@
 import { printable } from '../../errors.js';
-import { curveRows, describeSites, type Placement, siteRows } from '../placement.js';
-import { counted, formatNumber, say } from '../text.js';
+import { describeAlternatives, describeAnswer } from '../place/answer.js';
+import type { PlannedFleet } from '../place/planning.js';
+import { curveRows, lossRows, memberRows, siteRows } from '../place/tables.js';
+import { formatNumber, say } from '../text.js';
 import type { Drawing, DrawnNode } from './drawing.js';
 import { dot, line, ruleX } from './libraries.js';
 import { onMap } from './on-map.js';
@@ -23,77 +25,87 @@ import { shortNames } from './short-names.js';
 
 /** With more members, only the sites are named on the map. */
 const MAX_ALL_NAMED = 40;
+/** This few numbers of sites need no chart. */
+const MAX_UNCHARTED = 3;
 const CURVES = { domain: ['mean delay', 'worst delay'], range: [COLOURS.edge, COLOURS.root] };
 
-export function placementPage(placement: Placement): string {
-  const { sites, notes } = placement;
-  const homes = [...sites.homes]
-    .map(([member, home]) => ({ member, home, delay: sites.delays.get(member) as number }))
-    .sort((a, b) => b.delay - a.delay)
-    .map(({ member, home, delay }) => [printable(member), printable(home), formatNumber(delay)]);
+export function fleetPage(fleet: PlannedFleet): string {
+  const { plan, curve, notes } = fleet;
+  const [headline, ...reasons] = describeAnswer(fleet);
+  const hasCurve = curve.size > MAX_UNCHARTED;
   return page(
-    'Where to put relays',
+    'A plan for the fleet',
     section(
-      `The best ${counted(sites.relays.length, 'site')}`,
-      describeSites(placement),
-      table(siteRows(placement)),
-      ...mapOf(placement),
+      headline,
+      reasons.join(' '),
+      ...describeAlternatives(fleet).map((sentence) => element('p', {}, sentence)),
+      ...mapOf(fleet),
     ),
     section(
-      'Delay against the number of sites',
-      'Each point is the best choice that was found for that number, and the dashed line marks yours. Where the curve flattens, another site buys little.',
-      legend(CURVES),
-      ...responsive((width) => [curveOf(placement, Math.min(560, width))]),
-      table(curveRows(placement), 0, 1),
+      'The sites',
+      "A site's weight is the sum over its members, such as their players. Its bill is its rent, the feed that it receives and its traffic to its members.",
+      table(siteRows(fleet), plan.tree ? 2 : 1),
+    ),
+    ...(plan.relays.length > 0
+      ? [
+          section(
+            'If a site is lost',
+            'Nothing is rented in its place, and members who are still served stay where they are. The others go to the sites with room that reach them soonest.',
+            table(lossRows(fleet), 1, 1),
+          ),
+        ]
+      : []),
+    section(
+      'Other numbers of sites',
+      `Each row is the best plan that was found for that number.${hasCurve ? ' The dashed line marks yours. Where the curve flattens, another site buys little.' : ''}`,
+      ...(hasCurve
+        ? [legend(CURVES), ...responsive((width) => [curveOf(fleet, Math.min(560, width))])]
+        : []),
+      table(curveRows(fleet), 0, 1),
     ),
     element(
       'details',
       {},
       element('summary', {}, 'Every member and its site, the slowest first'),
-      table([['member', 'site', 'delay'], ...homes], 2),
+      table(memberRows(fleet), 2),
     ),
     section('What was read', notes.join(' ')),
   );
 }
 
-function mapOf(placement: Placement): Node[] {
-  const {
-    sites: { relays, homes, delays },
-    root,
-    coordinates,
-  } = placement;
-  const ids = [...new Set([...relays, ...(root === undefined ? [] : [root]), ...homes.keys()])];
-  const names = shortNames(
-    ids.filter((id) => homes.size <= MAX_ALL_NAMED || id === root || relays.includes(id)),
-  );
+function mapOf(fleet: PlannedFleet): Node[] {
+  const { plan, options, coordinates } = fleet;
+  const { sites, homes, delays, tree, violations } = plan;
+  const ids = [...new Set([...sites.keys(), ...homes.keys()])];
+  const names = shortNames(ids.filter((id) => homes.size <= MAX_ALL_NAMED || sites.has(id)));
+  const missing = new Set(violations.map(({ node }) => node));
   const nodes = ids.map(
     (id): DrawnNode => ({
       id,
-      role: relays.includes(id) ? 'relay' : id === root ? 'root' : 'member',
-      missesBound: false,
+      role: id === options.root ? 'root' : sites.has(id) ? 'site' : 'member',
+      missesBound: missing.has(id),
       name: names.get(id),
       tooltip:
         printable(id) + (delays.has(id) ? `: ${formatNumber(delays.get(id) as number)}` : ''),
     }),
   );
-  const drawing: Drawing = {
-    nodes,
-    edges: [...homes].flatMap(([member, home]) =>
-      member === home ? [] : [[home, member] as const],
-    ),
-  };
-  const { isMap, note } = canMap(placement, drawing);
+  const served = [...homes].flatMap(([member, home]) =>
+    member === home ? [] : [[home, member] as const],
+  );
+  const drawing: Drawing = { nodes, edges: tree?.edges ?? served };
+  const { isMap, note } = canMap(fleet, drawing);
   if (note) say(note);
   if (!isMap)
     return [caption(note || 'For a map, give the nodes a latitude and a longitude with --nodes.')];
   return [
-    scrolling(keyTo(drawing, 'serves', false)),
+    scrolling(keyTo(drawing, 'sends to', false)),
     ...responsive((width) => onMap(drawing, coordinates, width, true).pictures),
     caption(`Coastlines are from Natural Earth. ${note}`),
   ];
 }
 
-function curveOf({ curve, sites, unit }: Placement, width: number): Element {
+function curveOf({ curve: plans, plan, unit }: PlannedFleet, width: number): Element {
+  const curve = [...plans].map(([count, { mean, worst }]) => ({ count, mean, worst }));
   const points = curve.flatMap(({ count, mean, worst }) =>
     [mean, worst].map((delay, i) => ({ count, delay, name: CURVES.domain[i] })),
   );
@@ -113,7 +125,7 @@ function curveOf({ curve, sites, unit }: Placement, width: number): Element {
     },
     y: { label: unit ?? 'delay', zero: true, grid: true, tickFormat: plainNumber },
     marks: [
-      ruleX([sites.relays.length], { stroke: COLOURS.faint, strokeDasharray: '3 3' }),
+      ruleX([plan.relays.length], { stroke: COLOURS.faint, strokeDasharray: '3 3' }),
       line(points, { x: 'count', y: 'delay', stroke: 'name' }),
       dot(points, { x: 'count', y: 'delay', fill: 'name' }),
     ],

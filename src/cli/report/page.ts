@@ -7,6 +7,7 @@ export const COLOURS = {
   land: '#e4e7eb',
   edge: '#2563eb',
   root: '#d97706',
+  site: '#15803d',
   bad: '#dc2626',
 } as const;
 

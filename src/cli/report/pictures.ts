@@ -1,7 +1,8 @@
 import { showAll } from '../../errors.js';
 import { greatCircleKm } from '../../network/model/geography.js';
 import type { Tree } from '../../trees/result/tree.js';
-import type { Fleet, Input } from '../input.js';
+import type { Input } from '../input.js';
+import type { Source } from '../source.js';
 import { say } from '../text.js';
 import { byDelay } from './by-delay.js';
 import { type Drawing, drawingOf, styleOf } from './drawing.js';
@@ -14,7 +15,7 @@ const MIN_MAP_KM = 100;
 
 /** Whether most of a drawing's nodes have coordinates, and they are far enough apart. `note` says what is lacking. */
 export function canMap(
-  { coordinates }: Fleet,
+  { coordinates }: Source,
   { nodes }: Drawing,
 ): { isMap: boolean; note: string } {
   const unknown = nodes.map(({ id }) => id).filter((id) => !coordinates.has(id));
@@ -57,7 +58,7 @@ export function keyTo({ nodes }: Drawing, edge: string, hasLimit: boolean): Elem
       text,
     );
   };
-  for (const role of ['root', 'member', 'relay'] as const)
+  for (const role of ['root', 'site', 'member', 'relay'] as const)
     if (nodes.some((node) => node.role === role))
       addDot({ role, missesBound: false, name: role }, role);
   if (nodes.some(({ missesBound }) => missesBound))

@@ -1,16 +1,11 @@
-import { Random } from '../random.js';
+// The p-median and the p-centre: which sites bring the members soonest, if each takes its fastest.
+import type { Random } from '../../random.js';
 import type { DelayTable } from './delay-table.js';
 import { Swaps } from './swaps.js';
 
-export const SITE_OBJECTIVES = ['mean', 'worst'] as const;
-export type SiteObjective = (typeof SITE_OBJECTIVES)[number];
-
-/** The steps that one unit of effort buys: a fixed number, and some for each cell of the table. */
-const BASE_STEPS = 10_000_000;
-const STEPS_PER_CELL = 500;
 /** A shake makes up to this many swaps at random. */
 const MOST_SHAKEN = 10;
-/** The search starts afresh after this many rounds without a gain, and so many more for each open site. */
+/** The rounds without a gain after which the search starts afresh: a fixed number, and some for each open site. */
 const PATIENCE = { rounds: 20, perSite: 3 } as const;
 
 /** A choice of sites, and how its members fare. */
@@ -19,45 +14,15 @@ interface Choice {
   /** The members that no open site reaches. */
   readonly unserved: number;
   readonly worst: number;
-  /** The sum of the others' weights times their delays. */
+  /** The sum of the served members' weights times their delays. */
   readonly total: number;
 }
 
-export interface SiteProblem {
+interface MedianProblem {
   readonly table: DelayTable;
   readonly weights: Float64Array;
   readonly count: number;
-  readonly minimize: SiteObjective;
-}
-
-/** The best sites that the effort finds. If it is enough to try every choice, they are the best there are. */
-export function bestSites(problem: SiteProblem, effort: number, seed: number): Int32Array {
-  const { table, count } = problem;
-  const steps = effort * (BASE_STEPS + STEPS_PER_CELL * table.delay.length);
-  let choices = 1;
-  for (let i = 0; i < Math.min(count, table.sites - count); i++)
-    choices *= (table.sites - i) / (i + 1);
-  const canTryAll = choices === 1 || choices * count * (table.members + 20) * 4 <= steps;
-  return (canTryAll ? tryEveryChoice(problem) : searchBySwaps(problem, steps, new Random(seed)))
-    .open;
-}
-
-function tryEveryChoice(problem: SiteProblem): Choice {
-  const { table, count } = problem;
-  const open = Int32Array.from({ length: count }, (_, slot) => slot);
-  const delays = new Float64Array(table.members);
-  for (let best: Choice | undefined; ; ) {
-    delays.fill(Infinity);
-    for (let member = 0; member < table.members; member++)
-      for (let slot = 0; slot < count; slot++)
-        delays[member] = Math.min(delays[member], table.delay[member * table.sites + open[slot]]);
-    const choice = judge(problem, open, delays);
-    if (!best || isBetter(problem, choice, best)) best = { ...choice, open: open.slice() };
-    const slot = open.findLastIndex((site, i) => site < table.sites - count + i);
-    if (slot < 0) return best;
-    open[slot]++;
-    for (let i = slot + 1; i < count; i++) open[i] = open[i - 1] + 1;
-  }
+  readonly minimize: 'mean' | 'worst';
 }
 
 /**
@@ -65,7 +30,12 @@ function tryEveryChoice(problem: SiteProblem): Choice {
  * the result is as good. For the least worst delay, the members at or past the best worst so far are penalised, more
  * each round that they stay there; the last quarter of the steps then lowers the mean within the worst that was reached.
  */
-export function searchBySwaps(problem: SiteProblem, steps: number, random: Random): Choice {
+export function searchBySwaps(
+  problem: MedianProblem,
+  steps: number,
+  random: Random,
+  onProgress: (done: number) => void = () => {},
+): Choice {
   const { table, weights, count, minimize } = problem;
   const anySites = (): number[] => random.sample(Array(table.sites).keys(), count);
   const swaps = new Swaps(table, weights, anySites());
@@ -75,6 +45,7 @@ export function searchBySwaps(problem: SiteProblem, steps: number, random: Rando
     return judge(problem, swaps.open.slice(), swaps.nearestDelay);
   };
   let best = descend();
+  let nextReport = 0;
 
   const searchWithin = (radiusOf: () => number, untilSteps: number): void => {
     let radius = radiusOf();
@@ -86,6 +57,10 @@ export function searchBySwaps(problem: SiteProblem, steps: number, random: Rando
       else if (swaps.penaliseOutsiders() === 0)
         shake(swaps, table.sites, 1 + (idle % Math.min(count, MOST_SHAKEN)), random);
       const choice = descend();
+      if (swaps.steps >= nextReport) {
+        onProgress(Math.min(steps, swaps.steps));
+        nextReport = swaps.steps + steps / 100;
+      }
       if (isBetter(problem, choice, best)) best = choice;
       if (isRestart || isBetter(problem, choice, current)) idle = 0;
       if (isRestart || !isBetter(problem, current, choice)) current = choice;
@@ -116,7 +91,7 @@ function returnTo(swaps: Swaps, open: Int32Array): void {
     if (!wanted.has(site)) swaps.swap(slot, missing.pop() as number);
 }
 
-function judge({ weights }: SiteProblem, open: Int32Array, delays: Float64Array): Choice {
+function judge({ weights }: MedianProblem, open: Int32Array, delays: Float64Array): Choice {
   let [unserved, worst, total] = [0, 0, 0];
   for (let member = 0; member < delays.length; member++) {
     if (delays[member] === Infinity) unserved++;
@@ -128,7 +103,7 @@ function judge({ weights }: SiteProblem, open: Int32Array, delays: Float64Array)
   return { open, unserved, worst, total };
 }
 
-function isBetter({ minimize }: SiteProblem, a: Choice, b: Choice): boolean {
+function isBetter({ minimize }: MedianProblem, a: Choice, b: Choice): boolean {
   const [byWorst, byTotal] = [a.worst - b.worst, a.total - b.total];
   return (
     (a.unserved - b.unserved || (minimize === 'worst' ? byWorst || byTotal : byTotal || byWorst)) <

@@ -71,6 +71,7 @@ const BY_NODE = {
   maxDegree: { rule: DEGREE, unset: Infinity },
   capacity: { rule: LIMIT, unset: Infinity },
   maxConnections: { rule: DEGREE, unset: Infinity },
+  weight: { rule: CHARGE, unset: 1 },
   rent: { rule: CHARGE, unset: 0 },
   hopDelay: { rule: CHARGE, unset: 0 },
 };
