@@ -23,7 +23,7 @@ const STACKS = [
 
 const IMPURE =
   /\b(?:Math\.random|Date\.now|new Date\(\)|performance\.\w+|process\.\w+|crypto\.\w+|Buffer\.\w+|WebSocket|set(?:Timeout|Interval|Immediate))(?!\w)/g;
-const IO_PACKAGES = ['commander', 'cli-progress', 'ws', 'ioredis', 'highs'];
+const IO_PACKAGES = ['commander', 'ws', 'ioredis', 'highs'];
 /** The one use of chance in the core. The file says why. */
 const ALLOWED_USE = 'epoch.ts crypto.getRandomValues';
 

@@ -1,9 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import Papa from 'papaparse';
-import { decimal } from '../formats/numbers.js';
+import { decimal } from '../formats/cells/numbers.js';
 import { FORMATS, PARSE_RULES, TIME_UNITS } from '../formats/options.js';
 import type { ReadOptions } from '../formats/read.js';
-import { COUNT, INTEGER, POSITIVE, type Rule } from '../options.js';
+import { CHANCE, COUNT, INTEGER, POSITIVE, type Rule } from '../options.js';
 import {
   CHARGE,
   CONSTRAINT_RULES,
@@ -45,6 +45,8 @@ export interface TreeFlags extends GroupFlags {
 /** The exit status of a result that misses a limit. */
 export const MISSED_A_LIMIT = 2;
 
+const DELIMITER_NAMES = new Map(Object.entries({ tab: '\t', '\\t': '\t', space: ' ' }));
+
 export const HTML_FLAG = ['--html <file>', 'also write a page with charts'] as const;
 
 /** Parses a number for the library option that has this rule. */
@@ -61,6 +63,25 @@ export function ids(text: string, earlier: string[] | number = []): string[] {
   if (typeof earlier === 'number') throw new InvalidArgumentError('Give either a count or ids.');
   const cells = Papa.parse<string[]>(text, { delimiter: ',' }).data.flat();
   return [...earlier, ...cells.map((cell) => cell.trim()).filter(Boolean)];
+}
+
+/** A share from 0 to 1, which may be written as a percentage. */
+export function shareFlag(text: string): number {
+  const number = decimal(text.replace(/%$/, ''));
+  const share = typeof number === 'number' && text.endsWith('%') ? number / 100 : number;
+  if (CHANCE.accepts(share)) return share as number;
+  throw new InvalidArgumentError('It must be a share such as 0.95 or 95%.');
+}
+
+/** Several values for one column mean any of them. */
+function whereFlag(text: string, earlier: Record<string, string[]> = {}): Record<string, string[]> {
+  const [, column, value] = /^([^=]+)=(.*)$/s.exec(text)?.map((part) => part.trim()) ?? [];
+  if (column === undefined)
+    throw new InvalidArgumentError('It must be a column and its value, such as kind=rtt.');
+  return {
+    ...earlier,
+    [column]: [...(Object.hasOwn(earlier, column) ? earlier[column] : []), value],
+  };
 }
 
 /** `meanings` says what the root and the relays are to this command. */
@@ -141,9 +162,15 @@ export function addFileFlags(command: Command): Command {
       '--source <columns>',
       'the column with the start of each link, or several such as cloud,region',
     )
-    .option('--target <columns>', 'likewise for its end')
+    .option('--target <columns>', 'the column or columns with the end of each link')
     .option('--delay <name>', 'the column or attribute with the delay; or hops, or distance')
-    .option('--cost <name>', 'likewise for the cost (default: a cost or a price, else the delay)')
+    .option('--cost <name>', 'the one with the cost (default: a cost or a price, else the delay)')
+    .option('--where <column=value>', 'take only such rows of a log; may be repeated', whereFlag)
+    .option(
+      '--max-loss <share>',
+      'leave out a link that loses more of its probes (default: 0.5)',
+      shareFlag,
+    )
     .option(
       '--aggregate <how>',
       'of repeated probes: median (default), mean, min, max, or such as p95',
@@ -158,6 +185,11 @@ export function addFileFlags(command: Command): Command {
     .option('--labels', "a matrix's first row and column are labels")
     .option('--no-labels', 'its first column holds delays')
     .option('--footer <rows>', 'so many rows at the end are not data', numberFlag(COUNT))
+    .option(
+      '--delimiter <character>',
+      'between the cells of a table; or tab, or space',
+      (text) => DELIMITER_NAMES.get(text) ?? text,
+    )
     .addOption(new Option('--decimal <mark>', 'the decimal mark').choices(['point', 'comma']))
     .option('--encoding <name>', 'the text encoding (default: utf-8)');
 }

@@ -1,8 +1,8 @@
 // A network together with what its tables of nodes say.
 import { ArborcastError, printable, showAll } from '../errors.js';
-import { wordsOf } from '../formats/names.js';
-import type { NodeFacts, Role } from '../formats/node-table.js';
+import { wordsOf } from '../formats/cells/names.js';
 import { readNodes } from '../formats/read.js';
+import type { NodeFacts, Role } from '../formats/tables/node-table.js';
 import type { GroupFlags } from './flags.js';
 import type { Source } from './source.js';
 import { counted, say } from './text.js';

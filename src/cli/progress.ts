@@ -1,22 +1,21 @@
-/** Runs `work` with a bar on stderr, which `task` labels. Where that is no terminal, it gets a line every few seconds. */
+/** How often progress is shown, in ms: on a terminal, where each line replaces the last, and in a log. */
+const INTERVAL_MS = { terminal: 200, log: 1000 } as const;
+
+/** Runs `work`, and says on stderr how far it is if it takes a while. `task` names it there. */
 export async function withProgress<Result>(
   work: (onProgress: (done: number, total: number) => void) => Result | Promise<Result>,
-  task = '',
+  task: string,
 ): Promise<Result> {
-  const { SingleBar } = await import('cli-progress');
-  const label = task && `${task}: `;
-  const bar = new SingleBar({ format: `${label}{bar} {percentage}%`, clearOnComplete: true });
-  let lastLine = performance.now();
-  bar.start(1, 0);
+  const { stderr } = process;
+  const intervalMs = stderr.isTTY ? INTERVAL_MS.terminal : INTERVAL_MS.log;
+  let nextMs = performance.now() + intervalMs;
   try {
     return await work((done, total) => {
-      bar.update(done / total);
-      // The bar's own lines for a log come from a timer, which cannot fire while the work runs.
-      if (process.stderr.isTTY || performance.now() - lastLine < 2000) return;
-      lastLine = performance.now();
-      console.error(`${label}${Math.floor((100 * done) / total)}%`);
+      if (performance.now() < nextMs) return;
+      nextMs = performance.now() + intervalMs;
+      stderr.write(`${task}: ${Math.floor((100 * done) / total)}%${stderr.isTTY ? '\r' : '\n'}`);
     });
   } finally {
-    bar.stop();
+    if (stderr.isTTY) stderr.clearLine(0);
   }
 }

@@ -42,23 +42,25 @@ export function aoiCommand(): Command {
     const network = (await loadFile(path, flags))?.network;
     const { players, events, movement, penalty, algorithms, reducers, strategies } = flags;
     const { maxStretch, maxDegree, range, maxConnections, seed } = flags;
-    const report = await withProgress((onProgress) =>
-      simulateAoi({
-        network,
-        players,
-        events,
-        movement,
-        penalty,
-        algorithms,
-        reducers,
-        strategies,
-        maxStretch,
-        maxDegree,
-        range,
-        maxConnections,
-        seed,
-        onProgress,
-      }),
+    const report = await withProgress(
+      (onProgress) =>
+        simulateAoi({
+          network,
+          players,
+          events,
+          movement,
+          penalty,
+          algorithms,
+          reducers,
+          strategies,
+          maxStretch,
+          maxDegree,
+          range,
+          maxConnections,
+          seed,
+          onProgress,
+        }),
+      'Simulating',
     );
     const [rows, architectures] = [rowsOf(report), architectureRows(report)];
     console.log(

@@ -47,8 +47,9 @@ export function quotaCommands(): Command[] {
       .action(
         async ({ json, html, ...scenario }: QuotaScenario & { json?: true; html?: string }) => {
           const write = outputFile('html', html);
-          const report = await withProgress((onProgress) =>
-            simulateQuota(game, { ...scenario, onProgress }),
+          const report = await withProgress(
+            (onProgress) => simulateQuota(game, { ...scenario, onProgress }),
+            'Simulating',
           );
           console.log(json ? JSON.stringify(report) : describe(report));
           const notes = [`The quota is ${mib(report.quota)} MiB.`, ...shortfalls(report)];

@@ -1,10 +1,11 @@
 // The network that a command works on, and what is said of it.
 import { ArborcastError, printable, show, showAll } from '../errors.js';
-import { foldName } from '../formats/names.js';
+import { foldName } from '../formats/cells/names.js';
 import type { NetworkFile } from '../formats/parse.js';
 import { READ_RULES, type ReadOptions, readNetworkFile } from '../formats/read.js';
 import type { Reading } from '../formats/reading.js';
 import { modelledNetwork } from '../sim/cities.js';
+import { withProgress } from './progress.js';
 import { counted, formatNumber, say } from './text.js';
 
 export interface Source extends Pick<NetworkFile, 'network' | 'terminals' | 'coordinates'> {
@@ -29,7 +30,10 @@ export async function loadFile(
     if (stray === undefined) return undefined;
     throw new ArborcastError('INVALID_OPTION', `\`${stray}\` is for reading a file. Name one.`);
   }
-  const file = await readNetworkFile(path, readOptions);
+  const file = await withProgress(
+    (onProgress) => readNetworkFile(path, { ...readOptions, onProgress }),
+    'Reading',
+  );
   const { network, reading } = file;
   const { nodeCount, linkCount } = network;
   const unmeasured = (nodeCount * (nodeCount - 1)) / 2 - linkCount;

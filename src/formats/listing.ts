@@ -1,6 +1,7 @@
 import { ArborcastError } from '../errors.js';
 import type { Coordinates } from '../network/model/geography.js';
 import type { NodeLabel } from '../network/model/network.js';
+import type { Format } from './options.js';
 
 /** A place on Earth or in a plane. */
 export type Position = Coordinates | { readonly x: number; readonly y: number };
@@ -13,11 +14,13 @@ export interface ListedLink {
   readonly isOneWay?: boolean;
   /** The number of its line or of the link, as the listing counts, from 1. */
   readonly at: number;
-  /** In the order of the listing's `fields`. */
+  /** For a result that stands for several probes: how many were answered, and how many lost. */
+  readonly tally?: { readonly answered: number; readonly lost: number } | undefined;
+  /** In the order of the listing's `fields`. It has holes where the link lacks a value. */
   readonly values: readonly unknown[];
 }
 
-/** What a reader found in a file, before delays and costs are chosen and checked. */
+/** What a reader found in a file, before delays and costs are chosen and checked. A long log comes as many listings, one after another. */
 export interface Listing {
   /**
    * Probes are measurements, which may be repeated and may have failed. A topology describes links: two between
@@ -35,12 +38,16 @@ export interface Listing {
   readonly fields: readonly string[];
   /** What an error counts in, to say where a link is. */
   readonly countedIn: 'line' | 'link' | 'row';
-  /** Of a table. It bears on the decimal mark. */
+  /** A table's delimiter, which bears on the decimal mark. */
   readonly delimiter?: string;
   /** The columns that hold the ends of a link. */
   readonly ends?: { readonly source: readonly string[]; readonly target: readonly string[] };
   /** Text that may state the unit of every delay, such as the corner of a matrix. */
   readonly heading?: string;
+  /** The field of delays, if the format fixes it. */
+  readonly delayName?: string;
+  /** Set if a node without an answered probe is to be left out, and not to stay without links. */
+  readonly omitsSilentNodes?: boolean;
   /** Sentences on what was left out, or taken to be the same. */
   readonly notes?: readonly string[];
   readonly labels?: ReadonlyMap<string, NodeLabel>;
@@ -49,11 +56,40 @@ export interface Listing {
   readonly terminals?: readonly string[];
 }
 
+/** Takes a file's text in pieces, and passes on what it lists as soon as it can. */
+export interface TextReader {
+  readonly format: Format;
+  write(text: string): void;
+  end(): void;
+}
+
+/** For a format that is read from its whole text. */
+export class WholeReader implements TextReader {
+  readonly format: Format;
+  readonly #read: (text: string) => void;
+  readonly #pieces: string[] = [];
+
+  constructor(format: Format, read: (text: string) => void) {
+    this.format = format;
+    this.#read = read;
+  }
+
+  write(text: string): void {
+    this.#pieces.push(text);
+  }
+
+  end(): void {
+    this.#read(this.#pieces.splice(0).join(''));
+  }
+}
+
+/** The listings of one file as one. Each must begin with the fields of those before it. */
+export function joinListings(listings: readonly Listing[]): Listing {
+  return { ...(listings.at(-1) as Listing), links: listings.flatMap(({ links }) => links) };
+}
+
 export function fileError(message: string, line?: number): ArborcastError {
-  return new ArborcastError(
-    'INVALID_FILE',
-    line === undefined ? message : `Line ${line}: ${message}`,
-  );
+  return new ArborcastError('INVALID_FILE', line ? `Line ${line}: ${message}` : message);
 }
 
 /** A table of nodes with their coordinates stands where a network should. */

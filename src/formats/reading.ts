@@ -1,6 +1,6 @@
 import type { Network } from '../network/model/network.js';
+import { percentile } from './links/statistics.js';
 import type { Aggregate, TimeUnit } from './options.js';
-import { percentile } from './statistics.js';
 
 /** What was taken from a file, and what was made of it. */
 export interface Reading {
@@ -12,17 +12,17 @@ export interface Reading {
     readonly cost?: string | undefined;
     readonly unused?: readonly string[] | undefined;
   };
-  /** Of the network's delays, if the file states one; and the other units that were converted to it. */
+  /** The unit of the network's delays, if the file states one; and the other units that were converted to it. */
   readonly unit: TimeUnit | undefined;
   readonly converted: readonly TimeUnit[];
   /** The file's rows, cells or edges that are between two nodes. */
   readonly rows: number;
-  /** Those of them that were failed probes. */
+  /** How many of the rows were failed probes. */
   readonly skipped: number;
-  /** Those that repeated another, and what the repeats became. A topology keeps the fastest of parallel links. */
+  /** How many rows repeated another, and what the repeats became. A topology keeps the fastest of parallel links. */
   readonly merged: number;
   readonly aggregate: Aggregate | 'fastest';
-  /** As the file has them, even if `symmetric` then takes their mean. */
+  /** How the two directions of the links differ in the file, even if `symmetric` then takes their mean. */
   readonly directions: Directions;
   /** Sentences on whatever else was left out, or taken to be the same. */
   readonly notes: readonly string[];
@@ -36,7 +36,7 @@ export interface Directions {
   readonly oneWay: number;
   /** Among the links whose delay differs, the median of the difference as a share of the lesser delay. */
   readonly medianDifference: number;
-  /** That with the greatest difference, in its slower direction. */
+  /** The link with the greatest difference, in its slower direction. */
   readonly widest:
     | {
         readonly source: string;
@@ -65,7 +65,7 @@ export function directionsOf(network: Network): Directions {
     delays: differences.length,
     costs,
     oneWay: lone,
-    medianDifference: widest ? percentile(differences, 50) : 0,
+    medianDifference: widest ? percentile(Float64Array.from(differences), 50) : 0,
     widest,
   };
 }

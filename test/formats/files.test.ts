@@ -3,7 +3,7 @@ import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { parseNetwork, parseNetworkFile, readNetwork } from '../../src/formats/index.js';
-import { parseNodeTable } from '../../src/formats/node-table.js';
+import { parseNodeTable } from '../../src/formats/tables/node-table.js';
 import { buildTree, Network } from '../../src/index.js';
 import { errorOf, expectError } from '../support/errors.js';
 import { scratchFile } from '../support/scratch.js';

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { parseNodeTable } from '../../src/formats/node-table.js';
+import { parseNodeTable } from '../../src/formats/tables/node-table.js';
 import { expectError } from '../support/errors.js';
 
 const parse = (text) => parseNodeTable(text, ['Lima', 'aws:eu', 'Oslo'], {});

@@ -26,13 +26,23 @@ describe.each(Object.entries(FORMS))('a log as %s', (_, write) => {
   });
 
   it('skips and counts failed probes, and keeps zeros if asked to', () => {
-    const text = write([30, 0, -1, null, 'NaN', 'timeout', '', 40]);
+    const text = write([30, 0, -1, null, 'NaN', 'timeout', '', 40, 30, 40, 30, 40]);
     const { network, reading } = parseNetworkFile(text);
     expect([network.link('a', 'b').delay, reading]).toMatchObject([
       35,
-      { rows: 8, skipped: 6, merged: 1, aggregate: 'median' },
+      { rows: 12, skipped: 6, merged: 5, aggregate: 'median' },
     ]);
     expect(parseNetwork(text, { keepZeros: true }).link('a', 'b').delay).toBe(30);
+  });
+
+  it('leaves out and names a link that loses most of its probes', () => {
+    const text = write([null, 10, -1]);
+    const { network, reading } = parseNetworkFile(text);
+    expect([network.linkCount, reading.notes]).toEqual([
+      0,
+      [expect.stringMatching(/more than 50%.*"a – b"/)],
+    ]);
+    expect(parseNetwork(text, { maxLoss: 0.7 }).link('b', 'a').delay).toBe(10);
   });
 });
 

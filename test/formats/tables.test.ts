@@ -69,6 +69,10 @@ describe('a labelled matrix or a list of links', () => {
         '[{"site": "A", "A": 0, "B": 1.5, "C": 20}, {"site": "B", "A": 1.5, "B": 0, "C": 3}, {"site": "C", "A": 20, "B": 3, "C": 0}]',
       'a status for each probe':
         'from,to,rtt,status\nA,B,1.5,ok\nA,B,5000,timeout\nA,C,20,\nB,C,3,ok\nB,C,5000,false',
+      'semicolons in a column of remarks':
+        'from,to,rtt,agent\nA,B,1.5,X (a; b; 64)\nA,C,20,X (a; b; 64)\nB,C,3,X (a; b; 64)',
+      'a long run of spaces': `from,to,rtt,note\nA,B,1.5,x${' '.repeat(400_000)}y\nA,C,20,\nB,C,3,`,
+      'less than a delay': 'from,to,rtt\nA,B,<1.5ms\nA,C,20ms\nB,C,< 3 ms',
       'links with unknown ends': 'player,relay,ping_ms\nA,B,1.5\nA,C,20\nB,C,3',
     }),
   )('with %s', (_, text) => {
@@ -174,7 +178,7 @@ it.each([
   ['when,A to B,A to C\n2026-01-05 08:00,12,30\n2026-01-05 08:05,13,31', /the rows are times/],
   [
     'from,to,rtt\nA,B,12\nA,C,30\nB,C,25\nTypical,overall,22',
-    /Line 5: .*may be a summary. Say `footer: 1`/,
+    /Line 5: "overall" by its name looks like a summary/,
   ],
   [
     'from,to,rtt\nA,B,10\nA,C,30\nA,Ø,20\nB,A,10\nB,C,40\nB,Ø,25',
@@ -183,18 +187,34 @@ it.each([
   ['player,eu,us\nann,10,80\nbo,30,70\nИтого,40,150', /"Итого" holds the sum/],
   [',A,B,C,Σ\nA,0,10,30,40\nB,10,0,25,35\nC,30,25,0,55\nΣ,40,35,55,', /"Σ" holds the sum/],
   [
-    ',A,B,C\nA,0,90,200\nB,90,0,150\nC,200,150,0\nspread,4,2,7\nprobes,20,20,20',
-    /"probes" has a row but no column/,
+    ',A,B,C\nA,0,90,200\nB,90,0,150\nC,200,150,0\nspread,4,2,7\ncount,20,20,20',
+    /"count" by its name/,
   ],
   ['from,to,rtt\nOslo,Rome,12\nOsl', /Line 3: the row has 1 cells/],
-  [
-    ',A,B,C,All\nA,,16,93,61.2\nB,17,,78,40.1\nC,92,79,,88\nAll,47,55,83,63',
-    /"All" is the only node with a delay to itself/,
-  ],
+  [',A,B,C,All\nA,,16,93,61.2\nB,17,,78,40.1\nC,92,79,,88\nAll,47,55,83,63', /"All" by its name/],
   ['{"a":{"b":10,"c":20,"x":15},"b":{"a":10,"c":16,"x":13}}', /"x" holds the mean/],
+  [
+    'day,mean RTT (ms)\n2026-02-01 09:00,40.5\n2026-02-01 09:30,\n2026-02-01 10:00,44',
+    /no pair of ends/,
+  ],
+  ['time,host,rtt\n09:00,a,40\n09:30,b,41', /no pair of ends/],
+  [
+    'PING h (10.0.0.1): 56 data bytes\n64 bytes from 10.0.0.1: icmp_seq=0 ttl=9 time=3.1 ms',
+    /output of ping.*no pair of ends/,
+  ],
+  [
+    'Pinging h with 32 bytes of data:\r\nReply from 10.0.0.1: bytes=32 time<1ms TTL=9',
+    /output of ping/,
+  ],
+  [`${'['.repeat(20_000)}${']'.repeat(20_000)}`, /nested more than 100 deep/],
+  [
+    `[{"from":"a","to":"b","rtt":${'['.repeat(20_000)}${']'.repeat(20_000)}}]`,
+    /nested more than 100 deep/,
+  ],
+  ['['.repeat(30_000), /JSON is broken/],
   ['graph [\n  node [ id 0 ]\n]', /This is GML/],
   ['digraph G {\n a -> b\n}', /This is DOT/],
-])('names what would decide %j', (text, message) => {
+])('names what would decide case %#', (text, message) => {
   expectError(() => parseNetwork(text), 'INVALID_FILE', message);
 });
 
@@ -203,7 +223,9 @@ it.each([
   ['0 1 12\n0 2 30\n1 2 25\n2 3 9\n0 3 4', {}, '0-1=12 0-2=30 0-3=4 1-2=25 2-3=9'],
   ['9:00 A B 7\n9:01 B C 3', { source: '2', target: '3', delay: '4' }, 'A-B=7 B-C=3'],
   ['from,to,rtt\nA,B,12\nA,C,30\nB,C,25\nX,Y,22', { footer: 1 }, 'A-B=12 A-C=30 B-C=25'],
-  ['from,to,rtt\nA,B,12\nA,C,30\nB,C,25\nX,Y,22', { footer: 0 }, 'A-B=12 A-C=30 B-C=25 X-Y=22'],
+  ['from,to,rtt\nA,B,12\nAll,B,4', { footer: 0 }, 'A-B=12 All-B=4'],
+  ['a;x,b;1,7\nc;y,b;1,9', { delimiter: ',' }, 'a;x-b;1=7 b;1-c;y=9'],
+  ['from,to,rtt\nA,B,12\nA,C,30\nB,C,25\nX,Y,22', {}, 'A-B=12 A-C=30 B-C=25 X-Y=22'],
   ['A,B,C\n9,5,7\n5,9,3\n7,3,9', { labels: false }, 'A-B=5 A-C=7 B-C=3'],
   ['from to rtt\nA,1 B,2 5\nB,2 C,3 7', {}, 'A,1-B,2=5 B,2-C,3=7'],
 ])('reads %j with %o', (text, options, links) => {
@@ -239,4 +261,14 @@ it('reads a published matrix whose rows and columns differ in a few places, and 
     ids,
     ['The column "Site-7" is taken for the row "site 7".'],
   ]);
+});
+
+it.each([
+  ['from,to,rtt\nauth0|1,eu,20\nauth0|2,eu,21', ['auth0|1', 'eu', 'auth0|2']],
+  ['auth0|1,eu,20\nauth0|2,eu,21', ['auth0|1', 'eu', 'auth0|2']],
+  ['from,to,rtt\n"Hall 2, ""west"" side", "b",20', ['Hall 2, "west" side', 'b']],
+  ['# a "remark\nfrom,to,rtt\n"a\n# b",c,20', ['a\n# b', 'c']],
+  ['from,a,b,c\na,0,14,88\nb,14,0,74\nc,88,74,0\nzoe,31,22,95', ['a', 'b', 'c', 'zoe']],
+])('keeps the ids of %j', (text, ids) => {
+  expect(parseNetwork(text).nodes()).toEqual(ids);
 });

@@ -1,4 +1,4 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command, Option } from 'commander';
 import { COUNT } from '../../options.js';
 import { SITE_OBJECTIVES } from '../../sites/options.js';
 import { CHARGE, LIMIT } from '../../trees/problem/options.js';
@@ -9,6 +9,7 @@ import {
   ids,
   MISSED_A_LIMIT,
   numberFlag,
+  shareFlag,
 } from '../flags.js';
 import { outputFile } from '../output.js';
 import { formatTable } from '../text.js';
@@ -68,14 +69,6 @@ export function placeCommand(): Command {
       numberFlag(CHARGE),
     );
   return addFileFlags(command).action(run);
-}
-
-function shareFlag(text: string): number {
-  const share = text.endsWith('%')
-    ? numberFlag(CHARGE)(text.slice(0, -1)) / 100
-    : numberFlag(CHARGE)(text);
-  if (share <= 1) return share;
-  throw new InvalidArgumentError('It must be a share such as 0.95 or 95%.');
 }
 
 async function run(path: string | undefined, flags: PlaceFlags): Promise<void> {

@@ -1,9 +1,9 @@
 // From the flags and the files of `place` to the options of `chooseRelays`.
 import { ArborcastError, printable, showAll } from '../../errors.js';
+import { nodeFinder } from '../../formats/cells/names.js';
 import { NodeTableError } from '../../formats/listing.js';
-import { nodeFinder } from '../../formats/names.js';
-import type { NodeFacts } from '../../formats/node-table.js';
 import { readNodes } from '../../formats/read.js';
+import type { NodeFacts } from '../../formats/tables/node-table.js';
 import type { SiteObjective, SiteOptions } from '../../sites/options.js';
 import type { GroupFlags } from '../flags.js';
 import { chooseMembers } from '../input.js';

@@ -65,7 +65,7 @@ export class LinkDialer {
       if (message === target.lastFailure || !isWanted()) return;
       target.lastFailure = message;
       const hint = message.endsWith('response: 401')
-        ? ' Both need the same secret, the right id, and clocks that agree.'
+        ? ' Both need the same secret, the right ids (--id and --origin-id), and clocks that agree.'
         : '';
       report(
         this.#relay,

@@ -1,0 +1,37 @@
+import { show, showAll } from '../../errors.js';
+import { wordsOf } from '../cells/names.js';
+import { fileError, type Listing } from '../listing.js';
+import { speaksOfDelay } from './fields.js';
+
+/** How monitoring systems call the column that says what a row measures. */
+const METRIC_COLUMN = /^(?:field|metric|metric name|measure|variable)$/;
+/** A column with more distinct values than this names no metrics. */
+const MAX_METRICS = 100;
+
+/** Refuses a log whose column of values holds several metrics, such as bandwidth and loss beside the delay. */
+export class MetricWatch {
+  /** By column: its distinct texts so far. */
+  readonly #texts = new Map<string, Set<string>>();
+
+  check({ fields, links }: Listing, delayField: number): void {
+    if (speaksOfDelay(fields[delayField] ?? 'delay')) return;
+    for (const { values } of links) {
+      values.forEach((value, i) => {
+        if (i === delayField || typeof value !== 'string' || value === '') return;
+        const texts = this.#texts.get(fields[i]) ?? new Set();
+        if (texts.size === 0) this.#texts.set(fields[i], texts);
+        if (texts.size <= MAX_METRICS) texts.add(value);
+      });
+    }
+    for (const [name, texts] of this.#texts) {
+      if (texts.size < 2 || texts.size > MAX_METRICS) continue;
+      const metrics = [...texts];
+      const delay = metrics.find(speaksOfDelay);
+      const isNamed = METRIC_COLUMN.test(wordsOf(name).join(' '));
+      if (isNamed || (delay !== undefined && !metrics.every(speaksOfDelay)))
+        throw fileError(
+          `${show(fields[delayField])} holds several metrics, which the column ${show(name)} calls ${showAll(metrics, 6)}. Pick the rows of the delay with \`where\`, such as ${show(`${name}=${delay ?? metrics[0]}`)}.`,
+        );
+    }
+  }
+}
