@@ -4,7 +4,7 @@ import { simulateFailure } from '../groups/failure.js';
 import { optionFor } from '../trees/problem/options.js';
 import type { Tree } from '../trees/result/tree.js';
 import type { Input } from './input.js';
-import { counted, formatNames, formatNumber } from './text.js';
+import { counted, formatNames, formatNumber, roundedUp } from './text.js';
 
 /** Each repair takes about as long as a build, so only the busiest forwarders get one. */
 const MAX_REPAIRS = 100;
@@ -28,9 +28,7 @@ export function describeUnattainable({ unattainable }: Tree): string[] {
     const missed = unattainable.filter(({ bound }) => bound === kind);
     if (missed.length === 0) return [];
     const { node, least } = missed.reduce((a, b) => (b.least > a.least ? b : a));
-    // Rounded up, so that it can be typed back in.
-    const digits = 10 ** (4 - Math.floor(Math.log10(least)));
-    const limit = Number((Math.ceil(least * digits * (1 - 1e-12)) / digits).toPrecision(12));
+    const limit = roundedUp(least, 5);
     const best = kind === 'delay' ? 'fastest route' : 'route with the fewest hops';
     return `No tree can meet the limit on ${kind} for ${counted(missed.length, 'member')}: the ${best} to ${show(node)} takes ${limit}, so the limit must be at least that.`;
   });

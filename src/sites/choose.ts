@@ -10,7 +10,7 @@ import { canTryAll, FleetSearch } from './fleet/search.js';
 import { checkSiteOptions, type SiteOptions } from './options.js';
 import { type SiteProblem, siteProblemOf } from './problem.js';
 import { type Sites, sitesOf } from './result.js';
-import { startingSites } from './start.js';
+import { roomiestSites, startingSites } from './start.js';
 
 /** The steps that one unit of effort buys: a fixed number, and some for each pair of a member and a candidate. */
 const STEPS = {
@@ -50,7 +50,8 @@ function search(problem: SiteProblem, routes: Routes, options: SiteOptions): Pla
   const { effort = 1, seed = 1, onProgress = () => {} } = options;
   const { weight, siteIds, capacity, maxDelay, minimize } = problem;
   const random = new Random(seed);
-  const isSimple = minimize !== 'cost' && capacity.every((room) => room === Infinity);
+  const hasCapacities = capacity.some((room) => room < Infinity);
+  const isSimple = minimize !== 'cost' && !hasCapacities;
   const simpleSteps = effort * (STEPS.simple.base + STEPS.simple.perCell * problem.delay.length);
   const paidCells = weight.length * Math.min(siteIds.length, MAX_PAID_CANDIDATES);
   const steps = isSimple
@@ -76,7 +77,7 @@ function search(problem: SiteProblem, routes: Routes, options: SiteOptions): Pla
     effort,
     random,
     onProgress: (done) => onProgress(startSteps + done, total),
-  }).run(start);
+  }).run([start, ...(hasCapacities ? roomiestSites(problem, routes) : [])]);
 }
 
 /** Drops the sites that are not kept and pass nothing on to any member or kept site. */

@@ -102,7 +102,7 @@ export function checkSiteOptions(options: SiteOptions): void {
       'INVALID_OPTION',
       '`perRelay` is what a root sends to each site. Give a `root`, or leave it out.',
     );
-  if (minimize === 'cost' && rent === undefined && traffic === undefined)
+  if (minimize === 'cost' && (rent ?? traffic?.perWeight ?? traffic?.perRelay) === undefined)
     throw new ArborcastError(
       'INVALID_OPTION',
       "Nothing is billed, so `minimize: 'cost'` has nothing to go by. Give a `rent`, or the traffic as `perWeight` and `perRelay`. With `rent: 1` alone it finds the fewest sites.",

@@ -1,4 +1,4 @@
-// The set of sites that the search for a plan begins with.
+// The sets of sites that the search for a plan begins with.
 import type { Random } from '../random.js';
 import type { Routes } from './fleet/routes.js';
 import { DelayTable } from './median/delay-table.js';
@@ -41,4 +41,33 @@ function likelySize({ minimize, capacity, totalWeight, fewest, most }: SiteProbl
   if (minimize !== 'cost') return most;
   const usual = capacity.toSorted()[capacity.length >> 1];
   return Math.max(fewest, Math.min(most, Math.ceil(totalWeight / usual)));
+}
+
+/** Sets that go by capacity alone: the kept sites with the largest others, or with those that give most room for their rent. */
+export function roomiestSites(problem: SiteProblem, routes: Routes): number[][] {
+  const { siteIds, kept, capacity, rent, totalWeight, minimize, fewest, most } = problem;
+  const roomAt = (site: number): number => Math.min(totalWeight, capacity[site]);
+  const free = [...siteIds.keys()].filter(
+    (site) =>
+      !kept.includes(site) &&
+      roomAt(site) > 0 &&
+      routes.toFeed(site, kept).length === 1 &&
+      routes.likelyDepth(site) < Infinity,
+  );
+  const byRoom = free.toSorted((a, b) => roomAt(b) - roomAt(a));
+  const byRent = byRoom.toSorted((a, b) => rent[a] / roomAt(a) - rent[b] / roomAt(b));
+  return (minimize === 'cost' ? [byRoom, byRent] : [byRoom]).flatMap((order) => {
+    const open = [...kept];
+    let room = kept.reduce((sum, site) => sum + roomAt(site), 0);
+    for (const site of order) {
+      if (
+        open.length >= most ||
+        (minimize === 'cost' && open.length >= fewest && room >= totalWeight)
+      )
+        break;
+      open.push(site);
+      room += roomAt(site);
+    }
+    return open.length >= fewest ? [open.sort((a, b) => a - b)] : [];
+  });
 }

@@ -76,7 +76,7 @@ it.each([
   ],
   [
     ['--target-delay', '100', '--target-share', '95%', '--count', '2'],
-    /Missed: 37\.08% of the weight is on target, not 95%/,
+    /Missed: 37% of the weight is on target, not 95%\.\nNo plan can meet this target\..* 37% would be on target.* a delay of 2\d\d ms/,
   ],
 ])('gives the nearest plan and status 2 for %s', (flags, message) => {
   const players = scratchFile('p.csv', readFileSync(NODES, 'utf8').replaceAll(',3000,', ',,'));

@@ -185,9 +185,22 @@ it("keeps the events of a client that stalls at a relay, and shows the stall in 
   expect([witness.events, witness.losses]).toEqual([ticksFrom(1, 300), 0]);
 });
 
+it('viewers whose planned home is lacking fill a fast origin only to its capacity, while a relay has room', () => {
+  const fleet = new Fleet(['a'], { capacity: 2 });
+  for (const id of [1, 2, 3, 4, 5])
+    fleet.origin.addViewer(id, { home: 'b', pings: { origin: 1, a: 300 } });
+  expect([1, 2, 3, 4, 5].map((id) => fleet.origin.homeOf(id))).toEqual([
+    'origin',
+    'origin',
+    'a',
+    'a',
+    'origin',
+  ]);
+});
+
 it('a viewer has its planned home while that is up and has room, and returns to it', () => {
   const fleet = new Fleet(['a', 'b'], { capacity: 2, graceMs: 100 });
-  const pings = { origin: 1, a: 1, b: 300 };
+  const pings = { origin: 200, a: 1, b: 300 };
   for (const [id, home] of ['b', 'b', 'b', 'origin', 'nowhere'].entries())
     fleet.join(id, pings, home);
   fleet.play(60);
@@ -197,5 +210,5 @@ it('a viewer has its planned home while that is up and has room, and returns to 
   expect([1, 2, 3].map((id) => fleet.origin.homeOf(id))).toEqual(['b', 'b', 'origin']);
   fleet.origin.drain('b');
   fleet.play(10);
-  expect([1, 2].map((id) => fleet.origin.homeOf(id))).not.toContain('b');
+  expect([1, 2].map((id) => fleet.origin.homeOf(id)).sort()).toEqual(['a', 'origin']);
 });

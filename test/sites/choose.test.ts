@@ -162,6 +162,50 @@ it('opens a chain of sites where the root has no link to the last, and reports i
   expect(shares.at(-1)).toBeLessThanOrEqual(1);
 });
 
+it.each([2, 3, 8])(
+  'finds a site that is fast only through another, among 200 decoys, at a count of %d',
+  (count) => {
+    const link = (source, target, delay) => ({ source, target, delay });
+    const decoys = Array.from({ length: 200 }, (_, i) => [
+      link('o', `x${i}`, 90),
+      link(`x${i}`, 'm', 90),
+    ]);
+    const network = Network.fromLinks([
+      ...decoys.flat(),
+      link('o', 'a', 10),
+      link('a', 'b', 10),
+      link('b', 'm', 10),
+      link('o', 'b', 500),
+      link('o', 'm', 100),
+    ]);
+    const candidates = network.nodes().filter((id) => id !== 'm');
+    expect(chooseRelays(network, { root: 'o', members: ['m'], candidates, count })).toMatchObject({
+      relays: ['a', 'b'],
+      mean: 30,
+    });
+  },
+);
+
+it.each([undefined, 12])(
+  'takes the few large sites among many small ones, at a count of %s',
+  (count) => {
+    const random = new Random(1);
+    const ids = Array.from({ length: 300 }, (_, i) => i);
+    const network = Network.fromMatrix(
+      ids,
+      ids.map(() => ids.map(() => 1 + random.below(200))),
+    );
+    const { cost, violations } = chooseRelays(network, {
+      minimize: 'cost',
+      rent: 100,
+      count,
+      capacity: (id) => (id % 5 < 3 ? 2 : 30),
+      effort: 0.02,
+    });
+    expect([cost.total, violations]).toEqual([1000, []]);
+  },
+);
+
 describeData('on the OR-Library instances', () => {
   it('is on average within 0.15% of the optimum', () => {
     const gaps = medianFiles()

@@ -2,7 +2,15 @@
 import { printable } from '../../errors.js';
 import { difference } from '../../sites/fleet/plan.js';
 import type { Sites, SiteViolation } from '../../sites/result.js';
-import { counted, formatApart, formatNames, formatNumber, formatShare } from '../text.js';
+import { optionFor } from '../../trees/problem/options.js';
+import {
+  counted,
+  formatApart,
+  formatNames,
+  formatNumber,
+  formatShare,
+  roundedUp,
+} from '../text.js';
 import type { PlannedFleet } from './planning.js';
 
 const AIMS = { mean: 'mean delay', worst: 'worst delay', cost: 'bill' } as const;
@@ -16,9 +24,9 @@ export function isBilled({ options }: PlannedFleet): boolean {
 /** What to rent, what that gives and costs, and what it misses. */
 export function describeAnswer(fleet: PlannedFleet): string[] {
   const { plan, options } = fleet;
-  const { target, count = 0, minimize = 'mean' } = options;
+  const { target, count, minimize = 'mean' } = options;
   const { relays, cost, violations } = plan;
-  const within = count > 0 ? ` with at most ${counted(count, 'site')}` : '';
+  const within = count !== undefined ? ` with at most ${counted(count, 'site')}` : '';
   const onTarget = target
     ? ` ${formatShare(plan.share)} of the weight is within ${delayText(fleet, target.delay)}.`
     : '';
@@ -29,9 +37,10 @@ export function describeAnswer(fleet: PlannedFleet): string[] {
       ? `No plan was found that meets every limit${within}. This one comes nearest.`
       : `This plan has the least ${AIMS[minimize]} that was found${within}${hasLimits(fleet) ? ', and meets every limit' : ''}.`,
     ...describeViolations(fleet),
-    ...(minimize !== 'cost' && relays.length < Math.min(count, options.candidates.length)
+    ...describeCeiling(fleet),
+    ...(minimize !== 'cost' && relays.length < Math.min(count ?? 0, options.candidates.length)
       ? [
-          `${counted(relays.length, 'site')} ${relays.length === 1 ? 'does' : 'do'} as well as ${count}: no further one would help.`,
+          `${counted(relays.length, 'site')} ${relays.length === 1 ? 'does' : 'do'} as well as ${count}.`,
         ]
       : []),
     `The mean delay is ${delayText(fleet, plan.mean)}, and the worst ${delayText(fleet, plan.worst)}.${onTarget}`,
@@ -81,9 +90,9 @@ function describeSites({ plan, options: { existing, root } }: PlannedFleet): str
 
 function describeViolations({ plan: { violations, sites } }: PlannedFleet): string[] {
   const sentence = ({ bound, node = '', value, limit }: SiteViolation): string => {
-    const scale = bound === 'share' ? 100 : 1;
-    const [has, may] = formatApart(scale * value, scale * limit);
-    if (bound === 'share') return `Missed: ${has}% of the weight is on target, not ${may}%.`;
+    if (bound === 'share')
+      return `Missed: ${formatShare(value)} of the weight is on target, not ${Number((100 * limit).toPrecision(12))}%.`;
+    const [has, may] = formatApart(value, limit);
     return bound === 'capacity'
       ? `Missed: ${printable(node)} serves ${has}, above its capacity of ${may}.`
       : `Missed: ${printable(node)} has a delay of ${has}, above its limit of ${may}.`;
@@ -104,6 +113,24 @@ function describeViolations({ plan: { violations, sites } }: PlannedFleet): stri
   return lack > 0 ? [...told, `Together these sites lack room for ${formatNumber(lack)}.`] : told;
 }
 
+/** If no plan at all can meet the target: the best share at its delay, and the least delay for its share. */
+function describeCeiling(fleet: PlannedFleet): string[] {
+  const { fastest, options } = fleet;
+  const { target } = options;
+  if (!fastest || !target || !fastest.violations.some(({ bound }) => bound === 'share')) return [];
+  const weighed = [...fastest.delays]
+    .map(([id, delay]) => ({ delay, weight: optionFor(options, 'weight', id) }))
+    .sort((a, b) => a.delay - b.delay);
+  let lacking = target.share * weighed.reduce((sum, { weight }) => sum + weight, 0);
+  const last = weighed.find(({ weight }) => {
+    lacking -= weight;
+    return lacking <= 0;
+  });
+  return [
+    `No plan can meet this target. With every candidate and no capacities, ${formatShare(fastest.share)} would be on target, and your share would need a delay of ${delayText(fleet, roundedUp(last?.delay ?? fastest.worst))}.`,
+  ];
+}
+
 function describeChange(fleet: PlannedFleet, other: Sites): string {
   const { plan, options } = fleet;
   const added = other.relays.filter((id) => !plan.relays.includes(id));
@@ -117,11 +144,12 @@ function describeChange(fleet: PlannedFleet, other: Sites): string {
     return `the ${name} goes from ${formatApart(from, to).join(' to ')}${unit}`;
   };
   const delay = options.minimize === 'worst' ? 'worst' : 'mean';
+  const [before, after] = [plan.share, other.share].map(formatShare);
   const changes = [
     ...(isBilled(fleet) ? [change('bill', plan.cost.total, other.cost.total)] : []),
     change(AIMS[delay], plan[delay], other[delay], fleet.unit ? ` ${fleet.unit}` : ''),
     ...(options.target
-      ? [change('share on target', 100 * plan.share, 100 * other.share, '%')]
+      ? [`the share on target ${before === after ? 'stays at' : `goes from ${before} to`} ${after}`]
       : []),
   ];
   const missed = describeMissed(other);

@@ -9,6 +9,8 @@ const CURVE_POINTS = 12;
 
 export interface PlannedFleet extends FleetRequest {
   readonly plan: Sites;
+  /** If the plan misses its target: the plan with every candidate and no capacities, in which each member has its least delay. */
+  readonly fastest: Sites | undefined;
   /** By ascending number of sites: the best plan for it. A number that cannot serve every member is left out. */
   readonly curve: ReadonlyMap<number, Sites>;
 }
@@ -49,7 +51,15 @@ export async function planFleet(request: FleetRequest): Promise<PlannedFleet> {
       }
     }
   }, 'Trying other numbers of sites');
-  return { ...request, plan, curve };
+  const unlimited = {
+    count: options.candidates.length,
+    capacity: undefined,
+    minimize: 'mean',
+    effort: 0,
+  } as const;
+  const missesTarget = plan.violations.some(({ bound }) => bound === 'share');
+  const fastest = missesTarget ? chooseRelays(network, { ...options, ...unlimited }) : undefined;
+  return { ...request, plan, fastest, curve };
 }
 
 /** With capacities or a bill each plan is a long search, so only one site more and one fewer are tried. */

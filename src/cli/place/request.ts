@@ -79,6 +79,7 @@ export async function loadRequest(
     rent: byNode(inventory, 'rent', flags.rent, 0),
     traffic: hasTraffic ? { perWeight, perRelay } : undefined,
   };
+  const ofRoot = inventory.nodes.get(root as string);
   const rentFree = candidates.filter((id) => inventory.nodes.get(id)?.rent === undefined);
   const notes = [
     `Sites: ${counted(candidates.length, 'candidate')}${offer.how}. Members: ${members.length}${how}.`,
@@ -90,6 +91,9 @@ export async function loadRequest(
       : []),
     ...(gives(inventory, 'rent') && flags.rent === undefined && rentFree.length > 0
       ? [`No rent is given for ${showAll(rentFree, 3)}, so it counts as 0.`]
+      : []),
+    ...(ofRoot?.rent || ofRoot?.hopDelay
+      ? ["Not used: the root's own rent and hop delay, which no plan changes."]
       : []),
     ...describeUnused(
       inventory,
@@ -143,7 +147,7 @@ function membersOf(
   root: string | undefined,
   existing: readonly string[],
 ): { members: string[]; how: string } {
-  const sites = [...existing, ...(flags.relays ?? withRole(inventory, 'relay') ?? [])];
+  const sites = [...existing, ...(flags.relays ?? withRole(inventory, 'relay', 'existing') ?? [])];
   if (flags.members !== undefined || !gives(inventory, 'weight')) {
     const { members, how } = chooseMembers(inventory, { ...flags, relays: sites }, root);
     return { members, how: root === undefined ? how.replace('other ', '') : how };
@@ -174,7 +178,11 @@ function candidatesOf(
   const { network, nodes } = inventory;
   if (flags.relays) return { candidates: flags.relays, how: '' };
   const named = withRole(inventory, 'relay');
-  if (named) return { candidates: named, how: ', by their role' };
+  if (named)
+    return {
+      candidates: [...named, ...(withRole(inventory, 'existing') ?? [])],
+      how: ', by their role',
+    };
   const mayForward = network.nodes().filter((id) => nodes.get(id)?.role !== 'leaf');
   if (gives(inventory, 'rent') && flags.rent === undefined)
     return {

@@ -93,7 +93,7 @@ export function curveRows(fleet: PlannedFleet): string[][] {
     [
       'where',
       ({ count, relays }) =>
-        `${formatNames(relays, MAX_NAMES) || 'the root alone'}${relays.length < count ? '; no more would help' : ''}`,
+        `${formatNames(relays, MAX_NAMES) || 'the root alone'}${relays.length < count ? ` (${count} do no better)` : ''}`,
     ],
   ]);
 }

@@ -69,7 +69,7 @@ export class Placement {
   choose(wishes: Wishes, steadyMs = 0): string {
     const { origin } = this.#settings;
     if (wishes.plannedHome === origin) return origin;
-    const limit = DEFAULT_STRETCH * pingTo(wishes, origin);
+    const limit = this.#limitFor(wishes);
     const candidates: { id: string; delay: number; others: number }[] = [];
     for (const feed of this.#fleet.feeds.values()) {
       const { id } = feed;
@@ -110,6 +110,14 @@ export class Placement {
 
   isPastGrace({ progress }: RelayFeed): boolean {
     return progress.downMs > this.#settings.graceMs;
+  }
+
+  /** The most delay through a relay at which it is taken before the origin. A plan gives the origin a capacity too, and no handicap. */
+  #limitFor(wishes: Wishes): number {
+    const { origin } = this.#settings;
+    if (wishes.plannedHome === undefined) return DEFAULT_STRETCH * pingTo(wishes, origin);
+    const others = this.#viewers.at(origin).size - Number(wishes.home === origin);
+    return others < this.#capacityOf(origin) ? pingTo(wishes, origin) : Infinity;
   }
 
   #delayThrough(feed: RelayFeed, wishes: Wishes): number {

@@ -3,10 +3,17 @@ import { floats, ints } from '../../network/graph/arrays.js';
 import type { SiteProblem } from '../problem.js';
 import { clearingMultiplier } from './multipliers.js';
 import type { Plan } from './plan.js';
+import type { Routes } from './routes.js';
 
-/** Opens one site, closes one, or both. −1 stands for none. */
-export type Move = readonly [opened: number, closed: number];
+/** Opens some sites and closes others, for an estimated change of the objective. */
+interface Move {
+  readonly opened: readonly number[];
+  readonly closed: readonly number[];
+  readonly change: number;
+}
 
+/** A site is also tried together with its fastest route if that takes less than this share of its delay through the open sites. */
+const SHORTCUT = 0.9;
 /** A missed limit, and a missing link, count for these multiples of the plan's objective for each unit of weight. */
 const PENALTY = { limit: 10, link: 1000 } as const;
 
@@ -15,8 +22,8 @@ const PENALTY = { limit: 10, link: 1000 } as const;
  * for large-scale clustering and median location problems", on the Lagrangian relaxation: each member pays the plan's multipliers,
  * and takes the site where it pays least. They leave out how the feeds of other sites would change.
  */
-export function rankMoves(problem: SiteProblem, plan: Plan): Move[] {
-  const { siteIds, kept, weight, capacity, minimize, rent } = problem;
+export function rankMoves(problem: SiteProblem, plan: Plan, routes: Routes): Move[] {
+  const { siteIds, kept, weight, capacity, minimize, rent, totalWeight, fewest, most } = problem;
   const { open, depth } = plan.feeds;
   const members = weight.length;
   const multipliers = plan.multipliers ?? floats(open.length + 1);
@@ -43,34 +50,62 @@ export function rankMoves(problem: SiteProblem, plan: Plan): Move[] {
   for (let member = 0; member < members; member++)
     closing[slotOf[member]] += weight[member] * (second[member] - first[member]);
 
-  const closable = [...open.keys()].filter((slot) => !kept.includes(open[slot]));
-  const ranked = closable.map((slot) => ({
-    move: [-1, open[slot]] as Move,
-    change: closing[slot],
-  }));
-  const isOpen = new Set(open);
-  for (let site = 0; site < siteIds.length; site++) {
-    if (isOpen.has(site)) continue;
-    fill(paid, site, likelyDepth(problem, plan, site), 0);
+  /** The change if a site is opened at this depth; and by slot, what its members save there beyond that if the slot is closed. */
+  const opening = (site: number, siteDepth: number): { change: number; relief: Float64Array } => {
+    fill(paid, site, siteDepth, 0);
     const multiplier = clearingMultiplier(weight, first, paid, capacity[site]);
-    let opening = fixedCost(site) - roomValue(site, multiplier);
-    // By slot: what its members save at this site, beyond that, if the slot is closed.
     const relief = floats(open.length);
+    let change = fixedCost(site) - roomValue(site, multiplier);
     for (let member = 0; member < members; member++) {
       const here = paid[member] + multiplier;
       if (here >= second[member]) continue;
-      opening -= weight[member] * Math.max(0, first[member] - here);
+      change -= weight[member] * Math.max(0, first[member] - here);
       relief[slotOf[member]] += weight[member] * (second[member] - Math.max(first[member], here));
     }
-    // Only another site can relieve a plan that lacks room, whatever it costs.
-    ranked.push({
-      move: [site, -1],
-      change: plan.overload > 0 ? opening - unlinked * problem.totalWeight : opening,
-    });
-    for (const slot of closable)
-      ranked.push({ move: [site, open[slot]], change: opening + closing[slot] - relief[slot] });
+    return { change, relief };
+  };
+
+  const moves: Move[] = [];
+  const roomIn = (sites: readonly number[]): number =>
+    sites.reduce((sum, site) => sum + Math.min(totalWeight, capacity[site]), 0);
+  // A plan with an overload needs that much more room, even if its sites add up to enough.
+  const spare = plan.overload > 0 ? -plan.overload : roomIn(open) - totalWeight;
+  const add = (opened: readonly number[], closed: readonly number[], change: number): void => {
+    const size = open.length + opened.length - closed.length;
+    const lack = Math.max(0, roomIn(closed) - roomIn(opened) - spare);
+    if (size >= fewest && size <= most)
+      moves.push({ opened, closed, change: change + unlinked * lack });
+  };
+  const closable = [...open.keys()]
+    .filter((slot) => !kept.includes(open[slot]))
+    .sort((a, b) => closing[a] - closing[b]);
+  const alone = siteIds.map((_, site) => [site]);
+  for (const slot of closable) add([], alone[open[slot]], closing[slot]);
+  const isOpen = new Set(open);
+  for (let site = 0; site < siteIds.length; site++) {
+    if (isOpen.has(site)) continue;
+    const siteDepth = depthIfFed(problem, plan, site);
+    if (siteDepth < Infinity) {
+      const { change, relief } = opening(site, siteDepth);
+      add(alone[site], [], change);
+      for (const slot of closable)
+        add(alone[site], alone[open[slot]], change + closing[slot] - relief[slot]);
+    }
+    const route = routes.leastDepth(site) < SHORTCUT * siteDepth ? routes.fastestTo(site) : [];
+    const opened = route.filter((other) => !isOpen.has(other));
+    if (opened.length < 2) continue;
+    const slots = closable
+      .filter((slot) => !route.includes(open[slot]))
+      .slice(0, Math.max(0, open.length + opened.length - most));
+    const others = opened.reduce((sum, other) => sum + (other === site ? 0 : fixedCost(other)), 0);
+    const { change, relief } = opening(site, routes.leastDepth(site));
+    add(
+      opened,
+      slots.map((slot) => open[slot]),
+      slots.reduce((sum, slot) => sum + closing[slot] - relief[slot], change + others),
+    );
   }
-  return ranked.sort((a, b) => a.change - b.change).map(({ move }) => move);
+  return moves.sort((a, b) => a.change - b.change);
 }
 
 /** `fill` writes what one unit of each member's weight pays at a site. `unlinked` is what it pays without a link. */
@@ -92,10 +127,10 @@ function pricer(problem: SiteProblem, plan: Plan, offTargetMultiplier: number) {
   return { fill, unlinked };
 }
 
-/** The delay from the root to a closed site, if an open one fed it. It is the plan's worst if none has a link to it. */
-function likelyDepth(
+/** The delay from the root to a closed site, if an open one fed it. It is infinite if none has a link to it. */
+function depthIfFed(
   { graph, nodeOf, hopDelay, hasRoot }: SiteProblem,
-  { feeds, worst }: Plan,
+  { feeds }: Plan,
   site: number,
 ): number {
   let least = hasRoot ? Infinity : 0;
@@ -104,5 +139,5 @@ function likelyDepth(
     const arc = graph.arc(nodeOf[from], nodeOf[site]);
     if (arc >= 0) least = Math.min(least, feeds.depth[slot] + hopDelay[from] + graph.delay[arc]);
   }
-  return least < Infinity ? least : worst;
+  return least;
 }

@@ -90,6 +90,22 @@ export class Planner {
     return best;
   }
 
+  /** Polishes a plan's own homes once more. One without multipliers has the fastest homes, which nothing betters. */
+  finish(plan: Plan, steps: number): Plan {
+    const { feeds, multipliers, overload, shortfall } = plan;
+    if (!multipliers) return plan;
+    const problem = this.#problem;
+    const radius = problem.minimize === 'worst' ? lenient(plan.worst) : Infinity;
+    const choices = new Choices(problem, feeds, fastestHomes(problem, feeds), radius);
+    return polish(choices, plan, {
+      unavoidable: overload + shortfall,
+      multipliers,
+      random: this.#random,
+      budget: this.#budget,
+      steps,
+    });
+  }
+
   #better(a: Plan, b: Plan | undefined): Plan {
     return b && comparePlans(this.#problem, b, a) < 0 ? b : a;
   }

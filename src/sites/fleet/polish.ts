@@ -3,9 +3,9 @@ import { floats, ints } from '../../network/graph/arrays.js';
 import type { Random } from '../../random.js';
 import type { Budget } from '../../trees/budget.js';
 import { Assignment } from '../../trees/live/assignment.js';
+import { anneal } from './annealing.js';
 import type { Choices } from './choices.js';
 import { Homes } from './homes.js';
-import { pack } from './packing.js';
 import { comparePlans, measurePlan, type Plan } from './plan.js';
 
 /** Each round takes out up to this many members. */
@@ -46,9 +46,10 @@ export function polish(
     else homes.moveAll(best.home);
     return order < 0;
   };
-  homes.moveAll(
-    pack(choices, start, { unavoidable, random, budget, steps: PACKING_FACTOR * steps }),
-  );
+  const means = { unavoidable, random, budget };
+  homes.moveAll(anneal(choices, start, { ...means, aim: 'fit', steps: PACKING_FACTOR * steps }));
+  settle();
+  homes.moveAll(anneal(choices, best, { ...means, aim: 'improve', steps }));
   settle();
   const end = budget.spent + steps;
   homes.moveAll(assignEqualWeights(choices, best, budget));

@@ -2,7 +2,7 @@ import { pathsFrom } from '../../network/kernels/paths.js';
 import { type Paths, pathBack } from '../../network/kernels/search.js';
 import type { SiteProblem } from '../problem.js';
 
-/** How the root could reach each site if all of them forwarded. It matters only for sites that lack a link from the root. */
+/** How the root could reach each site if all of them forwarded. */
 export class Routes {
   readonly #problem: SiteProblem;
   #paths: Paths | undefined;
@@ -25,8 +25,17 @@ export class Routes {
     const isLinked = (from: number): boolean => graph.arc(nodeOf[from], nodeOf[site]) >= 0;
     if (!hasRoot || site === 0 || open.some((from) => from !== site && isLinked(from)))
       return [site];
-    const { distance, previous } = this.#fastest;
-    return distance[site] < Infinity ? pathBack(previous, site) : [site];
+    return this.leastDepth(site) < Infinity ? this.fastestTo(site) : [site];
+  }
+
+  /** The delay of a site's fastest route, hop delays aside. */
+  leastDepth(site: number): number {
+    return this.#problem.hasRoot ? this.#fastest.distance[site] : 0;
+  }
+
+  /** The sites on that route, both ends included. There must be one. */
+  fastestTo(site: number): number[] {
+    return pathBack(this.#fastest.previous, site);
   }
 
   get #fastest(): Paths {

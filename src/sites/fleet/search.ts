@@ -2,7 +2,7 @@ import type { Random } from '../../random.js';
 import { Budget } from '../../trees/budget.js';
 import type { SiteProblem } from '../problem.js';
 import { rankMoves } from './estimates.js';
-import { Moves } from './moves.js';
+import { afterMove, afterRandomMove } from './moves.js';
 import { comparePlans, type Plan } from './plan.js';
 import { Planner } from './planner.js';
 import type { Routes } from './routes.js';
@@ -11,6 +11,8 @@ import type { Routes } from './routes.js';
 const SEARCH_SHARE = 0.7;
 /** The share of the steps that one polishing of a plan's homes may take. */
 const POLISH_SHARE = 0.02;
+/** The share of the steps that the last polishing of the winner may take, beyond the budget. */
+const FINISH_SHARE = 0.1;
 /** A plan that still misses a capacity or the target in the end is refined up to this many times more. */
 const RETRIES = 3;
 /** The moves from a plan that are tried before it counts as a local optimum: a fixed number, and some for each open site. */
@@ -55,7 +57,7 @@ export class FleetSearch {
   readonly #means: SearchMeans;
   readonly #budget: Budget;
   readonly #planner: Planner;
-  readonly #moves: Moves;
+  readonly #routes: Routes;
   /** By set of sites: its sketch, or else a plan that it cannot beat. */
   readonly #sketches = new Map<string, Plan>();
   readonly #beatenBy = new Map<string, Plan>();
@@ -66,12 +68,16 @@ export class FleetSearch {
     this.#means = means;
     this.#budget = new Budget(means.steps);
     this.#planner = new Planner(problem, this.#budget, means.random);
-    this.#moves = new Moves(problem, routes, means.random);
+    this.#routes = routes;
   }
 
-  run(start: readonly number[]): Plan {
+  /** It goes on from the best of the sets in `starts`. */
+  run(starts: readonly (readonly number[])[]): Plan {
     const { steps } = this.#means;
-    const first = this.#descend(this.#sketch(start, undefined) as Plan);
+    const [start] = starts
+      .map((open) => this.#sketch(open, undefined) as Plan)
+      .sort((a, b) => this.#compare(a, b));
+    const first = this.#descend(start);
     let best = canTryAll(this.#problem, steps) ? this.#tryAll(first) : this.#iterate(first);
     const sketches = this.#inOrderOfPromise(best);
     const refine = (sketch: Plan): void => {
@@ -83,7 +89,7 @@ export class FleetSearch {
       if (sketch === sketches[0] || this.#budget.isLeft) refine(sketch);
     for (let i = 0; i < RETRIES && best.overload + best.shortfall > 0 && this.#budget.isLeft; i++)
       refine(best);
-    return best;
+    return this.#planner.finish(best, FINISH_SHARE * steps);
   }
 
   /** By rank, but every other one is a sketch that would beat the best if it were packed a little better. */
@@ -138,13 +144,11 @@ export class FleetSearch {
 
   #firstGain(plan: Plan): Plan | undefined {
     const { delay, siteIds } = this.#problem;
-    let tries = TRIES.base + TRIES.perSite * plan.feeds.open.length;
+    const tries = TRIES.base + TRIES.perSite * plan.feeds.open.length;
     this.#budget.spent += 8 * delay.length + 50 * siteIds.length * plan.feeds.open.length;
-    for (const move of rankMoves(this.#problem, plan)) {
-      const open = this.#moves.apply(plan.feeds.open, move);
-      const next = open && this.#sketch(open, plan);
+    for (const { opened, closed } of rankMoves(this.#problem, plan, this.#routes).slice(0, tries)) {
+      const next = this.#sketch(afterMove(plan.feeds.open, opened, closed), plan);
       if (next && this.#compare(next, plan) < 0) return next;
-      if (open && --tries === 0) break;
     }
     return undefined;
   }
@@ -153,7 +157,9 @@ export class FleetSearch {
     const patience = this.#means.effort * PATIENCE_PER_SITE * this.#problem.siteIds.length;
     let best = start;
     for (let idle = 0; idle < patience && this.#isSearching; idle++) {
-      const open = this.#moves.shake(best.feeds.open, 2 + (idle % (MOST_SHAKEN - 1)));
+      let { open } = best.feeds;
+      for (let moves = 2 + (idle % (MOST_SHAKEN - 1)); moves > 0; moves--)
+        open = afterRandomMove(this.#problem, open, this.#routes, this.#means.random);
       const plan = this.#descend(this.#sketch(open, undefined) as Plan);
       if (this.#compare(plan, best) >= 0) continue;
       best = plan;
