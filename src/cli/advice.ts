@@ -39,7 +39,7 @@ export function advise(input: Input, results: readonly Result[], proof: Proof | 
   const sentences = [
     tree.violations.length === 0
       ? `No tree here ${bounds && `with ${bounds} `}${aim}.`
-      : `No tree here has ${bounds}. This one comes nearest, by its late members.`,
+      : `No tree here has ${bounds}. ${options.maxDegree === undefined ? 'This one' : 'Degree limits rank first, and of the trees within them this one'} has the fewest late members.`,
     ...describeUnattainable(tree),
     `It costs ${formatNumber(cost)}${gap ? `, which is ${gap},` : ''} with a worst delay of ${formatNumber(delay)}; giving each member its fastest route${options.senders ? ' from the root' : ''} costs ${formatNumber(fastest.metrics.cost)} with ${formatNumber(fastest.metrics.delay)}.`,
   ];
@@ -70,7 +70,7 @@ function adviseOnDegree(
   if (maxDegree === undefined)
     return {
       headline: 'Raise the degree limits',
-      reason: `${cause} That of ${nearest.algorithm} passes them at the fewest nodes.`,
+      reason: `${cause} The tree of ${nearest.algorithm} passes them least, by ${counted(scoreOf(nearest.tree, input.options).overload, 'neighbour')} in all, and cannot be run as it is.`,
       ...nearest,
       input,
     };
@@ -88,7 +88,10 @@ function adviseOnDegree(
 function scoreOf({ metrics, violations }: Tree, { minimize = 'cost' }: Input['options']): Score {
   const late = violations.filter(({ bound }) => bound !== 'degree');
   return {
-    overload: violations.length - late.length,
+    overload: violations.reduce(
+      (sum, { bound, value, limit }) => sum + (bound === 'degree' ? value - limit : 0),
+      0,
+    ),
     detached: 0,
     late: late.length,
     lateness: late.reduce((sum, { value, limit }) => sum + value - limit, 0),
@@ -98,7 +101,7 @@ function scoreOf({ metrics, violations }: Tree, { minimize = 'cost' }: Input['op
   };
 }
 
-/** As a phrase, which is empty if there are none. */
+/** The bounds as a phrase, which is empty if there are none. */
 export function describeBounds({ network, options }: Input): string {
   const { maxDelay, maxDegree, maxHops } = options;
   const { problem } = requestedProblem(network, {
@@ -107,7 +110,8 @@ export function describeBounds({ network, options }: Input): string {
   });
   const limit = problem.maxDelay;
   return [
-    limit < Infinity && `a worst delay of at most ${formatNumber(limit)}`,
+    limit < Infinity &&
+      `a worst delay of at most ${limit === maxDelay ? limit : formatNumber(limit)}`,
     typeof maxDelay === 'function' && 'each member within its own delay',
     typeof maxDegree === 'number' && `at most ${maxDegree} neighbours to a node`,
     typeof maxDegree === 'function' && 'each node within its own degree',

@@ -4,7 +4,7 @@ import { type AlgorithmChoice, aimsAt } from '../trees/algorithms/solve.js';
 import { buildTree } from '../trees/build.js';
 import type { Tree } from '../trees/result/tree.js';
 import { inFlags } from './flags.js';
-import type { Input } from './input.js';
+import { type Input, withDegreeColumn } from './input.js';
 import { describeThrown } from './plugins.js';
 import { formatNumber } from './text.js';
 
@@ -65,7 +65,10 @@ function run(input: Input, algorithm: Builder, choice: AlgorithmChoice): Result 
     }
   } catch (error) {
     if (error instanceof ArborcastError)
-      return { algorithm, error: { code: error.code, message: inFlags(error.message) } };
+      return {
+        algorithm,
+        error: { code: error.code, message: inFlags(withDegreeColumn(input, error.message)) },
+      };
     const plugin = input.plugins?.find(({ name }) => name === algorithm);
     if (!plugin) throw error;
     const message = `It threw ${describeThrown(error, plugin.path)}. Every function that a plugin exports is run as an algorithm.`;

@@ -94,6 +94,13 @@ export async function loadInput(path: string | undefined, flags: TreeFlags): Pro
   return { ...inventory, options, notes: [...inventory.notes, note, ...unused.map(say)] };
 }
 
+/** A library's advice to raise `maxDegree` must name the table's column if the limits come from there, since the flag yields to it. */
+export function withDegreeColumn({ options }: Input, message: string): string {
+  return typeof options.maxDegree === 'function'
+    ? message.replace('Raise `maxDegree`', 'Raise the column "max degree" in the table of nodes')
+    : message;
+}
+
 function connectedTo(network: Network, root: string): Set<string> {
   const connected = new Set([root]);
   for (const id of connected)

@@ -10,8 +10,12 @@ export function formatNumber(value: number): string {
 
 /** Two numbers that differ, such as a value and the limit that it misses, with as many digits as tell them apart. */
 export function formatApart(value: number, limit: number): [value: string, limit: string] {
-  let texts = [value, limit].map(formatNumber);
-  for (let decimals = 1; Number(texts[0]) === Number(texts[1]) && decimals <= 20; decimals++)
+  let texts = [value, limit].map((number) =>
+    String(number).length <= 7 && number >= 1 ? String(number) : formatNumber(number),
+  );
+  const isInOrder = (): boolean =>
+    Math.sign(Number(texts[0]) - Number(texts[1])) === Math.sign(value - limit);
+  for (let decimals = 1; !isInOrder() && decimals <= 20; decimals++)
     texts = [value, limit].map((number) => number.toFixed(decimals));
   return [texts[0], texts[1]];
 }

@@ -6,7 +6,7 @@ import { optionFor } from '../trees/problem/options.js';
 import type { Tree } from '../trees/result/tree.js';
 import { describeGap } from './findings.js';
 import type { Input } from './input.js';
-import { describeMetrics, formatNumber } from './text.js';
+import { describeMetrics, formatApart, formatNumber } from './text.js';
 
 /** Deeper nodes are not indented further, or a long chain would print a square of spaces. */
 const MAX_INDENT = 200;
@@ -38,9 +38,8 @@ export function drawTree({ options }: Input, tree: Tree): string {
   for (const { node, bound, value, limit } of tree.violations) {
     const from =
       options.senders && bound === 'delay' ? ` from ${printable(worstArrival(node).sender)}` : '';
-    lines.push(
-      `missed: ${printable(node)} has ${bound} ${formatNumber(value)}${from}, above ${formatNumber(limit)}`,
-    );
+    const [has, may] = formatApart(value, limit);
+    lines.push(`missed: ${printable(node)} has ${bound} ${has}${from}, above ${may}`);
   }
   return lines.join('\n');
 }
@@ -90,8 +89,9 @@ export function toCsv(input: Input, tree: Tree): string {
 export function toDot(input: Input, tree: Tree): string {
   const quote = (id: string): string => `"${printable(id).replace(/[\\"]/g, '\\$&')}"`;
   const faulty = new Set(tree.violations.map(({ node }) => node));
+  // Graphviz takes a name that begins with % for one of its own, and shows it only as a label.
   const node = (id: string, style: string): string =>
-    `  ${quote(id)} [style=${style}${faulty.has(id) ? ', color=red' : ''}];`;
+    `  ${quote(id)} [style=${style}${id.startsWith('%') ? `, label=${quote(id)}` : ''}${faulty.has(id) ? ', color=red' : ''}];`;
   const lines = edgesOf(input, tree).flatMap(({ parent, child, delay, cost, role }) => [
     node(child, role === 'relay' ? 'dashed' : 'solid'),
     `  ${quote(parent)} -> ${quote(child)} [delay="${delay}", cost="${cost}", label="delay ${formatNumber(delay)}\\ncost ${formatNumber(cost)}"];`,

@@ -1,9 +1,11 @@
 import { Command, Option } from 'commander';
+import { ArborcastError } from '../errors.js';
 import { type AlgorithmName, algorithms, DEFAULT_ALGORITHM } from '../trees/algorithms/registry.js';
 import { buildTree } from '../trees/build.js';
+import type { Tree } from '../trees/result/tree.js';
 import { describeUnattainable, forwarderRows, forwardersOf } from './findings.js';
 import { addFileFlags, addTreeFlags, HTML_FLAG, MISSED_A_LIMIT, type TreeFlags } from './flags.js';
-import { loadInput } from './input.js';
+import { type Input, loadInput, withDegreeColumn } from './input.js';
 import { outputFile } from './output.js';
 import { describeProof, prove } from './proof.js';
 import { formatTable, say } from './text.js';
@@ -37,7 +39,9 @@ export function treeCommand(): Command {
         'forwarders',
       ]),
     )
-    .addOption(new Option('--dot', 'likewise for Graphviz').conflicts(['json', 'forwarders']))
+    .addOption(
+      new Option('--dot', 'print the edges for Graphviz').conflicts(['json', 'forwarders']),
+    )
     .option('--svg <file>', 'also draw it')
     .option(...HTML_FLAG);
   return addFileFlags(addTreeFlags(command)).action(run);
@@ -49,7 +53,7 @@ async function run(path: string, flags: Flags): Promise<void> {
   const input = { ...loaded, options: { ...loaded.options, algorithm: flags.algorithm } };
   const proof = await prove(input, flags);
   const findings = proof ? [say(describeProof(proof))] : [];
-  const tree = proof?.tree ?? buildTree(input.network, input.options);
+  const tree = proof?.tree ?? build(input);
   const forwarders = flags.forwarders ? forwardersOf(input, tree) : undefined;
   if (flags.json) {
     const unattainable = tree.unattainable.length > 0 ? tree.unattainable : undefined;
@@ -67,4 +71,13 @@ async function run(path: string, flags: Flags): Promise<void> {
     ),
   );
   if (tree.violations.length > 0) process.exitCode = MISSED_A_LIMIT;
+}
+
+function build(input: Input): Tree {
+  try {
+    return buildTree(input.network, input.options);
+  } catch (error) {
+    if (error instanceof ArborcastError) error.message = withDegreeColumn(input, error.message);
+    throw error;
+  }
 }

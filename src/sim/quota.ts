@@ -142,7 +142,8 @@ export function simulateQuota(name: GameName, scenario: QuotaScenario = {}): Quo
       if (bytes > 0)
         for (const { fanout } of rigs) fanout.publish(ids[player], tiles[player], bytes, sighting);
     }
-    for (const rig of rigs) rig.flush(now, Math.floor(share * UNITS), truth, tiles);
+    const units = [share * UNITS, Math.min(1, (now + game.tickMs) / periodMs) * UNITS];
+    for (const rig of rigs) rig.flush(now, units, truth, tiles);
   }
   const runs = rigs.map((rig) => rig.result(game));
   return {
@@ -236,10 +237,22 @@ class Rig {
     this.#audience = new Audience(this.fanout, new Tiers(tiers, game.range).shares.length);
   }
 
-  flush(nowMs: number, unit: number, truth: readonly Sighting[], tiles: readonly string[]): void {
+  /** The tick lasts from one point in the units to another. Its bytes are spread over them, since a unit seldom has a whole number of ticks. */
+  flush(
+    nowMs: number,
+    [from, until]: readonly number[],
+    truth: readonly Sighting[],
+    tiles: readonly string[],
+  ): void {
     const before = this.fanout.billedBytes;
     this.#audience.flush(nowMs, truth, tiles);
-    this.#usedByUnit[unit] += this.fanout.billedBytes - before;
+    const bytesUntil = (point: number): number =>
+      Math.round(
+        ((this.fanout.billedBytes - before) * (Math.min(until, Math.max(from, point)) - from)) /
+          (until - from),
+      );
+    for (let unit = Math.floor(from); unit < until; unit++)
+      this.#usedByUnit[unit] += bytesUntil(unit + 1) - bytesUntil(unit);
     const shortfall = this.#filter?.shortfall;
     if (shortfall && shortfall.leastBytesPerSecond > (this.#shortfall?.leastBytesPerSecond ?? 0))
       this.#shortfall = shortfall;

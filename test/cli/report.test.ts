@@ -28,7 +28,7 @@ it('shows every tree once, marks the best trade-offs, and gives code that builds
   const results = JSON.parse(page.stdout).results.filter(({ metrics }) => metrics);
   const drawn = page.texts('h3').flatMap((names) => names.split(', '));
   expect(drawn.sort()).toEqual(results.map(({ algorithm }) => algorithm).sort());
-  expect(page.all('.card [aria-label=geo]')).toHaveLength(page.all('.card').length);
+  expect(page.all('.card').every((card) => card.querySelector('[aria-label=geo]'))).toBe(true);
 
   const valid = results.filter(({ violations }) => violations.length === 0);
   const beats = (a, b) =>
@@ -215,4 +215,94 @@ it('overwrites no table, and finds a bad path before it works', () => {
   expect(arborcast('tree', ...REGIONS, '--coordinates', strangers).stderr).toMatch(
     /names "Oslo", but the nodes are "Frankfurt"/,
   );
+});
+
+const PINGS = 'examples/fleet/pings.csv';
+
+it('says that degrees rank first, and describes the chart as it is, when every tree is late', () => {
+  const { text } = draw(
+    'html',
+    'compare',
+    PINGS,
+    '--max-delay',
+    '150',
+    '--max-degree',
+    '2',
+    '--effort',
+    '0.1',
+  );
+  expect(text).toMatch(/Degree limits rank first[\s\S]*Every tree is red/);
+  expect(text).not.toContain('blue');
+});
+
+it('names the column, and the room that is lacking, when the limits of a table allow no tree', () => {
+  const rows = [
+    'name,role,max degree',
+    'Frankfurt,root,2',
+    'Miami,relay,3',
+    ...['Paris', 'Tokyo', 'Seoul', 'Madrid', 'Bogota'].map((id) => `${id},leaf,`),
+  ];
+  for (const command of ['compare', 'tree']) {
+    const { stderr } = arborcast(command, PINGS, '--nodes', scratchFile('n.csv', rows.join('\n')));
+    expect(stderr).toMatch(/Raise the column "max degree".* no room for 2 of the members/);
+    expect(stderr).not.toContain('--max-degree');
+  }
+});
+
+it('tells a miss from its limit, and the children of a near relay from those of the root', () => {
+  const links = scratchFile('l.csv', 'from,to,rtt\no,r,0.4\nr,x,256.7\no,y,100');
+  const { stdout, texts, all } = draw(
+    'html',
+    'tree',
+    links,
+    '--root',
+    'o',
+    '--members',
+    'x,y',
+    '--max-delay',
+    '257.05',
+  );
+  expect(stdout).toContain('has delay 257.1, above 257.05');
+  expect(texts('td')).toEqual(expect.arrayContaining(['257.1', '257.05']));
+  const xOf = (id) =>
+    all('.narrow [aria-label=dot] circle')
+      .find((dot) => dot.textContent.startsWith(id))
+      .getAttribute('cx');
+  expect(xOf('r') - xOf('o')).toBeGreaterThan(7);
+});
+
+it('labels an id that Graphviz would take for one of its own', () => {
+  const { stdout } = arborcast('tree', scratchFile('l.csv', 'from,to,rtt\na,%x,3'), '--dot');
+  expect(stdout).toContain('"%x" [style=solid, label="%x"]');
+});
+
+it('shows a steady rate over units that have no whole number of ticks', () => {
+  const { runs } = JSON.parse(
+    arborcast('simulate', 'fps', '--seconds', '10', '--players', '40', '--json').stdout,
+  );
+  const { used, usedByUnit } = runs[0];
+  expect(usedByUnit.reduce((sum, bytes) => sum + bytes)).toBe(used);
+  for (const [i, bytes] of usedByUnit.slice(1).entries())
+    expect(Math.abs(bytes / usedByUnit[i] - 1)).toBeLessThan(0.06);
+});
+
+it('gives each series of a chart its own colour, each axis several ticks, and a failed algorithm no entry', () => {
+  const { all, texts } = draw(
+    'html',
+    ...'simulate aoi --events 100 --algorithms spt,sph,exact --strategies rebuild,repair --reducers spg'.split(
+      ' ',
+    ),
+  );
+  expect(
+    all('details')
+      .slice(0, 1)
+      .map((part) => [...part.querySelectorAll('span')].map(({ textContent }) => textContent)),
+  ).toEqual([['spt', 'sph']]);
+  expect(texts('.caption')[0]).toContain('No result from exact');
+  for (const axis of all('[aria-label="y-axis tick label"]'))
+    expect(axis.children.length).toBeGreaterThan(1);
+  for (const lines of all('[aria-label=line]'))
+    expect(new Set([...lines.children].map((line) => line.getAttribute('stroke'))).size).toBe(
+      lines.children.length,
+    );
 });

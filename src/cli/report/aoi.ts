@@ -1,6 +1,9 @@
 import type { AoiReport, AoiRun, SizeClass } from '../../sim/aoi.js';
+import { formatNames } from '../text.js';
 import { dot, line, ruleY } from './libraries.js';
-import { cards, chart, element, legend, PALETTE, page, section, table } from './page.js';
+import { caption, cards, chart, element, legend, page, section } from './page.js';
+import { PALETTE } from './style.js';
+import { table } from './table.js';
 
 const PLOTS: readonly (readonly [figure: keyof SizeClass, title: string])[] = [
   ['totalDelay', 'Total delay of all edges'],
@@ -23,28 +26,48 @@ const REDUCERS: Record<string, string> = {
   'f-kbl': "f-kbl: each member's best few links, and some relays, those of the last tree first",
 };
 
-const DECADES = [0.001, 0.01, 0.1, 1, 10, 100, 1000];
+/** Ticks for a logarithmic axis, from one at or below `least` to one at or above `most`: powers of ten, and between few of them 2 and 5. */
+function logTicks(least: number, most: number): number[] {
+  const [first, last] = [Math.floor(Math.log10(least)), Math.floor(Math.log10(most)) + 1];
+  const digits = last - first > 3 ? [1] : [1, 2, 5];
+  const all = Array.from({ length: last - first + 1 }, (_, i) =>
+    digits.map((digit) => Number(`${digit}e${first + i}`)),
+  ).flat();
+  return all.slice(
+    all.findLastIndex((tick) => tick <= least),
+    all.findIndex((tick) => tick > most) + 1,
+  );
+}
 
-/** The plots of Vik, Griwodz and Halvorsen, once for each reducer. */
+/** The plots of Vik, Griwodz and Halvorsen, once for each reducer and strategy. */
 export function aoiPage(
   { players, events, runs, range }: AoiReport,
   rows: readonly (readonly string[])[],
   architectures: readonly (readonly string[])[],
 ): string {
-  const nameOf = ({ algorithm, strategy }: AoiRun): string =>
-    strategy === 'rebuild' ? algorithm : `${algorithm}, ${strategy}`;
-  const color = { domain: [...new Set(runs.map(nameOf))], range: PALETTE };
+  const algorithms = [...new Set(runs.map(({ algorithm }) => algorithm))];
+  const hasStrategies = new Set(runs.map(({ strategy }) => strategy)).size > 1;
+  const titleOf = ({ reducer, strategy }: AoiRun): string =>
+    REDUCERS[reducer] + (hasStrategies ? `; by ${strategy}` : '');
   const all = runs.flatMap((run) =>
     run.bySize.map((sizes) => ({
       ...sizes,
-      reducer: run.reducer,
-      name: nameOf(run),
+      title: titleOf(run),
+      name: run.algorithm,
       size: (sizes.from + sizes.to) / 2,
     })),
   );
 
-  const plotsFor = (reducer: string, i: number): Node => {
-    const points = all.filter((point) => point.reducer === reducer);
+  const plotsFor = (heading: string, i: number): Node => {
+    const points = all.filter((point) => point.title === heading);
+    const drawn = algorithms.filter((algorithm) => points.some(({ name }) => name === algorithm));
+    const color = {
+      domain: drawn,
+      range: drawn.map((algorithm) => PALETTE[algorithms.indexOf(algorithm)]),
+    };
+    const absent = runs
+      .filter((run) => titleOf(run) === heading && !drawn.includes(run.algorithm))
+      .map(({ algorithm }) => algorithm);
     const sound = points.filter((point) => point.events >= FEW_EVENTS);
     const thin = points.filter((point) => point.events < FEW_EVENTS);
     const tooltip = (point: (typeof all)[number]): string =>
@@ -52,7 +75,9 @@ export function aoiPage(
     const plots = PLOTS.map(([y, title]): [string, Node] => {
       const values = all.map((point) => point[y]).filter((value) => value > 0);
       const isLog = y === 'ms';
-      const domain = [isLog ? Math.min(1, ...values) : 0, Math.max(0, ...values) || 1];
+      const most = Math.max(0, ...values) || 1;
+      const ticks = isLog ? logTicks(Math.min(most, ...values), most) : undefined;
+      const domain = [ticks?.[0] ?? 0, ticks?.at(-1) ?? most];
       const marks = [
         isLog ? [] : ruleY([0]),
         line(sound, { x: 'size', y, z: 'name', stroke: 'name' }),
@@ -72,7 +97,7 @@ export function aoiPage(
         domain,
         grid: true,
         label: null,
-        ticks: isLog ? DECADES.filter((tick) => tick >= domain[0] && tick <= domain[1]) : 5,
+        ticks: ticks ?? 5,
         tickFormat: '~f',
       } as const;
       return [
@@ -90,8 +115,11 @@ export function aoiPage(
     return element(
       'details',
       i === 0 ? { open: '' } : {},
-      element('summary', {}, REDUCERS[reducer]),
-      legend(color),
+      element('summary', {}, heading),
+      ...(drawn.length > 0 ? [legend(color)] : []),
+      ...(absent.length > 0
+        ? [caption(`No result from ${formatNames(absent)}; see all figures below.`)]
+        : []),
       cards(plots),
     );
   };
@@ -110,7 +138,7 @@ export function aoiPage(
     section(
       'By group size',
       `Means over the ${covered} of ${events} joins and leaves, among ${players} players, that left a group with at least two members. A hollow point rests on fewer than ${FEW_EVENTS} events, and no line runs through it. Delays are in the network's unit, which is ms for the built-in one. A reducer shrinks the graph that a tree is built on. A figure has the same scale under every reducer, and algorithms that agree hide one another.`,
-      ...[...new Set(runs.map(({ reducer }) => reducer))].map(plotsFor),
+      ...[...new Set(runs.map(titleOf))].map(plotsFor),
     ),
     element('details', {}, element('summary', {}, 'All figures'), table(rows, 4)),
   );

@@ -3,9 +3,12 @@ import { counted } from '../text.js';
 import { type Drawing, edgeMarks, nodeMarks } from './drawing.js';
 import { type Point, textWidth } from './labels.js';
 import { ruleX, text } from './libraries.js';
-import { COLOURS, chart, plainNumber } from './page.js';
+import { chart, plainNumber } from './page.js';
+import { COLOURS } from './style.js';
 
 const ROW_HEIGHT = 16;
+/** A forwarder stands at least this many pixels to the right of its parent, so that their children can be told apart. */
+const LEAST_STEP = 9;
 
 export interface DelayScale {
   readonly width: number;
@@ -23,28 +26,42 @@ export function byDelay(
   { width, worst, unit, maxRows }: DelayScale,
 ): Element {
   const names = new Map(nodes.map(({ id, name }) => [id, name]));
-  const rows: { text: string; delay: number }[] = [];
+  const faulty = new Set(nodes.flatMap(({ id, missesBound }) => (missesBound ? id : [])));
+  // A row's text stands beside the node `id`.
+  const rows: { text: string; id: string }[] = [];
   const rowOf = new Map<string, number>();
   const pending = [tree.root];
   for (let id = pending.pop(); id !== undefined; id = pending.pop()) {
-    rowOf.set(id, rows.push({ text: names.get(id) as string, delay: tree.delayTo(id) }) - 1);
+    rowOf.set(id, rows.push({ text: names.get(id) as string, id }) - 1);
     const children = tree.children(id).toSorted((a, b) => tree.delayTo(b) - tree.delayTo(a));
     const crowd = children.filter((child) => names.get(child) === undefined);
-    if (crowd.length > 0)
-      rows.push({ text: counted(crowd.length, 'member'), delay: tree.delayTo(crowd[0]) });
+    if (crowd.length > 0) {
+      const leaves = children.filter((child) => tree.children(child).length === 0);
+      const late = leaves.filter((leaf) => faulty.has(leaf)).length;
+      const count =
+        counted(leaves.length, 'member') + (crowd.length < leaves.length ? ' in all' : '');
+      rows.push({ text: late > 0 ? `${count}, ${late} late` : count, id: crowd[0] });
+    }
     for (const child of children) {
       if (names.get(child) === undefined) rowOf.set(child, rows.length - 1);
       else pending.push(child);
     }
   }
-  const place = (id: string): Point => [tree.delayTo(id), rowOf.get(id) as number];
   const named = rows.length <= maxRows ? rows : [];
   const limits = new Set(
     tree.violations.filter(({ bound }) => bound === 'delay').map(({ limit }) => limit),
   );
   const marginRight = 24 + named.reduce((most, row) => Math.max(most, textWidth(row.text)), 0);
+  const fullWidth = Math.max(width, marginRight + 130);
+  const step = named.length > 0 ? (LEAST_STEP * worst) / (fullWidth - marginRight) : 0;
+  const xOf = new Map([[tree.root, 0]]);
+  for (const [parent, child] of edges) {
+    const least = (xOf.get(parent) as number) + (tree.children(child).length > 0 ? step : 0);
+    xOf.set(child, Math.min(worst, Math.max(least, tree.delayTo(child))));
+  }
+  const place = (id: string): Point => [xOf.get(id) as number, rowOf.get(id) as number];
   return chart({
-    width: Math.max(width, marginRight + 160),
+    width: fullWidth,
     height: 52 + ROW_HEIGHT * (named.length || 24),
     marginRight,
     marginLeft: 16,
@@ -67,13 +84,13 @@ export function byDelay(
       edgeMarks(edges, place, { curve: 'step-before' }),
       nodeMarks(nodes, place),
       text(named, {
-        x: 'delay',
+        x: ({ id }) => xOf.get(id),
         y: (_, row) => row,
         text: 'text',
         dx: 8,
         textAnchor: 'start',
         fill: COLOURS.ink,
-        stroke: 'white',
+        stroke: COLOURS.paper,
         strokeWidth: 2,
       }),
     ],

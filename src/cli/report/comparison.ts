@@ -2,13 +2,14 @@ import type { Tree } from '../../trees/result/tree.js';
 import type { Advice } from '../advice.js';
 import { type Built, type Result, resultRows } from '../comparison.js';
 import type { Input } from '../input.js';
-import { describeMetrics } from '../text.js';
+import { describeMetrics, formatNames } from '../text.js';
 import { byDelay } from './by-delay.js';
 import { drawingOf } from './drawing.js';
 import { onMap } from './on-map.js';
-import { cards, element, page, responsive, section, table } from './page.js';
+import { cards, element, page, responsive, section } from './page.js';
 import { canMap } from './pictures.js';
-import { namesOf, tradeOffs } from './trade-offs.js';
+import { table } from './table.js';
+import { describeColours, namesOf, tradeOffs } from './trade-offs.js';
 import { sourceSections, treeSections } from './tree.js';
 
 const CARD = { width: 400, maxRows: 40 };
@@ -33,14 +34,17 @@ export function comparisonPage(input: Input, results: readonly Result[], advice:
       isMap && !note
         ? onMap(drawing, input.coordinates, CARD.width, false).pictures[0]
         : byDelay(tree, drawing, { ...CARD, worst, unit: input.unit });
-    return [namesOf(group), element('p', {}, describeMetrics(tree.metrics)), picture];
+    const relays = drawing.nodes.flatMap(({ id, role }) => (role === 'relay' ? id : []));
+    const figures =
+      describeMetrics(tree.metrics) + (relays.length > 0 ? `: ${formatNames(relays)}` : '');
+    return [namesOf(group), element('p', {}, figures), picture];
   });
   return page(
     'Multicast trees compared',
     ...treeSections(advice.input, advice.tree, advice.headline, advice.reason),
     section(
       'Cost against delay',
-      'Lower and further left is better. The blue trees are the best trade-offs: no other is as cheap and as fast, and better in one. Red ones miss a bound, and grey ones are beaten.',
+      `Lower and further left is better. ${describeColours(alike)}`,
       ...responsive((width) => [tradeOffs(alike, input.unit, Math.min(560, width))]),
     ),
     section(
@@ -50,7 +54,7 @@ export function comparisonPage(input: Input, results: readonly Result[], advice:
     ),
     section(
       'Every tree',
-      'Algorithms that built the same tree share a picture. Rest the pointer on a dot for its name.',
+      'Algorithms that built the same tree share a picture. The members are those of the first picture on this page.',
       cards(pictures),
     ),
     ...sourceSections(advice.input, advice.algorithm),

@@ -4,23 +4,24 @@ import type { Tree } from '../../trees/result/tree.js';
 import { formatNumber } from '../text.js';
 import type { Point } from './labels.js';
 import { dot, link, type Markish } from './libraries.js';
-import { COLOURS } from './page.js';
 import { shortNames } from './short-names.js';
+import { COLOURS } from './style.js';
 
-/** In a larger tree, the members that forward nothing and are on time go without a name. */
-const MAX_ALL_NAMED = 80;
+/** In a tree of more nodes than this, only the forwarders and the worst misses of a bound have a name. */
+export const MAX_ALL_NAMED = 80;
+const MAX_NAMED_MISSES = 20;
 
 export interface DrawnNode {
   readonly id: string;
   readonly role: 'root' | 'member' | 'relay' | 'site';
   readonly missesBound: boolean;
-  /** Undefined for one of a crowd. */
+  /** Undefined for a node that is drawn as one of a crowd. */
   readonly name: string | undefined;
   readonly tooltip: string;
 }
 
 export interface Drawing {
-  /** Those that matter most come first. */
+  /** The nodes that matter most come first. */
   readonly nodes: readonly DrawnNode[];
   readonly edges: readonly (readonly [from: string, to: string])[];
 }
@@ -28,8 +29,10 @@ export interface Drawing {
 export function drawingOf(tree: Tree, members: ReadonlySet<string>): Drawing {
   const ids = [tree.root, ...tree.edges.map(([, child]) => child)];
   const faulty = new Set(tree.violations.map(({ node }) => node));
+  const worst = tree.violations.toSorted((a, b) => b.value - b.limit - (a.value - a.limit));
+  const named = new Set(worst.slice(0, MAX_NAMED_MISSES).map(({ node }) => node));
   const matters = (id: string): boolean =>
-    id === tree.root || tree.children(id).length > 0 || faulty.has(id);
+    id === tree.root || tree.children(id).length > 0 || named.has(id);
   const names = shortNames(ids.filter((id) => ids.length <= MAX_ALL_NAMED || matters(id)));
   const nodes = ids
     .sort((a, b) => Number(matters(b)) - Number(matters(a)))
@@ -50,7 +53,11 @@ type Place = (id: string) => Point;
 export function edgeMarks(
   edges: Drawing['edges'],
   place: Place,
-  style: { readonly curve?: 'step-before'; readonly strokeWidth?: number },
+  style: {
+    readonly curve?: 'step-before';
+    readonly stroke?: string;
+    readonly strokeWidth?: number;
+  },
 ): Markish {
   return link(edges, {
     x1: ([parent]) => place(parent)[0],
@@ -72,7 +79,7 @@ export function styleOf({ role, missesBound, name }: Omit<DrawnNode, 'id' | 'too
   ];
   const stroke = missesBound ? COLOURS.bad : own;
   const r = { root: 5, site: 5.5, relay: 3.5, member: name === undefined ? 1.5 : 3 }[role];
-  return { r, stroke, fill: role === 'relay' ? 'white' : role === 'site' ? own : stroke };
+  return { r, stroke, fill: role === 'relay' ? COLOURS.paper : role === 'site' ? own : stroke };
 }
 
 /** The first of the nodes lies on top. */

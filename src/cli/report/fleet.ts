@@ -3,12 +3,10 @@ import { describeAlternatives, describeAnswer } from '../place/answer.js';
 import type { PlannedFleet } from '../place/planning.js';
 import { curveRows, lossRows, memberRows, siteRows } from '../place/tables.js';
 import { formatNumber, say } from '../text.js';
-import type { Drawing, DrawnNode } from './drawing.js';
+import { type Drawing, type DrawnNode, MAX_ALL_NAMED } from './drawing.js';
 import { dot, line, ruleX } from './libraries.js';
-import { onMap } from './on-map.js';
 import {
   axisMargin,
-  COLOURS,
   caption,
   chart,
   element,
@@ -16,15 +14,13 @@ import {
   page,
   plainNumber,
   responsive,
-  scrolling,
   section,
-  table,
 } from './page.js';
-import { canMap, keyTo } from './pictures.js';
+import { canMap, keyTo, namedMaps } from './pictures.js';
 import { shortNames } from './short-names.js';
+import { COLOURS } from './style.js';
+import { table } from './table.js';
 
-/** With more members, only the sites are named on the map. */
-const MAX_ALL_NAMED = 40;
 /** This few numbers of sites need no chart. */
 const MAX_UNCHARTED = 3;
 const CURVES = { domain: ['mean delay', 'worst delay'], range: [COLOURS.edge, COLOURS.root] };
@@ -43,7 +39,7 @@ export function fleetPage(fleet: PlannedFleet): string {
     ),
     section(
       'The sites',
-      "A site's weight is the sum over its members, such as their players. Its bill is its rent, the feed that it receives and its traffic to its members.",
+      "A site's weight is the sum of its members' weights, such as their numbers of players. Its bill is its rent, the feed that it receives and its traffic to its members.",
       table(siteRows(fleet), plan.tree ? 2 : 1),
     ),
     ...(plan.relays.length > 0
@@ -74,7 +70,7 @@ export function fleetPage(fleet: PlannedFleet): string {
 }
 
 function mapOf(fleet: PlannedFleet): Node[] {
-  const { plan, options, coordinates } = fleet;
+  const { plan, options } = fleet;
   const { sites, homes, delays, tree, violations } = plan;
   const ids = [...new Set([...sites.keys(), ...homes.keys()])];
   const names = shortNames(ids.filter((id) => homes.size <= MAX_ALL_NAMED || sites.has(id)));
@@ -98,9 +94,11 @@ function mapOf(fleet: PlannedFleet): Node[] {
   if (!isMap)
     return [caption(note || 'For a map, give the nodes a latitude and a longitude with --nodes.')];
   return [
-    scrolling(keyTo(drawing, 'sends to', false)),
-    ...responsive((width) => onMap(drawing, coordinates, width, true).pictures),
-    caption(`Coastlines are from Natural Earth. ${note}`),
+    element('div', { class: 'key' }, ...keyTo(drawing, 'serves a member', false)),
+    ...responsive((width) => namedMaps(drawing, fleet, width)),
+    caption(
+      `Coastlines are from Natural Earth. ${ids.length > names.size ? 'The members are too many to name here, and are listed below. ' : ''}${note}`,
+    ),
   ];
 }
 

@@ -1,5 +1,6 @@
 // Names beside the dots of a picture, none covering another.
-import { COLOURS, element } from './page.js';
+import { element } from './page.js';
+import { COLOURS } from './style.js';
 
 export type Point = [x: number, y: number];
 
@@ -12,7 +13,7 @@ export interface Box {
 
 export interface Label {
   readonly text: string;
-  /** Of its dot, in pixels. */
+  /** The place of its dot, in pixels. */
   readonly at: Point;
   /** Set for a text that is no node's name. */
   readonly isTitle?: boolean;
@@ -74,7 +75,7 @@ export function addLabels(
             }),
           );
         const halo = {
-          stroke: 'white',
+          stroke: COLOURS.paper,
           'stroke-width': '2.5',
           'stroke-linejoin': 'round',
           'paint-order': 'stroke',

@@ -1,24 +1,38 @@
-import type { Coordinates } from '../../network/model/geography.js';
+import { type Coordinates, greatCircleKm } from '../../network/model/geography.js';
 import { type Drawing, type DrawnNode, edgeMarks, nodeMarks } from './drawing.js';
 import { addLabels, type Label, type Point } from './labels.js';
 import { geo, geoEqualEarth, geoInterpolate, land } from './libraries.js';
-import { COLOURS, chart, element } from './page.js';
+import { chart, element } from './page.js';
+import { COLOURS } from './style.js';
 
 /** Degrees round each node, so that a small group still shows where it is. */
 const SURROUNDINGS = 1.5;
 /** The points of each edge that must be in view. */
 const ALONG = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9];
-/** So many names within so many pixels of one are moved to a close-up, of which there may be so many. */
-const CROWD = { names: 5, pixels: 42, closeUps: 4 } as const;
+/** Names within this many pixels of one of them count as a crowd. */
+const CROWD_PIXELS = 42;
+/** A crowd of at least this many names gets a close-up. */
+const CROWD_NAMES = 5;
+const MAX_CLOSE_UPS = 4;
+const COMPASS = [
+  'north',
+  'north-east',
+  'east',
+  'south-east',
+  'south',
+  'south-west',
+  'west',
+  'north-west',
+];
 const CLOSE_UP_WIDTH = 560;
-/** More would cover the map. */
+/** More names than this would cover the map. */
 const MAX_NAMES = 150;
 
-export interface MapPictures {
+interface MapPictures {
   /** The whole drawing, then a close-up of each crowded part. */
   readonly pictures: Element[];
-  /** The nodes whose names found no room. */
-  readonly unnamed: string[];
+  /** Sentences that identify the nodes whose names found no room. */
+  readonly notes: string[];
 }
 
 /** Draws edges as great circles. Nodes without coordinates are left out, and so are their edges. */
@@ -39,15 +53,16 @@ export function onMap(
     ...edges.flatMap(([from, to]) => ALONG.map(geoInterpolate(place(from), place(to)))),
   ];
   const overview = new WorldMap({ nodes, edges }, place, inView, width, 0.5);
-  if (!hasNames) return { pictures: [overview.svg], unnamed: [] };
+  if (!hasNames) return { pictures: [overview.svg], notes: [] };
 
   let named = nodes.filter(({ name }) => name !== undefined);
-  const unnamed = named.splice(MAX_NAMES).map(({ id }) => id);
+  const unnamed = named.splice(MAX_NAMES);
   const pictures = [overview.svg];
   const frames: Label[] = [];
-  while (frames.length < CROWD.closeUps) {
+  const landmarks: DrawnNode[] = [];
+  while (frames.length < MAX_CLOSE_UPS) {
     const crowd = overview.densestCrowd(named);
-    if (crowd.length < CROWD.names) break;
+    if (crowd.length < CROWD_NAMES) break;
     const title = `Close-up ${frames.length + 1}`;
     const closeUp = new WorldMap(
       { nodes, edges },
@@ -59,9 +74,37 @@ export function onMap(
     unnamed.push(...closeUp.name(crowd, [{ text: title, at: [0, 10], isTitle: true }]));
     frames.push({ text: title, at: overview.frame(crowd), isTitle: true });
     pictures.push(closeUp.svg);
+    landmarks.push(...crowd.filter(({ role }) => role === 'root' || role === 'site'));
     named = named.filter((node) => !crowd.includes(node));
   }
-  return { pictures, unnamed: [...overview.name(named, frames), ...unnamed] };
+  unnamed.push(
+    ...overview.name([...landmarks, ...named], frames).filter((node) => !landmarks.includes(node)),
+  );
+  const shown = nodes.filter((node) => node.name !== undefined && !unnamed.includes(node));
+  const whereabouts = unnamed.map((node) => whereIs(node, shown, places));
+  return {
+    pictures,
+    notes:
+      unnamed.length > 0 ? [`Without room for a name on the map: ${whereabouts.join('; ')}.`] : [],
+  };
+}
+
+/** A node's name, and where it lies from the nearest of those whose names are shown. */
+function whereIs(
+  node: DrawnNode,
+  shown: readonly DrawnNode[],
+  places: ReadonlyMap<string, Coordinates>,
+): string {
+  const placeOf = ({ id }: DrawnNode): Coordinates => places.get(id) as Coordinates;
+  const kmTo = (other: DrawnNode): number => greatCircleKm(placeOf(node), placeOf(other));
+  const nearest = shown.reduce((a, b) => (kmTo(b) < kmTo(a) ? b : a), shown[0] ?? node);
+  if (kmTo(nearest) < 1) return `${node.name}, at ${nearest.name}`;
+  const [from, to] = [placeOf(nearest), placeOf(node)];
+  const east =
+    (((to.longitude - from.longitude + 900) % 360) - 180) *
+    Math.cos((from.latitude * Math.PI) / 180);
+  const eighths = Math.round((4 * Math.atan2(east, to.latitude - from.latitude)) / Math.PI);
+  return `${node.name}, ${Math.round(kmTo(nearest))} km ${COMPASS.at(eighths)} of ${nearest.name}`;
 }
 
 class WorldMap {
@@ -78,6 +121,7 @@ class WorldMap {
     width: number,
     aspect: number,
   ) {
+    const sites = new Set(nodes.flatMap(({ id, role }) => (role === 'site' ? id : [])));
     const height = Math.round(aspect * width);
     const reach = inView.flatMap(([x, y]) =>
       [-SURROUNDINGS, SURROUNDINGS].map((by) => [x + by, Math.max(-90, Math.min(90, y + by))]),
@@ -104,7 +148,18 @@ class WorldMap {
       r: { type: 'identity' },
       marks: [
         geo(land, { fill: COLOURS.land }),
-        edgeMarks(edges, place, { strokeWidth: edges.length > 100 ? 0.6 : 1.4 }),
+        // The outline of the Earth shows where an edge leaves the map, to come back at its other side.
+        geo({ type: 'Sphere' }, { stroke: COLOURS.land }),
+        edgeMarks(
+          edges.filter(([, to]) => !sites.has(to)),
+          place,
+          { strokeWidth: edges.length > 100 ? 0.6 : sites.size > 0 ? 1 : 1.4 },
+        ),
+        edgeMarks(
+          edges.filter(([, to]) => sites.has(to)),
+          place,
+          { stroke: COLOURS.site, strokeWidth: 2.5 },
+        ),
         nodeMarks(nodes, place),
       ],
     });
@@ -126,7 +181,7 @@ class WorldMap {
       const [x, y] = this.#pixelOf(centre);
       return nodes.filter(
         (node) =>
-          Math.hypot(this.#pixelOf(node)[0] - x, this.#pixelOf(node)[1] - y) <= CROWD.pixels,
+          Math.hypot(this.#pixelOf(node)[0] - x, this.#pixelOf(node)[1] - y) <= CROWD_PIXELS,
       );
     };
     return nodes.map(around).reduce((a, b) => (b.length > a.length ? b : a), []);
@@ -153,16 +208,16 @@ class WorldMap {
     return [right, top];
   }
 
-  /** Writes the names of some nodes and some other texts, and returns the ids of those that found no room. */
-  name(nodes: readonly DrawnNode[], texts: readonly Label[]): string[] {
+  /** Writes the names of some nodes and some other texts, and returns the nodes whose names found no room. */
+  name(nodes: readonly DrawnNode[], texts: readonly Label[]): DrawnNode[] {
     const labels = nodes.map((node) => ({
-      id: node.id,
+      node,
       text: node.name as string,
       at: this.#pixelOf(node),
     }));
     const frame = { left: 2, top: 2, right: this.#width - 2, bottom: this.#height - 2 };
     const left = addLabels(this.svg, [...texts, ...labels], [...this.#pixels.values()], frame);
-    return labels.filter((label) => left.includes(label)).map(({ id }) => id);
+    return labels.filter((label) => left.includes(label)).map(({ node }) => node);
   }
 
   #pixelOf({ id }: DrawnNode): Point {

@@ -1,6 +1,8 @@
 import type { QuotaReport, QuotaRun } from '../../sim/quota.js';
 import { cell, line, ruleY, text } from './libraries.js';
-import { COLOURS, cards, chart, legend, page, section, table } from './page.js';
+import { cards, chart, legend, page, section } from './page.js';
+import { COLOURS } from './style.js';
+import { table } from './table.js';
 
 const MIB = 2 ** 20;
 const FILTER_COLOURS = {
@@ -8,7 +10,7 @@ const FILTER_COLOURS = {
   range: [COLOURS.faint, COLOURS.root, COLOURS.edge, COLOURS.bad],
 };
 const DASHED = { stroke: COLOURS.bad, strokeDasharray: '4 4' };
-/** From nothing dropped to the default cap. */
+/** The colours of a tile, from nothing dropped to the default cap. */
 const RATIO_COLOURS = { type: 'linear', range: ['#f5f7fa', '#f97316'], domain: [0, 0.75] } as const;
 
 export function quotaPage(
@@ -105,7 +107,8 @@ function heatMap({ ratios }: QuotaRun): Node {
         y: 'y',
         text: ({ ratio }) => Math.round(100 * ratio),
         filter: ({ ratio }) => ratio > 0,
-        fill: COLOURS.ink,
+        // The tiles stay light on a dark page.
+        fill: 'black',
         fontSize: Math.min(11, 200 / ratios.length),
       }),
     ],

@@ -1,7 +1,8 @@
 import type { Built } from '../comparison.js';
 import { addLabels, type Point } from './labels.js';
 import { dot, line } from './libraries.js';
-import { axisMargin, COLOURS, chart, plainNumber } from './page.js';
+import { axisMargin, chart, plainNumber } from './page.js';
+import { COLOURS } from './style.js';
 
 const FRAME = {
   height: 360,
@@ -20,12 +21,7 @@ export function tradeOffs(
   unit: string | undefined,
   width: number,
 ): Element {
-  const rivals = groups.some(isValid) ? groups.filter(isValid) : groups;
-  const front = rivals
-    .filter(
-      (a) => !rivals.some((b) => x(b) <= x(a) && y(b) <= y(a) && (x(b) < x(a) || y(b) < y(a))),
-    )
-    .sort((a, b) => x(a) - x(b));
+  const front = bestTradeOffs(groups);
   const colour = (group: readonly Built[]): string => {
     if (!isValid(group)) return COLOURS.bad;
     return front.includes(group) ? COLOURS.edge : COLOURS.faint;
@@ -50,7 +46,7 @@ export function tradeOffs(
     y: { label: 'cost', domain: up, ticks: 6, tickFormat: plainNumber },
     marks: [
       line(front, { x, y, stroke: COLOURS.edge, strokeOpacity: 0.4 }),
-      dot(groups.toReversed(), { x, y, r: 5, fill: colour, stroke: 'white', title: namesOf }),
+      dot(groups.toReversed(), { x, y, r: 5, fill: colour, stroke: COLOURS.paper, title: namesOf }),
     ],
   });
   const labels = groups.map((group) => ({
@@ -70,6 +66,27 @@ export function tradeOffs(
     frame,
   );
   return plot;
+}
+
+/** The trees within their bounds that no other such tree beats in cost or delay without losing in the other, the fastest first. */
+function bestTradeOffs(groups: readonly (readonly Built[])[]): (readonly Built[])[] {
+  const rivals = groups.filter(isValid);
+  return rivals
+    .filter(
+      (a) => !rivals.some((b) => x(b) <= x(a) && y(b) <= y(a) && (x(b) < x(a) || y(b) < y(a))),
+    )
+    .sort((a, b) => x(a) - x(b));
+}
+
+/** What the colours mean that the chart has. */
+export function describeColours(groups: readonly (readonly Built[])[]): string {
+  const valid = groups.filter(isValid).length;
+  if (valid === 0) return 'Every tree is red, since each misses a bound.';
+  return [
+    'The blue trees are the best trade-offs within the bounds: no other is as cheap and as fast, and better in one.',
+    ...(valid > bestTradeOffs(groups).length ? ['Grey ones are beaten.'] : []),
+    ...(valid < groups.length ? ['Red ones miss a bound.'] : []),
+  ].join(' ');
 }
 
 export function namesOf(group: readonly Built[]): string {

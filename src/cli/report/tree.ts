@@ -4,10 +4,11 @@ import { describeBounds } from '../advice.js';
 import type { Builder } from '../comparison.js';
 import { describeGap, forwarderRows, forwardersOf } from '../findings.js';
 import type { Input } from '../input.js';
-import { counted, describeMetrics, formatNumber } from '../text.js';
+import { counted, describeMetrics, formatApart, formatNumber } from '../text.js';
 import { codeFor } from './code.js';
-import { caption, element, page, responsive, scrolling, section, table } from './page.js';
+import { caption, element, page, responsive, section } from './page.js';
 import { TreePictures } from './pictures.js';
+import { foldedTable, table } from './table.js';
 
 export function treePage(
   input: Input,
@@ -36,7 +37,7 @@ export function treePage(
   );
 }
 
-/** The tree in pictures, then who misses a bound, then who forwards. */
+/** The tree in figures and pictures, then who forwards, who misses a bound, and every node. */
 export function treeSections(input: Input, tree: Tree, headline: string, reason: string): Node[] {
   const drawn = new TreePictures(input, tree);
   const missed = tree.violations
@@ -45,15 +46,15 @@ export function treeSections(input: Input, tree: Tree, headline: string, reason:
       printable(node),
       printable(tree.parent(node) ?? '-'),
       bound,
-      formatNumber(value),
-      formatNumber(limit),
+      ...formatApart(value, limit),
     ]);
   const answer = section(
     headline,
     reason,
     element('p', {}, element('strong', {}, describeMetrics(tree.metrics))),
-    scrolling(drawn.key()),
-    ...responsive((width) => drawn.maps(width).pictures),
+    ...describeMisses(tree).map((sentence) => element('p', {}, sentence)),
+    element('div', { class: 'key' }, ...drawn.key()),
+    ...responsive((width) => drawn.maps(width)),
     ...(drawn.isMap
       ? [
           caption(
@@ -63,26 +64,49 @@ export function treeSections(input: Input, tree: Tree, headline: string, reason:
       : []),
     ...responsive((width) => [drawn.diagram(width)]),
     caption(
-      `Each node stands as far right as its delay from the root, below the node that sends to it. ${input.options.senders ? 'The figures and the bounds are for the paths from all senders, which may be longer than those drawn. ' : ''}${drawn.note}`,
+      `Each node stands as far right as its delay from the root, below the node that sends to it. A forwarder very near its parent is set a little further right. ${input.options.senders ? 'The figures and the bounds are for the paths from all senders, which may be longer than those drawn. ' : ''}${drawn.note}`,
     ),
   );
+  const everyNode = tree.edges.map(([parent, child]) => [
+    printable(child),
+    printable(parent),
+    formatNumber(tree.delayTo(child)),
+  ]);
   return [
     answer,
+    section(
+      'Forwarders',
+      "A forwarder sends one copy of each of the root's updates to each of its children, and serves all the members below it. If it fails, they and any others whose senders lie behind it are cut off until the tree is repaired. The table gives the whole tree's cost, worst delay and missed bounds after that, and the members that it must leave out. The repair rents nothing new.",
+      ...foldedTable(forwarderRows(forwardersOf(input, tree)), 2, 1),
+    ),
     section(
       'Missed bounds',
       missed.length > 0
         ? `The tree misses ${counted(missed.length, 'bound')}, the worst first.`
         : 'The tree misses none.',
       ...(missed.length > 0
-        ? [table([['node', 'parent', 'bound', 'value', 'limit'], ...missed], 3)]
+        ? foldedTable([['node', 'parent', 'bound', 'value', 'limit'], ...missed], 3)
         : []),
     ),
-    section(
-      'Forwarders',
-      "A forwarder sends one copy of each of the root's updates to each of its children, and serves all the members below it. If it fails, they and any others whose senders lie behind it are cut off until the tree is repaired; the table gives the whole tree's cost, worst delay and missed bounds after that, and the members that it must leave out.",
-      table(forwarderRows(forwardersOf(input, tree)), 2, 1),
+    element(
+      'details',
+      {},
+      element('summary', {}, 'Every node and its parent'),
+      table([['node', 'parent', 'delay from the root'], ...everyNode], 2),
     ),
   ];
+}
+
+/** A sentence for each kind of bound that the tree misses. */
+function describeMisses({ violations }: Tree): string[] {
+  return (['degree', 'delay', 'hops'] as const).flatMap((kind) => {
+    const missed = violations.filter(({ bound }) => bound === kind);
+    if (missed.length === 0) return [];
+    const { node, value, limit } = missed.reduce((a, b) =>
+      b.value - b.limit > a.value - a.limit ? b : a,
+    );
+    return `The bound on ${kind} is missed at ${counted(missed.length, 'node')}, by most at ${printable(node)}: ${formatApart(value, limit).join(' against ')}.`;
+  });
 }
 
 export function sourceSections(input: Input, builder: Builder): Node[] {

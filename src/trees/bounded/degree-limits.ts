@@ -6,6 +6,11 @@ import { backboneTree, byHops } from './backbone.js';
 
 /** Whether counting alone shows that the nodes cannot have enough neighbours for a tree. */
 export function lacksRoom(problem: Problem): boolean {
+  return lackingPlaces(problem) > 0;
+}
+
+/** The members for which the degree limits leave no place, by counting alone. */
+function lackingPlaces(problem: Problem): number {
   const { graph, root, members, isTerminal } = problem;
   const { forwarders, start, to, delay } = graph;
   const leaves = members.filter((v) => v >= forwarders).length;
@@ -26,15 +31,17 @@ export function lacksRoom(problem: Problem): boolean {
     places += isTerminal[u] ? children : Math.max(0, children - 1);
     placesForLeaves += Math.min(children, linksToLeaves);
   }
-  return places < members.length || placesForLeaves < leaves;
+  return Math.max(0, members.length - places, leaves - placesForLeaves);
 }
 
 /** If `error` says that no tree was found within the degree limits: one that also says whether any exists, and what limit would do. */
 export function withLeastDegree(error: unknown, problem: Problem, isAuto: boolean): unknown {
   if (!(error instanceof ArborcastError) || error.code !== 'DEGREE_INFEASIBLE') return error;
-  const cause = lacksRoom(problem)
-    ? 'No tree can keep within the degree limits. Raise `maxDegree`, or let more nodes forward.'
-    : error.message;
+  const lack = lackingPlaces(problem);
+  const cause =
+    lack > 0
+      ? `No tree can keep within the degree limits. Raise \`maxDegree\`, or let more nodes forward: there is no room for ${lack} of the members.`
+      : error.message;
   const enough = sufficientDegree(problem);
   const advice = enough?.isLeast
     ? `The least limit that would do is ${enough.limit}.`
