@@ -12,7 +12,7 @@ export { type Failure, simulateFailure } from './groups/failure.js';
 export type { Detachment } from './groups/limits/detachment.js';
 export type { Load } from './groups/limits/load.js';
 export { GroupManager, type GroupOptions } from './groups/manager.js';
-export type { ConfigureOptions } from './groups/options.js';
+export type { ConfigureOptions, Strategy } from './groups/options.js';
 export type { SavedGroups } from './groups/saved/format.js';
 export type { NodeId } from './ids.js';
 export { InterestGrid, type SubscriptionChange } from './interest/grid.js';
@@ -30,10 +30,15 @@ export { bestConnected } from './reducers/pool.js';
 export { type ReducerName, reducers } from './reducers/reduce.js';
 export { Reducer, type ReducerOptions, type Reduction } from './reducers/reducer.js';
 export type { OriginOptions } from './relay/origin-side/options.js';
-export { Origin } from './relay/origin-side/origin.js';
+export { Origin, type OriginEvents } from './relay/origin-side/origin.js';
 export type { Pings } from './relay/origin-side/remote-viewers.js';
 export type { OriginStats } from './relay/origin-side/stats.js';
-export { Relay, type RelayOptions, type RelayStats } from './relay/relay-side/relay.js';
+export {
+  Relay,
+  type RelayEvents,
+  type RelayOptions,
+  type RelayStats,
+} from './relay/relay-side/relay.js';
 export type {
   Broker,
   BrokerLink,
@@ -51,7 +56,7 @@ export type { EntityOptions, Visibility } from './replication/game/entity-option
 export type { Explanation } from './replication/game/explain.js';
 export type { Vantage, Viewer, ViewerStats } from './replication/game/game-viewer.js';
 export { RouterQuota } from './router/quota.js';
-export { Router, type RouterLink, type RouterOptions } from './router/router.js';
+export { Router, type RouterEvents, type RouterLink, type RouterOptions } from './router/router.js';
 export {
   Thinning,
   type ThinningOptions,
@@ -67,7 +72,7 @@ export type { Bill, Site, Sites, SiteViolation } from './sites/result.js';
 export type { TreeAlgorithm, TreeRequest } from './trees/algorithms/custom.js';
 export { type AlgorithmName, algorithms } from './trees/algorithms/registry.js';
 export { buildTree, type TreeOptions } from './trees/build.js';
-export type { ByNode, Objective } from './trees/problem/options.js';
+export type { ByNode, Constraints, Objective } from './trees/problem/options.js';
 export { checkTree, measureTree } from './trees/result/check.js';
 export type { Metrics, Unattainable, Violation } from './trees/result/measure.js';
 export type { Edge, Tree } from './trees/result/tree.js';
@@ -75,7 +80,7 @@ export type { InputAck, InputNumbering } from './wire/input.js';
 export { MAX_MESSAGE_BYTES } from './wire/limits.js';
 export type { CloseReason, DisconnectReason } from './wire/reasons.js';
 export type { WorldStats } from './world/stats.js';
-export { View } from './world/view.js';
+export { View, type ViewEvents } from './world/view.js';
 export {
   type EventOptions,
   type ExpiryOptions,
@@ -83,5 +88,6 @@ export {
   type Recipient,
   type ViewerOptions,
   World,
+  type WorldEvents,
   type WorldOptions,
 } from './world/world.js';

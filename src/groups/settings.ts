@@ -18,7 +18,7 @@ import type {
 import { Stretch } from './stretch.js';
 
 /** The options of a manager or of one group, checked and with their defaults. The pool may name nodes that have failed. */
-export interface Settings
+export interface GroupSettings
   extends Tuning,
     Pick<Constraints, 'maxDelay' | 'maxDegree' | 'rent' | 'hopDelay'>,
     Omit<SharedOptions, 'pool'> {
@@ -53,7 +53,7 @@ export function settingsOf(
   network: Network,
   options: TreeChoices & SharedOptions,
   failed: readonly string[] = [],
-): Settings {
+): GroupSettings {
   const { pool = [], capacity, maxConnections, estimate, ...given } = options;
   const known = (id: NodeId, role: string): string =>
     failed.includes(toId(id)) ? toId(id) : network.idOf(network.indexOf(id, role));
@@ -76,7 +76,10 @@ export function settingsOf(
 }
 
 /** The settings of a group that has options of its own, whose lists are arrays. */
-export function groupSettingsOf(manager: Settings, configuration: Configuration): Settings {
+export function groupSettingsOf(
+  manager: GroupSettings,
+  configuration: Configuration,
+): GroupSettings {
   const { relays } = configuration;
   const choices = { ...manager.choices, ...configuration };
   const own = treeSettingsOf(choices);
@@ -157,7 +160,7 @@ function treeSettingsOf(choices: TreeChoices) {
   };
 }
 
-function sendersOf({ senders, root }: TreeChoices): Settings['senders'] {
+function sendersOf({ senders, root }: TreeChoices): GroupSettings['senders'] {
   if (senders === undefined) return undefined;
   if (senders === 'all') return 'all';
   const listed = new Set(Array.from(senders, toId));

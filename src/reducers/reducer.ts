@@ -2,7 +2,7 @@ import { ID, type NodeId } from '../ids.js';
 import { NetworkDraft } from '../network/model/draft.js';
 import { checkNetwork, Network } from '../network/model/network.js';
 import { checkOptions, checkValue, LIST, oneOf, type Rules, required, rule } from '../options.js';
-import { CONSTRAINT_RULES, type Constraints, type Group } from '../trees/problem/options.js';
+import { CONSTRAINT_RULES, type Constraints, type Participants } from '../trees/problem/options.js';
 import { problemOf, withStretch } from '../trees/problem/request.js';
 import { Tree } from '../trees/result/tree.js';
 import { type ReducerName, reduce, reducers, TUNING_RULES, type Tuning } from './reduce.js';
@@ -13,7 +13,7 @@ export interface ReducerOptions extends Tuning {
 }
 
 export interface Reduction
-  extends Pick<Group, 'members'>,
+  extends Pick<Participants, 'members'>,
     Pick<Constraints, 'leaves' | 'maxDelay' | 'maxStretch'> {
   readonly root: NodeId;
   /** The group's last tree, whose pool nodes the F reducers keep. */

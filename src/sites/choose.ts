@@ -5,7 +5,7 @@ import { Random } from '../random.js';
 import { fastestHomes } from './fleet/choices.js';
 import { FeedLinks } from './fleet/feeds.js';
 import { measurePlan, type Plan } from './fleet/plan.js';
-import { Routes } from './fleet/routes.js';
+import { SiteRoutes } from './fleet/routes.js';
 import { canTryAll, FleetSearch } from './fleet/search.js';
 import { checkSiteOptions, type SiteOptions } from './options.js';
 import { type SiteProblem, siteProblemOf } from './problem.js';
@@ -39,14 +39,14 @@ export function chooseAtLeast(count: number, network: Network, given: SiteOption
   const options = withArrays(given);
   const posed = siteProblemOf(network, options);
   const problem = { ...posed, fewest: Math.max(posed.fewest, count + Number(posed.hasRoot)) };
-  const routes = new Routes(problem);
+  const routes = new SiteRoutes(problem);
   checkLinks(problem, routes);
   const plan = search(problem, routes, options);
   if (plan.unreached > 0) throw unreachedError(problem, plan);
   return sitesOf(problem, count > 0 ? plan : withoutIdleSites(problem, plan), options.target);
 }
 
-function search(problem: SiteProblem, routes: Routes, options: SiteOptions): Plan {
+function search(problem: SiteProblem, routes: SiteRoutes, options: SiteOptions): Plan {
   const { effort = 1, seed = 1, onProgress = () => {} } = options;
   const { weight, siteIds, capacity, maxDelay, minimize } = problem;
   const random = new Random(seed);
@@ -102,7 +102,7 @@ function withoutIdleSites(problem: SiteProblem, plan: Plan): Plan {
 
 function checkLinks(
   { siteIds, memberIds, kept, delay, hasRoot }: SiteProblem,
-  routes: Routes,
+  routes: SiteRoutes,
 ): void {
   const isFed = (site: number): boolean => routes.likelyDepth(site) < Infinity;
   const unfed = kept.filter((site) => !isFed(site)).map((site) => siteIds[site]);

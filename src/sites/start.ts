@@ -1,6 +1,6 @@
 // The sets of sites that the search for a plan begins with.
 import type { Random } from '../random.js';
-import type { Routes } from './fleet/routes.js';
+import type { SiteRoutes } from './fleet/routes.js';
 import { DelayTable } from './median/delay-table.js';
 import { searchBySwaps } from './median/search.js';
 import type { SiteProblem } from './problem.js';
@@ -8,7 +8,7 @@ import type { SiteProblem } from './problem.js';
 /** The kept sites with the routes that they need, and those that bring the members soonest, limits aside. */
 export function startingSites(
   problem: SiteProblem,
-  routes: Routes,
+  routes: SiteRoutes,
   {
     steps,
     random,
@@ -44,7 +44,7 @@ function likelySize({ minimize, capacity, totalWeight, fewest, most }: SiteProbl
 }
 
 /** Sets that go by capacity alone: the kept sites with the largest others, or with those that give most room for their rent. */
-export function roomiestSites(problem: SiteProblem, routes: Routes): number[][] {
+export function roomiestSites(problem: SiteProblem, routes: SiteRoutes): number[][] {
   const { siteIds, kept, capacity, rent, totalWeight, minimize, fewest, most } = problem;
   const roomAt = (site: number): number => Math.min(totalWeight, capacity[site]);
   const free = [...siteIds.keys()].filter(

@@ -7,14 +7,14 @@ import { BOOLEAN, checkOptions, LIST, type Rules, required, withArrays } from '.
 import { DEFAULT_ALGORITHM, REGISTRY } from './algorithms/registry.js';
 import { ALGORITHM, type AlgorithmChoice, checkObjective, solve } from './algorithms/solve.js';
 import { withLeastDegree } from './bounded/degree-limits.js';
-import { CONSTRAINT_RULES, type Constraints, type Group } from './problem/options.js';
+import { CONSTRAINT_RULES, type Constraints, type Participants } from './problem/options.js';
 import type { PairTerms } from './problem/pair-routes.js';
 import type { Problem } from './problem/problem.js';
 import { castOf, pairsOf, problemOf, withStretch } from './problem/request.js';
 import { toTree } from './result/finish.js';
 import type { Tree } from './result/tree.js';
 
-export interface TreeOptions extends Group, Constraints, NetworkOptions {
+export interface TreeOptions extends Participants, Constraints, NetworkOptions {
   readonly algorithm?: AlgorithmChoice | undefined;
 }
 

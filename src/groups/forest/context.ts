@@ -1,12 +1,12 @@
 import type { Network } from '../../network/model/network.js';
 import type { PairSet } from '../../network/model/pair-set.js';
 import type { Journal } from '../../trees/live/journal.js';
-import type { Settings } from '../settings.js';
+import type { GroupSettings } from '../settings.js';
 
 /** What all parts of one forest share. A group with options of its own has a copy with other settings. */
 export interface Context {
   readonly network: Network;
-  readonly settings: Settings;
+  readonly settings: GroupSettings;
   readonly journal: Journal;
   /** The nodes that every group may use, by index: the fixed root, the hub of `sspt` and the pool, while they are up. */
   readonly servers: Set<number>;
@@ -16,7 +16,7 @@ export interface Context {
   readonly forbidden: PairSet;
 }
 
-export function withSettings(context: Context, settings: Settings): Context {
+export function withSettings(context: Context, settings: GroupSettings): Context {
   const { network, journal, servers, drained, forbidden } = context;
   return { network, settings, journal, servers, drained, forbidden };
 }

@@ -8,7 +8,7 @@ import { Usage } from '../limits/usage.js';
 import { WaitingTrees } from '../limits/waiting.js';
 import type { Configuration } from '../options.js';
 import { Planner } from '../planning/planner.js';
-import { groupSettingsOf, type Settings } from '../settings.js';
+import { type GroupSettings, groupSettingsOf } from '../settings.js';
 import { type Context, withSettings } from './context.js';
 import { DriftMeter } from './drift.js';
 import { Group } from './group.js';
@@ -21,7 +21,7 @@ const NO_GROUPS: ReadonlySet<Group> = new Set();
 /** All that a manager keeps between calls: a live tree for each group, and what they share. A `Revision` changes it. */
 export class Forest implements Context {
   readonly network: Network;
-  readonly settings: Settings;
+  readonly settings: GroupSettings;
   readonly journal = new Journal();
   readonly servers = new Set<number>();
   readonly drained = new Set<number>();
@@ -52,7 +52,7 @@ export class Forest implements Context {
   /** By node: the groups in which it is the root or a member, but not a homed leaf. */
   readonly #groupsAt = new Map<number, Set<Group>>();
 
-  constructor(network: Network, settings: Settings) {
+  constructor(network: Network, settings: GroupSettings) {
     this.network = network;
     this.settings = settings;
     const usage =

@@ -5,7 +5,7 @@ import { NOT_A_MEMBER } from '../forest/group-tree.js';
 import { type HomedLeaf, LeafSet } from '../forest/leaf-set.js';
 import { NO_NODE, type Scope } from '../forest/scope.js';
 import { Cause, Job } from '../planning/job.js';
-import type { Settings } from '../settings.js';
+import type { GroupSettings } from '../settings.js';
 
 /** What one transaction does to one group. Nodes are indices in the network, unless they are called slots. */
 export class GroupEdit {
@@ -169,8 +169,8 @@ export class GroupEdit {
   }
 }
 
-function differsOnlyInRate(a: Settings, b: Settings): boolean {
-  const names = Object.keys({ ...a.choices, ...b.choices }) as (keyof Settings['choices'])[];
+function differsOnlyInRate(a: GroupSettings, b: GroupSettings): boolean {
+  const names = Object.keys({ ...a.choices, ...b.choices }) as (keyof GroupSettings['choices'])[];
   return (
     a.guidesHomes === b.guidesHomes &&
     names.every((name) => name === 'rate' || a.choices[name] === b.choices[name])

@@ -3,7 +3,7 @@ import { floats, ints } from '../../network/graph/arrays.js';
 import type { SiteProblem } from '../problem.js';
 import { clearingMultiplier } from './multipliers.js';
 import type { Plan } from './plan.js';
-import type { Routes } from './routes.js';
+import type { SiteRoutes } from './routes.js';
 
 /** Opens some sites and closes others, for an estimated change of the objective. */
 interface Move {
@@ -22,7 +22,7 @@ const PENALTY = { limit: 10, link: 1000 } as const;
  * for large-scale clustering and median location problems", on the Lagrangian relaxation: each member pays the plan's multipliers,
  * and takes the site where it pays least. They leave out how the feeds of other sites would change.
  */
-export function rankMoves(problem: SiteProblem, plan: Plan, routes: Routes): Move[] {
+export function rankMoves(problem: SiteProblem, plan: Plan, routes: SiteRoutes): Move[] {
   const { siteIds, kept, weight, capacity, minimize, rent, totalWeight, fewest, most } = problem;
   const { open, depth } = plan.feeds;
   const members = weight.length;

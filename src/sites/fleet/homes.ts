@@ -11,7 +11,7 @@ const MOVE_STEPS = 6;
  * Weighted members at sites with capacities: a generalised assignment. Homes rank as plans do: by overload, `maxDelay`, the
  * target, value, and the tie-break.
  */
-export class Homes {
+export class WeightedHomes {
   /** By member: its slot, or −1. */
   readonly home: Int32Array;
   readonly #choices: Choices;

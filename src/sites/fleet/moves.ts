@@ -1,7 +1,7 @@
 // The ways from one set of open sites to another.
 import type { Random } from '../../random.js';
 import type { SiteProblem } from '../problem.js';
-import type { Routes } from './routes.js';
+import type { SiteRoutes } from './routes.js';
 
 export function afterMove(
   open: readonly number[],
@@ -17,7 +17,7 @@ export function afterMove(
 export function afterRandomMove(
   { siteIds, kept, fewest, most }: SiteProblem,
   open: readonly number[],
-  routes: Routes,
+  routes: SiteRoutes,
   random: Random,
 ): readonly number[] {
   const opened = routes.toFeed(random.below(siteIds.length), open);

@@ -6,7 +6,7 @@ import { buildTree } from '../../trees/build.js';
 import type { SiteProblem } from '../problem.js';
 import { Choices, fastestHomes } from './choices.js';
 import { FeedLinks, type Feeds } from './feeds.js';
-import { Homes } from './homes.js';
+import { WeightedHomes } from './homes.js';
 import { multipliersFrom, relax } from './multipliers.js';
 import {
   arrivalOf,
@@ -38,7 +38,7 @@ interface Request {
 }
 
 /** Finds the feeds and the homes for a given set of open sites. Each method gives undefined if it proves that they cannot beat the rival. */
-export class Planner {
+export class SitePlanner {
   readonly #problem: SiteProblem;
   readonly #budget: Budget;
   readonly #random: Random;
@@ -184,7 +184,7 @@ export class Planner {
     const choices = new Choices(problem, feeds, fastest.home, radius);
     budget.spent += 300 + 4 * choices.value.length;
     const homesUnder = (multipliers: Float64Array): Plan => {
-      const homes = new Homes(choices, budget);
+      const homes = new WeightedHomes(choices, budget);
       homes.place(members, multipliers);
       homes.descend(members, DESCENT_STEPS.base + DESCENT_STEPS.perCell * choices.value.length);
       return { ...measurePlan(problem, feeds, homes.home), multipliers };

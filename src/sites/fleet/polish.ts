@@ -5,7 +5,7 @@ import type { Budget } from '../../trees/budget.js';
 import { Assignment } from '../../trees/live/assignment.js';
 import { anneal } from './annealing.js';
 import type { Choices } from './choices.js';
-import { Homes } from './homes.js';
+import { WeightedHomes } from './homes.js';
 import { comparePlans, measurePlan, type Plan } from './plan.js';
 
 /** Each round takes out up to this many members. */
@@ -35,7 +35,7 @@ export function polish(
 ): Plan {
   const { problem, feeds, slots, miss } = choices;
   const members = [...problem.weight.keys()];
-  const homes = new Homes(choices, budget);
+  const homes = new WeightedHomes(choices, budget);
   let best = start;
   /** Keeps the homes if they are as good as the best, and returns whether they are better. */
   const settle = (): boolean => {

@@ -3,7 +3,7 @@ import { type Paths, pathBack } from '../../network/kernels/search.js';
 import type { SiteProblem } from '../problem.js';
 
 /** How the root could reach each site if all of them forwarded. */
-export class Routes {
+export class SiteRoutes {
   readonly #problem: SiteProblem;
   #paths: Paths | undefined;
 

@@ -4,8 +4,8 @@ import type { SiteProblem } from '../problem.js';
 import { rankMoves } from './estimates.js';
 import { afterMove, afterRandomMove } from './moves.js';
 import { comparePlans, type Plan } from './plan.js';
-import { Planner } from './planner.js';
-import type { Routes } from './routes.js';
+import { SitePlanner } from './planner.js';
+import type { SiteRoutes } from './routes.js';
 
 /** The share of the steps that goes to choosing the sites. The rest refines the best few plans. */
 const SEARCH_SHARE = 0.7;
@@ -56,18 +56,18 @@ export class FleetSearch {
   readonly #problem: SiteProblem;
   readonly #means: SearchMeans;
   readonly #budget: Budget;
-  readonly #planner: Planner;
-  readonly #routes: Routes;
+  readonly #planner: SitePlanner;
+  readonly #routes: SiteRoutes;
   /** By set of sites: its sketch, or else a plan that it cannot beat. */
   readonly #sketches = new Map<string, Plan>();
   readonly #beatenBy = new Map<string, Plan>();
   #nextReport = 0;
 
-  constructor(problem: SiteProblem, routes: Routes, means: SearchMeans) {
+  constructor(problem: SiteProblem, routes: SiteRoutes, means: SearchMeans) {
     this.#problem = problem;
     this.#means = means;
     this.#budget = new Budget(means.steps);
-    this.#planner = new Planner(problem, this.#budget, means.random);
+    this.#planner = new SitePlanner(problem, this.#budget, means.random);
     this.#routes = routes;
   }
 

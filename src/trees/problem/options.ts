@@ -49,7 +49,7 @@ export interface Constraints {
 }
 
 /** A group, and the nodes that may carry its traffic. */
-export interface Group {
+export interface Participants {
   /** With `senders` it is optional, and says which way the edges point. */
   readonly root?: NodeId | undefined;
   readonly members: Iterable<NodeId>;

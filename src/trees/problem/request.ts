@@ -7,7 +7,7 @@ import type { Network } from '../../network/model/network.js';
 import { type NetworkOptions, symmetricError } from '../../network/model/values.js';
 import { chargedGraph, chargesOf } from './charges.js';
 import { fastestRoutes } from './errors.js';
-import { type Constraints, type Group, optionFor } from './options.js';
+import { type Constraints, optionFor, type Participants } from './options.js';
 import { PairRoutes, type PairTerms } from './pair-routes.js';
 import { Problem, searchTermsOf } from './problem.js';
 
@@ -16,7 +16,7 @@ const SERVER = 2;
 const TERMINAL = 4;
 const LEAF = 8;
 
-type Options = Group & Constraints & NetworkOptions;
+type Options = Participants & Constraints & NetworkOptions;
 /** Options whose lists can be read twice. `senders` is undefined if the root alone sends. */
 type Cast = Options & { readonly root: NodeId; readonly senders?: readonly string[] | undefined };
 
