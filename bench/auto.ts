@@ -7,13 +7,13 @@ import { score } from './quality.js';
 const EFFORTS = [0.3, 1, 10, 100];
 
 /** What effort buys, the other objectives, the exact solver, and the usual backend. */
-export async function auto(sweepMs: number): Promise<void> {
+export async function auto(): Promise<void> {
   const sets = hasData ? await measuredSets() : await generatedSets();
   const cell = (instances: Instance[], effort: number): string => {
     const { gap, ms, missed } = score(instances, { effort }, effort <= 1);
-    return `${Math.abs(gap) < 0.005 ? '0.00' : gap.toFixed(2)} / ${(ms / sweepMs).toFixed(0)}${missed ? ` (${missed} late)` : ''}`;
+    return `${Math.abs(gap) < 0.005 ? '0.00' : gap.toFixed(2)} / ${ms.toPrecision(ms < 100 ? 2 : 3)}${missed ? ` (${missed} late)` : ''}`;
   };
-  report('auto: mean % above the best known / median sweeps', [
+  report('auto: mean % above the best known / median ms', [
     ['set', ...EFFORTS.map((effort) => `effort ${effort}`)],
     ...[...sets].map(([name, set]) => [name, ...EFFORTS.map((effort) => cell(set, effort))]),
   ]);
@@ -21,7 +21,7 @@ export async function auto(sweepMs: number): Promise<void> {
   const pace = sets.get('pace-2018');
   if (pace)
     report('auto on PACE at high effort', [
-      ['effort', '% / sweeps'],
+      ['effort', '% / ms'],
       ['500', cell(pace, 500)],
     ]);
 
@@ -45,13 +45,10 @@ export async function auto(sweepMs: number): Promise<void> {
     ['measure', 'figure'],
     ['least diameter at degree 4, % above mddbst', against('diameter', 'mddbst')],
     ['least delay at degree 4, % above spt at any degree', against('delay', 'spt')],
+    ['exact, 12 members on 242 nodes, in ms', medianMs(() => buildTree(cities, twelve))],
     [
-      'exact, 12 members on 242 nodes, in sweeps',
-      medianMs(() => buildTree(cities, twelve)) / sweepMs,
-    ],
-    [
-      '2,000 players on 20 relays with 20% to spare, in sweeps',
-      medianMs(() => buildTree(network, crowd), 500) / sweepMs,
+      '2,000 players on 20 relays with 20% to spare, in ms',
+      medianMs(() => buildTree(network, crowd), 500),
     ],
   ]);
 }

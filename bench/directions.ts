@@ -4,7 +4,7 @@ import { drawGroup, type Instance, measuredCases } from './instances.js';
 import { gapPercent, mean, median, medianMs, report } from './measure.js';
 
 /** `auto` on measured networks by direction, beside the same networks made symmetric. */
-export async function directions(sweepMs: number): Promise<void> {
+export async function directions(): Promise<void> {
   if (!hasData) return console.log('\nDirections are skipped: they need the public data.');
   const [directed, symmetric] = [
     await measuredCases('steiner', undefined, false),
@@ -26,7 +26,7 @@ export async function directions(sweepMs: number): Promise<void> {
       `${network.nodeCount} nodes`,
       mean(runs.map(({ saving }) => saving)),
       Math.min(...runs.map(({ saving }) => saving)),
-      directedMs / sweepMs,
+      directedMs,
       directedMs / symmetricMs,
       mean(runs.map(({ aboveBound }) => aboveBound)),
       mean(small),
@@ -37,7 +37,7 @@ export async function directions(sweepMs: number): Promise<void> {
       'network',
       '% saved',
       'least',
-      'sweeps',
+      'ms',
       'times as long',
       '% above lowerBound',
       '12 members, % above exact',

@@ -6,7 +6,7 @@ import { gapPercent, mean, median, report } from './measure.js';
 import { score } from './quality.js';
 
 /** Priced cases, lower bounds, and every city as a relay. */
-export async function fleet(sweepMs: number): Promise<void> {
+export async function fleet(): Promise<void> {
   if (!hasData) return console.log('\nThe fleet is skipped: it needs the public data.');
   const rows = [];
   for (const file of new Set(readCases('priced').map(({ network }) => network))) {
@@ -17,17 +17,11 @@ export async function fleet(sweepMs: number): Promise<void> {
       mean(runs.map(({ gap }) => gap)),
       runs[0].gap,
       String(runs.reduce((sum, { missed }) => sum + missed, 0)),
-      runs[3].ms / sweepMs,
+      runs[3].ms,
     ]);
   }
   report('auto with prices, rent, hop delay and tight bounds', [
-    [
-      'network',
-      '% above the optimum, four seeds',
-      'the default seed',
-      'late trees',
-      'median sweeps',
-    ],
+    ['network', '% above the optimum, four seeds', 'the default seed', 'late trees', 'median ms'],
     ...rows,
   ]);
 
@@ -59,12 +53,12 @@ export async function fleet(sweepMs: number): Promise<void> {
         `${name}, ${symmetric ? 'symmetric' : 'by direction'}`,
         mean(runs.map(({ gap }) => gap)),
         runs[0].gap,
-        runs[3].ms / sweepMs,
+        runs[3].ms,
       ]);
     }
   }
   report('auto with every city on offer as a relay, stretch 1.3 and degree 4', [
-    ['groups', '% above effort 30, four seeds', 'the default seed', 'median sweeps'],
+    ['groups', '% above effort 30, four seeds', 'the default seed', 'median ms'],
     ...wide,
   ]);
 }

@@ -30,21 +30,21 @@ const CASES: [name: string, size: number, start: (size: number) => Ticker][] = [
 ];
 
 /** How time and memory grow when a game is ten times as large. */
-export async function growth(sweepMs: number): Promise<void> {
+export async function growth(): Promise<void> {
   const rows = CASES.map(([name, size, start]) => {
     // The first warms up. Each game is held until all are weighed, or the next would be credited with its memory.
     const [, small, large] = [size / 10, size / 10, size].map((each) => measure(start, each));
     return [
       name,
       String(size),
-      large.ms / sweepMs,
+      large.ms,
       large.ms / small.ms,
       large.bytes / 1e6,
       large.bytes / small.bytes,
     ];
   });
   report('Growth: a tick, and the memory in use after it', [
-    ['case', 'size', 'sweeps', 'times that of a tenth', 'MB', 'times that of a tenth'],
+    ['case', 'size', 'ms', 'times that of a tenth', 'MB', 'times that of a tenth'],
     ...rows,
   ]);
 }

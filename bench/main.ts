@@ -12,6 +12,7 @@ import { games } from './games/index.js';
 import { growth } from './growth.js';
 import { cityGroups } from './instances.js';
 import { loading } from './loading.js';
+import { logs } from './logs.js';
 import { sweepMs } from './measure.js';
 import { peers } from './peers.js';
 import { quality } from './quality.js';
@@ -26,10 +27,11 @@ import { tiles } from './tiles.js';
 import { visibility } from './visibility.js';
 import { world } from './world.js';
 
-const SECTIONS = new Map<string, (sweepMs: number) => Promise<void>>(
+const SECTIONS = new Map<string, () => Promise<void>>(
   Object.entries({
     speed,
     loading,
+    logs,
     quality,
     auto,
     directions,
@@ -63,5 +65,5 @@ if (!names.every((name) => SECTIONS.has(name))) {
 const sweep = sweepMs((await cityGroups())[0].network);
 console.log(`Node ${process.version}, ${process.arch}, ${cpus().length} cores.`);
 console.log(hasData ? 'On the public data.' : 'On generated networks: the public data is absent.');
-console.log(`A sweep, one tight Dijkstra over 242 nodes, takes ${sweep.toFixed(4)} ms.`);
-for (const name of names) await SECTIONS.get(name)?.(sweep);
+console.log(`To compare machines: one tight Dijkstra over 242 nodes takes ${sweep.toFixed(4)} ms.`);
+for (const name of names) await SECTIONS.get(name)?.();

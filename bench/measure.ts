@@ -64,7 +64,9 @@ export function mirroredMs(starts: readonly (() => Ticker)[], ticks: number): nu
   return starts.map((_, i) => (times[i] + times[times.length - 1 - i]) / 2);
 }
 
-/** The unit of speed: one Dijkstra over a complete network, written as tightly as we know how. */
+const SWEEPS_PER_SAMPLE = 200;
+
+/** A yardstick for the machine: one Dijkstra over a complete network, written as tightly as we know how. */
 export function sweepMs(network: Network): number {
   const ids = network.nodes();
   const size = ids.length;
@@ -73,31 +75,36 @@ export function sweepMs(network: Network): number {
   );
   const distance = new Float64Array(size);
   const unvisited = new Int32Array(size);
-  return medianMs(() => sweep(delays, distance, unvisited), 300);
+  return median(Array.from({ length: 41 }, () => timeSweeps(delays, distance, unvisited)));
 }
 
-function sweep(delays: Float64Array, distance: Float64Array, unvisited: Int32Array): void {
+/** It holds its own loop and clock. A sweep that was a function of its own took up to twice as long, as V8 inlined it or not. */
+function timeSweeps(delays: Float64Array, distance: Float64Array, unvisited: Int32Array): number {
   const size = distance.length;
-  distance.fill(Infinity);
-  for (let v = 0; v < size; v++) unvisited[v] = v;
-  distance[0] = 0;
-  for (let count = size - 1, nearest = 0; count > 0; count--) {
-    const u = unvisited[nearest];
-    unvisited[nearest] = unvisited[count];
-    const base = distance[u];
-    const row = u * size;
-    let least = Infinity;
-    for (let i = 0; i < count; i++) {
-      const v = unvisited[i];
-      const through = base + delays[row + v];
-      let known = distance[v];
-      if (through < known) known = distance[v] = through;
-      if (known < least) {
-        least = known;
-        nearest = i;
+  const start = performance.now();
+  for (let run = 0; run < SWEEPS_PER_SAMPLE; run++) {
+    distance.fill(Infinity);
+    for (let v = 0; v < size; v++) unvisited[v] = v;
+    distance[0] = 0;
+    for (let count = size - 1, nearest = 0; count > 0; count--) {
+      const u = unvisited[nearest];
+      unvisited[nearest] = unvisited[count];
+      const base = distance[u];
+      const row = u * size;
+      let least = Infinity;
+      for (let i = 0; i < count; i++) {
+        const v = unvisited[i];
+        const through = base + delays[row + v];
+        let known = distance[v];
+        if (through < known) known = distance[v] = through;
+        if (known < least) {
+          least = known;
+          nearest = i;
+        }
       }
     }
   }
+  return (performance.now() - start) / SWEEPS_PER_SAMPLE;
 }
 
 /** The bytes in use after a collection, on the heap and in array buffers. */

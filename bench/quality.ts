@@ -4,15 +4,15 @@ import { type Instance, steinerSet } from './instances.js';
 import { gapPercent, mean, median, medianMs, report } from './measure.js';
 
 /** Every algorithm on the Steiner benchmarks, whose optima are proven. */
-export async function quality(sweepMs: number): Promise<void> {
+export async function quality(): Promise<void> {
   if (!hasData)
     return console.log('\nThe Steiner benchmarks are skipped: they need the public data.');
   const sets = await Promise.all(STEINER_SETS.map(steinerSet));
   const cell = (algorithm: AlgorithmName, instances: Instance[]): string => {
     const { gap, ms } = score(instances, { algorithm });
-    return `${gap.toFixed(2)} / ${(ms / sweepMs).toFixed(2)}`;
+    return `${gap.toFixed(2)} / ${ms.toPrecision(2)}`;
   };
-  report('Mean % above the optimum / median sweeps', [
+  report('Mean % above the optimum / median ms', [
     ['algorithm', ...STEINER_SETS],
     // Most of these groups are too large for exact.
     ...algorithms

@@ -4,7 +4,7 @@ import { backend, drawGroup, routers10000 } from './instances.js';
 import { median, medianMs, report, usedBytes } from './measure.js';
 
 /** Large sparse networks. */
-export async function scale(sweepMs: number): Promise<void> {
+export async function scale(): Promise<void> {
   const time = (network: Network, algorithm: AlgorithmName, members: number): number =>
     median(
       [1, 2, 3, 4, 5].map((seed) => {
@@ -24,7 +24,7 @@ export async function scale(sweepMs: number): Promise<void> {
 
   report('Scale', [
     ['measure', 'figure'],
-    ['spt, 100 members on 10,000 routers, in sweeps', spt / sweepMs],
+    ['spt, 100 members on 10,000 routers, in ms', spt],
     ['sph there, as a multiple of spt', time(routers, 'sph', 100) / spt],
     ['dnh there, as a multiple of spt', time(routers, 'dnh', 100) / spt],
     [

@@ -10,14 +10,14 @@ import { gapPercent, mean, onceMs } from './measure.js';
 const PLANETLAB = 'PlanetLabData_1';
 
 /** Builds each case of all-senders.json with so many members, and also with its first member as the only sender. */
-export async function allSenders(size: number, seeds: number) {
+export async function allSenders(size: number, seeds: number, effort = 1) {
   const builds = [];
   for (const { network: file, cost, members, relays, maxDegree, maxDelay } of readCases(
     'all-senders',
   )) {
     const network = await hostsOf(file);
     for (let seed = 1; seed <= seeds && members.length === size; seed++) {
-      const options = { members, relays, maxDegree, maxDelay, seed };
+      const options = { members, relays, maxDegree, maxDelay, seed, effort };
       const start = performance.now();
       const tree = present.buildTree(network, { ...options, senders: 'all' });
       const ms = performance.now() - start;

@@ -5,25 +5,17 @@ import { gapPercent, mean, median, onceMs, report } from './measure.js';
 import { released } from './released.js';
 
 /** `chooseRelays`: whole fleets, their growth, and the p-median. */
-export async function sites(sweepMs: number): Promise<void> {
+export async function sites(): Promise<void> {
   if (hasData) {
     const runs = (await measuredFleets()).map(plan);
     report(`chooseRelays on ${runs.length} fleets for 20,000 players`, [
-      [
-        'mean % above the optimum',
-        'worst',
-        'missed limits',
-        'first call, ms',
-        'median ms',
-        'median sweeps',
-      ],
+      ['mean % above the optimum', 'worst', 'missed limits', 'first call, ms', 'median ms'],
       [
         mean(runs.map(({ gap }) => gap)),
         Math.max(...runs.map(({ gap }) => gap)),
         String(runs.reduce((sum, { missed }) => sum + missed, 0)),
         runs[0].ms,
         median(runs.map(({ ms }) => ms)),
-        median(runs.map(({ ms }) => ms)) / sweepMs,
       ],
     ]);
   }
@@ -39,7 +31,7 @@ export async function sites(sweepMs: number): Promise<void> {
       ms / sizes[0].ms,
     ]),
   ]);
-  if (hasData) await medians(sweepMs);
+  if (hasData) await medians();
 }
 
 function plan({ network, options, best }: FleetCase) {
@@ -50,7 +42,7 @@ function plan({ network, options, best }: FleetCase) {
 }
 
 /** The OR-Library's instances, beside the released code. */
-async function medians(sweepMs: number): Promise<void> {
+async function medians(): Promise<void> {
   const versions = [present, await released()];
   const runs = medianFiles().map((file) => {
     const { distances, count, optimum } = readMedianInstance(file);
@@ -64,17 +56,10 @@ async function medians(sweepMs: number): Promise<void> {
     });
   });
   report(`chooseRelays on ${runs.length} p-median instances of 100 to 900 nodes`, [
-    ['version', 'mean % above the optimum', 'worst', 'median ms', 'median sweeps', 'ms in all'],
+    ['version', 'mean % above the optimum', 'worst', 'median ms', 'ms in all'],
     ...['present', 'released'].map((name, i) => {
       const [gaps, times] = [runs.map((run) => run[i].gap), runs.map((run) => run[i].ms)];
-      return [
-        name,
-        mean(gaps),
-        Math.max(...gaps),
-        median(times),
-        median(times) / sweepMs,
-        mean(times) * times.length,
-      ];
+      return [name, mean(gaps), Math.max(...gaps), median(times), mean(times) * times.length];
     }),
   ]);
 }

@@ -4,7 +4,7 @@ import { type Server, serve } from './games/serve.js';
 import { mirroredMs, report, type Ticker } from './measure.js';
 
 /** What owners, channels, spaces and ranges cost. */
-export async function visibility(sweepMs: number): Promise<void> {
+export async function visibility(): Promise<void> {
   const plainZone = (): Server => serve(new World(GRID), zone());
   const [plainMs, richMs, richerMs, scopeMs] = mirroredMs(
     [plainZone, () => richZone(false), () => richZone(true), zoneWithScope],
@@ -12,13 +12,13 @@ export async function visibility(sweepMs: number): Promise<void> {
   );
   const [busyMs, idleMs] = mirroredMs([() => instances(true), () => instances(false)], 60);
   report('Who sees what: a tick', [
-    ['game', 'sweeps', 'of the plain game'],
-    ['the Zone', plainMs / sweepMs, Number.NaN],
-    ['with inventories, parties and bosses', richMs / sweepMs, richMs / plainMs],
-    ['and with party members seen anywhere', richerMs / sweepMs, richerMs / plainMs],
-    ['with one more viewer, of range 10', scopeMs / sweepMs, scopeMs / plainMs],
-    ['10,000 viewers in 1,000 spaces, all changing', busyMs / sweepMs, Number.NaN],
-    ['with no change', idleMs / sweepMs, idleMs / busyMs],
+    ['game', 'ms', 'of the plain game'],
+    ['the Zone', plainMs, Number.NaN],
+    ['with inventories, parties and bosses', richMs, richMs / plainMs],
+    ['and with party members seen anywhere', richerMs, richerMs / plainMs],
+    ['with one more viewer, of range 10', scopeMs, scopeMs / plainMs],
+    ['10,000 viewers in 1,000 spaces, all changing', busyMs, Number.NaN],
+    ['with no change', idleMs, idleMs / busyMs],
   ]);
 }
 

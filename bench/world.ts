@@ -6,7 +6,7 @@ import { released } from './released.js';
 const STATE_BYTES = 16;
 
 /** `set` and `flush` without sockets, beside the bare copying of as many bytes in as many pieces. */
-export async function world(sweepMs: number): Promise<void> {
+export async function world(): Promise<void> {
   const { World: Released } = await released();
   const rows = [2000, 20_000].map((players) => {
     const [ours, theirs] = [World, Released].map((Kind) => game(Kind, players));
@@ -22,7 +22,7 @@ export async function world(sweepMs: number): Promise<void> {
     );
     return [
       String(players),
-      ms / sweepMs,
+      ms,
       ms / medianMs(ours.copy, 1500),
       ms / releasedMs,
       firstMs / releasedFirstMs,
@@ -32,7 +32,7 @@ export async function world(sweepMs: number): Promise<void> {
   report('World: a tick of moving players, 2.2 to a tile, range 2, 16-byte states', [
     [
       'players',
-      'sweeps',
+      'ms',
       'multiple of bare copying',
       'of released',
       'first tick, of released',

@@ -17,7 +17,7 @@ const CAP = 25_000;
 type Kind = typeof World;
 
 /** Realistic games, beside the released version and Colyseus schema 5. */
-export async function games(sweepMs: number): Promise<void> {
+export async function games(): Promise<void> {
   const { World: Released } = await released();
   const withRatios = (name: string, [ours, old, theirs]: number[]) => [
     name,
@@ -69,20 +69,18 @@ export async function games(sweepMs: number): Promise<void> {
     serve(new World(GRID), square(), { viewerOptions: () => ({ bytesPerSecond: CAP }) });
   const rows = GAMES.flatMap(([name, game]) => {
     const starts = serversOf(game);
-    const first = starts.map(
-      (start) => median([1, 2, 3, 4, 5].map(() => onceMs(start().tick))) / sweepMs,
-    );
+    const first = starts.map((start) => median([1, 2, 3, 4, 5].map(() => onceMs(start().tick))));
     // Even in mirrored order, the first place costs a few percent. So the two versions each have it once.
     const [ours, old, ...others] = game === square ? [...starts, cappedSquare] : starts;
     const ticks = game === square ? 150 : 450;
     const oursFirst = mirroredMs([ours, old, ...others], ticks);
     const [oldMs, oursMs, ...otherMs] = mirroredMs([old, ours, ...others], ticks);
-    const warm = [oursMs, oldMs, ...otherMs].map((ms, i) => (ms + oursFirst[i]) / 2 / sweepMs);
+    const warm = [oursMs, oldMs, ...otherMs].map((ms, i) => (ms + oursFirst[i]) / 2);
     const capped =
       game === square ? [withRatios('Square, all capped', [warm[3], Number.NaN, warm[2]])] : [];
     return [withRatios(name, warm), withRatios(`${name}, first tick`, first), ...capped];
   });
-  report('Games: sweeps for a tick', [header, ...rows]);
+  report('Games: ms for a tick', [header, ...rows]);
 }
 
 /** Once the snapshots are out. */

@@ -4,8 +4,8 @@ import { originFlush } from './origin-flush.js';
 import { redisBytes } from './redis.js';
 import { regions } from './regions.js';
 
-export async function relays(sweepMs: number): Promise<void> {
-  await originFlush(sweepMs);
+export async function relays(): Promise<void> {
+  await originFlush();
   largeFleet();
   await egress();
   await redisBytes();

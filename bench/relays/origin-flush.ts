@@ -12,16 +12,16 @@ const SIDE = 60;
 const WARM_TICKS = 300;
 
 /** The origin's `flush` alone. The relays run in this process, between the timed calls. */
-export async function originFlush(sweepMs: number): Promise<void> {
+export async function originFlush(): Promise<void> {
   const libraries = [await released(), present];
   const rows = [true, false].map((hasTrees) => {
     const games = libraries.map((library) => start(library, hasTrees));
     const [before, now] = alternatingMs(games, 90);
     const [firstBefore, firstNow] = games.map(({ firstMs }) => firstMs);
-    return [hasTrees ? 'trees' : 'a star', now / sweepMs, now / before, firstNow / firstBefore];
+    return [hasTrees ? 'trees' : 'a star', now, now / before, firstNow / firstBefore];
   });
   report("The origin's flush: 12 relays, 2,000 players, 3,600 tiles", [
-    ['', 'sweeps', 'of released', 'the tick in which all join, of released'],
+    ['', 'ms', 'of released', 'the tick in which all join, of released'],
     ...rows,
   ]);
 }
