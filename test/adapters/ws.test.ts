@@ -1,5 +1,4 @@
 import { once } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it, onTestFinished } from 'vitest';
 import { WebSocket, WebSocketServer } from 'ws';
 import { attach } from '../../src/adapters/ws/index.js';
@@ -39,6 +38,10 @@ async function serve(worldOptions, attachOptions) {
     await until(() => expect(client.states.length).toBeGreaterThan(count));
     return client;
   };
+  game.ticks = (count) => {
+    const { tick } = game;
+    return until(() => expect(game.tick).toBeGreaterThanOrEqual(tick + count));
+  };
   game.goesOn = async ({ events }, ticks) => {
     const { tick } = game;
     await until(() => expect(events.at(-1)).toBeGreaterThan(tick + ticks));
@@ -54,11 +57,11 @@ it('skips a stalled client, then brings it to the present with every event', asy
   // Once it is paused, no more frames are made.
   await until(async () => {
     const { frames } = game.world.stats();
-    await sleep(100);
+    await game.ticks(10);
     expect(game.world.stats().frames).toBe(frames);
   });
   const pausedAt = game.tick;
-  await until(() => expect(game.tick).toBeGreaterThan(pausedAt + 50));
+  await game.ticks(51);
   socket.resume();
   await until(() => expect(states.at(-1)).toBeGreaterThan(pausedAt + 50));
   expect(states.filter((tick) => tick >= pausedAt && tick <= pausedAt + 50)).toEqual([]);
@@ -81,7 +84,7 @@ it.each([
 );
 
 it("keeps a live socket through a failed attach, and keeps the game's own pause", async () => {
-  const { world, server, connect } = await serve();
+  const { world, server, connect, ticks } = await serve();
   const gone = await connect('gone');
   const { states } = await connect('a');
   const [closed, live] = server.clients;
@@ -99,7 +102,7 @@ it("keeps a live socket through a failed attach, and keeps the game's own pause"
   };
   await once(live, 'pong');
   const count = states.length;
-  await sleep(100);
+  await ticks(10);
   expect(states).toHaveLength(count);
 });
 
@@ -121,14 +124,14 @@ it('gives a new socket every event that a hung one has lost, and tells of a loss
   const game = await serve();
   const client = await game.connect('a');
   client.socket.pause();
-  await sleep(500);
+  await game.ticks(50);
   await game.connect('a', client);
   await game.goesOn(client, 5);
   expect(client.losses).toBe(0);
 
   client.socket.close();
   await until(() => expect(game.world.stats().viewers).toBe(0));
-  await sleep(50);
+  await game.ticks(5);
   expect((await game.connect('a', client)).losses).toBe(1);
 });
 
@@ -138,7 +141,7 @@ it('keeps a viewer that the game has added through its sockets, and closes the s
   const client = await game.connect('a');
   client.socket.close();
   await client.closed;
-  await sleep(100);
+  await game.ticks(10);
   await game.connect('a', client);
   await game.goesOn(client, 5);
   game.world.removeViewer('/a');
@@ -153,7 +156,7 @@ it('does not pass a mask on to the socket that takes over, nor close one whose v
   delete options.mask;
   const { view, socket } = await game.connect('a');
   game.world.removeViewer('/a');
-  await sleep(50);
+  await game.ticks(5);
   expect([view.entities.has('secret'), socket.readyState]).toEqual([false, WebSocket.OPEN]);
 });
 

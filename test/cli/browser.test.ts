@@ -55,9 +55,12 @@ function inspect() {
     pictured: textsOf('section:first-of-type svg text'),
     onMaps: textsOf('section:first-of-type .names text'),
     captions: textsOf('.pictures .caption').join(' '),
-    height: document.documentElement.scrollHeight,
+    loadsAt: [...document.querySelectorAll('h2')].find(
+      ({ textContent }) => textContent === 'Forwarders',
+    )?.offsetTop,
   };
-  for (const details of document.querySelectorAll('details')) details.open = true;
+  const folded = [...document.querySelectorAll('details:not([open])')];
+  for (const details of folded) details.open = true;
 
   const faults = [];
   for (const svg of shown('svg')) {
@@ -114,7 +117,9 @@ function inspect() {
   }
   for (const dot of shown('section:first-of-type :is(.key, [aria-label=dot]) circle'))
     check('a dot', getComputedStyle(dot).stroke, 3);
-  return { ...seen, faults, isDark: paper < 0.1, listed: textsOf('td:first-child') };
+  const listed = textsOf('td:first-child');
+  for (const details of folded) details.open = false;
+  return { ...seen, faults, isDark: paper < 0.1, listed };
 }
 
 const SCREENS = [
@@ -130,17 +135,18 @@ describeInChromium('in Chromium', (browser) => {
     const path = join(scratchFolder(), 'page.html');
     const run = arborcast(...args, '--json', '--html', path);
     const views = [];
+    const page = await browser.open.newPage();
+    const devTools = await page.context().newCDPSession(page);
+    await page.goto(pathToFileURL(path).href);
     for (const { width, theme } of SCREENS) {
-      const colorScheme = theme === 'dark' ? theme : 'light';
-      const page = await browser.open.newPage({ viewport: { width, height: 900 }, colorScheme });
-      const devTools = await page.context().newCDPSession(page);
+      await page.setViewportSize({ width, height: 900 });
+      await page.emulateMedia({ colorScheme: theme === 'dark' ? theme : 'light' });
       await devTools.send('Emulation.setAutoDarkModeOverride', {
         enabled: theme === 'automatic dark',
       });
-      await page.goto(pathToFileURL(path).href);
       views.push(await page.evaluate(inspect));
-      await page.close();
     }
+    await page.close();
     expect(views.map(({ faults, isDark }) => [faults, isDark])).toEqual(
       SCREENS.map(({ theme }) => [[], theme !== 'light']),
     );
@@ -194,7 +200,7 @@ describeInChromium('in Chromium', (browser) => {
     expect(stderr).toContain('Use auto with --max-degree 26.');
   });
 
-  it('where most players are late, the page stays short and counts them truly', async () => {
+  it('where most players are late, the loads stay near the top, and the counts are true', async () => {
     const { result, views } = await look('tree', ...players(), '--max-delay', '60');
     const late = result.violations.map(({ node }) => node);
     const trueCounts = result.edges.map(([relay]) => {
@@ -204,11 +210,11 @@ describeInChromium('in Chromium', (browser) => {
       return [leaves.length, leaves.filter(([, id]) => late.includes(id)).length].join();
     });
     expect(late.length).toBeGreaterThan(150);
-    for (const { pictured, height } of views) {
+    for (const { pictured, loadsAt } of views) {
       const crowds = pictured.flatMap(
         (text) => /^(\d+) members(?: in all)?, (\d+) late$/.exec(text)?.slice(1).join() ?? [],
       );
-      expect([crowds.length > 3, height < 7000]).toEqual([true, true]);
+      expect([crowds.length > 3, loadsAt < 2000]).toEqual([true, true]);
       expect(trueCounts).toEqual(expect.arrayContaining(crowds));
     }
   });
@@ -239,8 +245,8 @@ describeInChromium('in Chromium', (browser) => {
   });
 
   it.each([
-    'fps --seconds 3',
-    'aoi --events 100 --algorithms spt,sph,exact --strategies rebuild,repair --reducers spg',
+    'fps --seconds 3 --players 30',
+    'aoi --players 40 --events 100 --algorithms spt,sph,exact --strategies rebuild,repair --reducers spg',
   ])('the page of simulate %s can be read', async (command) => {
     const { views } = await look('simulate', ...command.split(' '));
     expect(views[1].listed.length).toBeGreaterThan(3);

@@ -195,7 +195,7 @@ it('plots the simulations', () => {
   const small = draw('html', 'simulate', 'aoi', 'fixtures/regions.csv', '--events', '40');
   expect(small.stderr + small.text).not.toMatch(/warning|⚠/i);
 
-  const quota = draw('html', 'simulate', 'fps', '--seconds', '6', '--json');
+  const quota = draw('html', 'simulate', 'fps', '--seconds', '3', '--json');
   const { ratios } = JSON.parse(quota.stdout).runs[2];
   const heat = quota.all('.card').find((card) => card.textContent.startsWith('star, density'));
   expect([...heat.querySelectorAll('title')].map(({ textContent }) => textContent)).toEqual(
@@ -289,7 +289,7 @@ it('shows a steady rate over units that have no whole number of ticks', () => {
 it('gives each series of a chart its own colour, each axis several ticks, and a failed algorithm no entry', () => {
   const { all, texts } = draw(
     'html',
-    ...'simulate aoi --events 100 --algorithms spt,sph,exact --strategies rebuild,repair --reducers spg'.split(
+    ...'simulate aoi --players 40 --events 100 --algorithms spt,sph,exact --strategies rebuild,repair --reducers spg'.split(
       ' ',
     ),
   );

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { DynFilter } from '../../src/index.js';
 import { expectError } from '../support/errors.js';
+import { runs } from '../support/runs.js';
 
 /** One byte for each ms, so that a tick's share is its length. */
 const OPTIONS = { bytes: 120_000, periodMs: 120_000, unitMs: 4000 };
@@ -115,7 +116,7 @@ it("thins nothing while every tick's demand fits its share", () => {
         expect(new Set(ratios.flat())).toEqual(new Set([0]));
       },
     ),
-    { numRuns: 50 },
+    runs(0.17),
   );
 });
 

@@ -6,6 +6,7 @@ import { parseNetwork, parseNetworkFile, readNetwork } from '../../src/formats/i
 import { parseNodeTable } from '../../src/formats/tables/node-table.js';
 import { buildTree, Network } from '../../src/index.js';
 import { errorOf, expectError } from '../support/errors.js';
+import { runs } from '../support/runs.js';
 import { scratchFile } from '../support/scratch.js';
 
 const fixture = (name) => readFileSync(`fixtures/${name}`, 'utf8');
@@ -279,7 +280,7 @@ describe('damaged files', () => {
           );
         },
       ),
-      { numRuns: 15_000 },
+      runs(50),
     );
   });
 });

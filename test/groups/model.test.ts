@@ -13,6 +13,7 @@ import {
 import { errorOf } from '../support/errors.js';
 import { fastestDelays, naiveMetrics, nearlyEqual } from '../support/oracles.js';
 import { parentsOf, Replica } from '../support/replica.js';
+import { runs } from '../support/runs.js';
 
 const POOL = ['r1', 'r2', '__proto__'];
 const PLAYERS = ['a', 'b', 'c', 'd', 'e', 'constructor'];
@@ -325,6 +326,6 @@ it('keeps a tree for each tile, with one parent for each leaf', () => {
         }
       },
     ),
-    { numRuns: Math.ceil(fc.readConfigureGlobal().numRuns / 2) },
+    runs(0.5),
   );
 });

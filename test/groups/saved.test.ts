@@ -8,6 +8,7 @@ import { backendOf } from '../support/backend.js';
 import { errorOf, expectError } from '../support/errors.js';
 import { links } from '../support/links.js';
 import { parentsOf, Replica } from '../support/replica.js';
+import { runs } from '../support/runs.js';
 
 const throughJson = (value) => JSON.parse(JSON.stringify(value));
 const treesOf = (groups) =>
@@ -172,7 +173,7 @@ describe('version 1', () => {
           nodes,
         ]);
       }),
-      { numRuns: 2 * fc.readConfigureGlobal().numRuns },
+      runs(2),
     );
   });
 });

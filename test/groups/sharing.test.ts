@@ -10,6 +10,7 @@ import { describeData } from '../support/data.js';
 import { expectError } from '../support/errors.js';
 import { FleetHistory } from '../support/fleet-history.js';
 import { links } from '../support/links.js';
+import { runs } from '../support/runs.js';
 
 const detachedIn = (groups) =>
   groups
@@ -18,7 +19,7 @@ const detachedIn = (groups) =>
 
 it('keeps trees, loads and both limits right through random histories', () => {
   const first = Number(process.env.SEED ?? 0);
-  for (let seed = first; seed < first + Number(process.env.RUNS ?? 40); seed++) {
+  for (let seed = first; seed < first + runs(1 / 6).numRuns; seed++) {
     const history = new FleetHistory(seed);
     for (let step = 0; step < 50; step++) {
       history.step();
@@ -322,11 +323,11 @@ it.each([
 
 describeData('on measured networks', () => {
   it('serves 200 rooms near the best plan, and nearer after a rebalance', async () => {
-    const runs = [];
-    for (const fleet of readCases('rooms')) runs.push(await rooms(fleet));
-    const mean = (name) => runs.reduce((sum, run) => sum + run[name], 0) / runs.length;
+    const results = [];
+    for (const fleet of readCases('rooms')) results.push(await rooms(fleet));
+    const mean = (name) => results.reduce((sum, run) => sum + run[name], 0) / results.length;
     expect(mean('faults')).toBe(0);
-    expect(Math.max(...runs.map(({ fullest }) => fullest))).toBeLessThanOrEqual(1 + 1e-9);
+    expect(Math.max(...results.map(({ fullest }) => fullest))).toBeLessThanOrEqual(1 + 1e-9);
     expect(mean('gap')).toBeLessThanOrEqual(5);
     expect(mean('moved')).toBeLessThanOrEqual(0.5);
     expect(mean('rebalancedGap')).toBeLessThanOrEqual(1.5);

@@ -1,15 +1,16 @@
 import fc from 'fast-check';
 import { expect, it, vi } from 'vitest';
-import * as library from '../../src/index.js';
-import { DenseSearch } from '../../src/network/kernels/dense/dense-search.js';
-import { Random } from '../../src/random.js';
+import * as library from '../../src/index.ts';
+import { DenseSearch } from '../../src/network/kernels/dense/dense-search.ts';
+import { Random } from '../../src/random.ts';
+import { runs } from '../support/runs.js';
 import { WEIGHTS } from '../support/weights.js';
 
-/** A second copy of the library, which finds no WASM. */
+/** A second copy of the library, which finds no WASM. Only Vitest's own runner can load one, so this file imports the `.ts` files. */
 async function withoutWasm() {
   vi.resetModules();
   vi.stubGlobal('WebAssembly', undefined);
-  const twin = await import('../../src/index.js');
+  const twin = await import('../../src/index.ts');
   twin.Network.fromMatrix(
     ['a', 'b'],
     [
@@ -18,6 +19,7 @@ async function withoutWasm() {
     ],
   );
   vi.unstubAllGlobals();
+  expect(twin.Network).not.toBe(library.Network);
   return twin;
 }
 
@@ -56,7 +58,7 @@ it('builds the same trees on both kernels', () => {
         expect(ours, algorithm).toBe(theirs);
       }
     }),
-    { numRuns: 150 },
+    runs(0.5),
   );
 });
 

@@ -5,6 +5,7 @@ import { Crowd } from '../../src/sim/index.js';
 import { MessageWriter, readMessage } from '../../src/wire/messages.js';
 import { expectError } from '../support/errors.js';
 import { bytes, ticksFrom } from '../support/hosts.js';
+import { runs } from '../support/runs.js';
 import { lineOf, VirtualNet } from '../support/virtual-net.js';
 
 const RELAYS = ['a', 'b', 'c'];
@@ -485,7 +486,7 @@ describe('messages', () => {
           edits,
         );
       }),
-      { numRuns: 10 * fc.readConfigureGlobal().numRuns },
+      runs(10),
     );
     expect(refused).toBeGreaterThan(1000);
   });

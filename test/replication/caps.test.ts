@@ -3,6 +3,7 @@ import { expect, it } from 'vitest';
 import { View, World } from '../../src/index.js';
 import { Random } from '../../src/random.js';
 import { AT_ZERO, atEachHome, bytes, ticksFrom } from '../support/hosts.js';
+import { runs } from '../support/runs.js';
 
 const OVERHEAD = 56;
 const noise = (random, length) => Uint8Array.from({ length }, () => random.below(256));
@@ -171,6 +172,6 @@ it('never passes a cap by more than 10% in any second, unless the events alone p
         Math.min(4 * cap, 7000),
       );
     }),
-    { numRuns: 60 },
+    runs(0.2),
   );
 });

@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { CheckedClient } from '../support/checked-client.js';
 import { GRID, NaiveWorld } from '../support/naive-world.js';
+import { runs } from '../support/runs.js';
 import {
   Calls,
   ENTITIES,
@@ -316,7 +317,7 @@ class Game {
 }
 
 /** A game is hundreds of steps, so fewer are needed. */
-const FEWER = { numRuns: Math.ceil(fc.readConfigureGlobal().numRuns / 3) };
+const FEWER = runs(1 / 3);
 const windows = fc.constantFrom(60_000, 300);
 
 it.each([

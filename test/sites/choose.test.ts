@@ -8,7 +8,9 @@ import { searchBySwaps } from '../../src/sites/median/search.js';
 import { siteProblemOf } from '../../src/sites/problem.js';
 import { describeData } from '../support/data.js';
 import { errorOf, expectError } from '../support/errors.js';
+import { expectGate } from '../support/gate.js';
 import { nearlyEqual, subsets } from '../support/oracles.js';
+import { runs } from '../support/runs.js';
 
 function randomRequest(seed) {
   const random = new Random(seed);
@@ -80,7 +82,7 @@ it.each(['mean', 'worst'])(
           nearlyEqual(figure, best),
         );
       }),
-      { numRuns: 60 },
+      runs(0.2),
     );
   },
 );
@@ -207,17 +209,17 @@ it.each([undefined, 12])(
 );
 
 describeData('on the OR-Library instances', () => {
-  it('is on average within 0.15% of the optimum', () => {
-    const gaps = medianFiles()
-      .slice(0, 9)
-      .map((file) => {
-        const { distances, count, optimum } = readMedianInstance(file);
+  it('is on average within 0.02% of the optimum', async () => {
+    const instances = medianFiles().slice(0, 9).map(readMedianInstance);
+    const gapAt = (effort) =>
+      instances.reduce((sum, { distances, count, optimum }) => {
         const { mean } = chooseRelays(Network.fromMatrix([...distances.keys()], distances), {
           count,
+          effort,
         });
-        return 100 * ((mean * distances.length) / optimum - 1);
-      });
-    expect(Math.min(...gaps)).toBeGreaterThan(-1e-9);
-    expect(gaps.reduce((sum, gap) => sum + gap) / gaps.length).toBeLessThanOrEqual(0.15);
+        expect(mean * distances.length).toBeGreaterThan(optimum - 1e-6);
+        return sum + (100 * ((mean * distances.length) / optimum - 1)) / instances.length;
+      }, 0);
+    await expectGate(gapAt, 0.02);
   });
 });

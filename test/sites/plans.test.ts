@@ -4,7 +4,9 @@ import { expect, it } from 'vitest';
 import { generatedFleet, measuredFleets } from '../../bench/fleet-cases.js';
 import { Random } from '../../src/random.js';
 import { describeData } from '../support/data.js';
+import { expectGate } from '../support/gate.js';
 import { bestRank, naivePlan, rankOf } from '../support/plans.js';
+import { runs } from '../support/runs.js';
 
 /** Any mix of the options, on a network that may be sparse, one-way and full of ties. */
 function randomRequest(seed, siteCount, memberCount) {
@@ -120,7 +122,7 @@ it('a small plan is the best of all, by brute force', () => {
       const plan = expectValid(network, options, chooseRelays(network, options));
       expect(rankOf(plan, options)).toEqual(best.map(near));
     }),
-    { numRuns: fc.readConfigureGlobal().numRuns / 2 },
+    runs(0.5),
   );
 });
 
@@ -135,7 +137,7 @@ it('a larger plan has the figures of its tree, whatever the effort', () => {
       };
       expectValid(network, request, chooseRelays(network, request));
     }),
-    { numRuns: fc.readConfigureGlobal().numRuns / 5 },
+    runs(0.2),
   );
 });
 
@@ -155,6 +157,15 @@ it('the bill does not rise as the target is eased in small steps', () => {
   for (const [i, bill] of bills.slice(1).entries())
     expect(bill).toBeLessThanOrEqual(1.001 * bills[i]);
 });
+
+it('plans with 40 candidates and full sites are on average within 0.08% of those that ten times the effort found', () =>
+  expectGate((effort) => {
+    const gaps = [27_503.1, 27_646.9].map((best, i) => {
+      const { network, options } = generatedFleet(80, 40, i + 1);
+      return 100 * (chooseRelays(network, { ...options, effort }).cost.total / best - 1);
+    });
+    return (gaps[0] + gaps[1]) / 2;
+  }, 0.08));
 
 describeData('on the public fleets', () => {
   it('every plan is valid, and near the optimum', async () => {

@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { buildTree, Network } from '../../src/index.js';
+import { proveTree } from '../../src/milp/index.js';
 import { Random } from '../../src/random.js';
 import { errorOf, expectError } from '../support/errors.js';
-import { milpCost } from '../support/milp.js';
+import { expectGate } from '../support/gate.js';
 import {
   atMost,
   fastestDelays,
@@ -12,6 +13,7 @@ import {
   roles,
   subsets,
 } from '../support/oracles.js';
+import { runs } from '../support/runs.js';
 import { realise, scenarios } from '../support/scenarios.js';
 import { expectValid } from '../support/valid.js';
 
@@ -77,7 +79,7 @@ it('is never worse for more effort', () => {
         expect(ranks.filter((next, i) => i > 0 && !isNoWorse(next, ranks[i - 1]))).toEqual([]);
       },
     ),
-    { numRuns: 100 },
+    runs(0.33),
   );
 });
 
@@ -131,26 +133,27 @@ it('finds the best-ranked tree of all on tiny networks, or that there is none', 
   );
 });
 
-it('is on time whenever a MILP can be, and on average within 0.5% of it', () => {
-  const gaps = Array.from({ length: 30 }, (_, seed) => {
-    const random = new Random(seed);
-    const network = randomNetwork(random, 11, seed % 2 ? 1 : 0.35);
-    const [root, ...members] = random.sample(network.nodes(), 8);
-    const farthest = buildTree(network, { root, members, algorithm: 'spt' }).metrics.delay;
-    const options = {
-      root,
-      members,
-      maxDegree: 2 + (seed % 3 ? 1 : 0),
-      maxDelay: Math.ceil(1.4 * farthest),
-    };
-    const optimum = milpCost(network, options);
-    const { metrics, violations } = buildTree(network, options);
-    expect(violations.length === 0, `seed ${seed}`).toBe(optimum < Infinity);
-    return optimum < Infinity ? [metrics.cost / optimum - 1] : [];
-  }).flat();
-  expect(gaps.length).toBeGreaterThan(15);
-  expect(Math.min(...gaps)).toBeGreaterThanOrEqual(0);
-  expect(gaps.reduce((sum, gap) => sum + gap) / gaps.length).toBeLessThanOrEqual(0.005);
+// biome-ignore format: a table. By seed: the least cost within both bounds, as HiGHS proved it on a model of one flow for each member.
+const OPTIMA = [
+  Infinity, 257, 338, Infinity, 327, 184, Infinity, 192, Infinity, 299, 380, 301, Infinity, 349, 328,
+  458, 174, 300, 215, 350, 334, 225, 380, 252, 372, 320, 336, Infinity, 293, 371,
+];
+
+it('is on time whenever any tree can be, and on average within 0.1% of the optimum', () => {
+  const gapAt = (effort) => {
+    const gaps = OPTIMA.flatMap((optimum, seed) => {
+      const random = new Random(seed);
+      const network = randomNetwork(random, 11, seed % 2 ? 1 : 0.35);
+      const [root, ...members] = random.sample(network.nodes(), 8);
+      const farthest = buildTree(network, { root, members, algorithm: 'spt' }).metrics.delay;
+      const bounds = { maxDegree: seed % 3 ? 3 : 2, maxDelay: Math.ceil(1.4 * farthest) };
+      const { metrics, violations } = buildTree(network, { root, members, ...bounds, effort });
+      if (effort === 1) expect(violations.length === 0, `seed ${seed}`).toBe(optimum < Infinity);
+      return optimum < Infinity ? Math.abs(100 * (metrics.cost / optimum - 1)) : [];
+    });
+    return gaps.reduce((sum, gap) => sum + gap) / gaps.length;
+  };
+  return expectGate(gapAt, 0.1);
 });
 
 describe('on small networks where greedy places are a trap', () => {
@@ -193,12 +196,12 @@ describe('on small networks where greedy places are a trap', () => {
   });
 });
 
-it('does not let a hopeless member distort the tree', () => {
+it('does not let a hopeless member distort the tree', async () => {
   const network = randomNetwork(new Random(3), 11, 1);
   const group = { root: '0', members: network.nodes().slice(2, 10) };
   const maxDelay = buildTree(network, { ...group, algorithm: 'spt' }).metrics.delay + 20;
   const options = { ...group, maxDelay, maxDegree: 10 };
-  const optimum = milpCost(network, options);
+  const { lowerBound: optimum } = await proveTree(network, options);
   network.addNode('far');
   network.setLink('far', '0', { delay: 900, cost: 1 });
   const tree = buildTree(network, { ...options, members: [...options.members, 'far'], effort: 10 });

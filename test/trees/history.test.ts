@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { buildTree, Network } from '../../src/index.js';
 import { Random } from '../../src/random.js';
+import { runs } from '../support/runs.js';
 import { WEIGHTS } from '../support/weights.js';
 
 it.each(Object.keys(WEIGHTS))(
@@ -39,7 +40,7 @@ it.each(Object.keys(WEIGHTS))(
           }
         }
       }),
-      { numRuns: 25 },
+      runs(0.08),
     );
   },
 );

@@ -13,6 +13,7 @@ import {
   optimalCost,
   roles,
 } from '../support/oracles.js';
+import { runs } from '../support/runs.js';
 import { fleetOptions, realise, realiseFleet, scenarios } from '../support/scenarios.js';
 import { expectValid } from '../support/valid.js';
 
@@ -178,7 +179,7 @@ describe.each(algorithms)('%s', (algorithm) => {
           naiveViolations(network, options, tree.edges),
         );
       }),
-      { numRuns: 120 },
+      runs(0.4),
     );
   });
 

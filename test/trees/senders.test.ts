@@ -7,6 +7,7 @@ import { Random } from '../../src/random.js';
 import { describeData } from '../support/data.js';
 import { errorOf, expectError } from '../support/errors.js';
 import { differencesFrom, flood, floodMetrics, sendersOf, violationsOf } from '../support/flood.js';
+import { expectGate } from '../support/gate.js';
 import { links } from '../support/links.js';
 import { atMost, forEachTree, subsets } from '../support/oracles.js';
 import { fleetOptions, realiseFleet, scenarios } from '../support/scenarios.js';
@@ -172,11 +173,13 @@ describe('on a line of three', () => {
 
 describeData('on the cases in which all send', () => {
   it.each([
-    [12, 1],
-    [45, 2],
-  ])('groups of %i meet their bounds within %i percent of the best', async (size, gap) => {
-    const figures = await allSenders(size, 3);
-    expect(figures.missed).toBe(0);
-    expect(figures.gap).toBeLessThanOrEqual(gap);
+    [12, 0.5],
+    [45, 1.5],
+  ])('groups of %i meet their bounds within %d percent of the best', async (size, gap) => {
+    await expectGate(async (effort) => {
+      const figures = await allSenders(size, 3, effort);
+      if (effort === 1) expect(figures.missed).toBe(0);
+      return figures.gap;
+    }, gap);
   });
 });

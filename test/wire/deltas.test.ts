@@ -36,7 +36,7 @@ it('turns every state from the time that it covers into the present one, and is 
       },
     ),
   );
-  expect(deltas).toBeGreaterThan(100);
+  expect(deltas).toBeGreaterThan(fc.readConfigureGlobal().numRuns / 3);
 });
 
 function watch() {

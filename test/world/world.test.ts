@@ -5,6 +5,7 @@ import { Random } from '../../src/random.js';
 import { Crowd } from '../../src/sim/index.js';
 import { errorOf, expectError } from '../support/errors.js';
 import { ticksFrom } from '../support/hosts.js';
+import { runs } from '../support/runs.js';
 import { Witness } from '../support/virtual-net.js';
 
 function watched(options, viewerOptions = { at: { x: 0, y: 0 } }) {
@@ -176,11 +177,11 @@ describe('World', () => {
   it.each([false, true])(
     'ends the FPS scenario between 98 and 100 percent of its budget (teams: %s)',
     (teams) => {
-      const bytes = (teams ? 4000 : 8000) * 2 ** 20;
+      const bytes = (teams ? 800 : 1600) * 2 ** 20;
       const world = new World({
         tileSize: 1,
         range: 2,
-        budget: { bytes, periodMs: 600_000, unitMs: 20_000 },
+        budget: { bytes, periodMs: 120_000, unitMs: 4000 },
       });
       const crowd = new Crowd({ players: 150, side: 10, speed: 0.1 });
       const random = new Random(1);
@@ -193,7 +194,7 @@ describe('World', () => {
         world.addViewer(i, { follow: i, mask: maskOf(i), send });
       }
       const state = new Uint8Array(190);
-      for (let now = 0; now < 600_000; now += 50) {
+      for (let now = 0; now < 120_000; now += 50) {
         crowd.step(0.05);
         state.fill(now / 50);
         for (let i = 0; i < 150; i++)
@@ -260,7 +261,7 @@ describe('View', () => {
         }
         expect(view.entities).toEqual(told);
       }),
-      { numRuns: 10_000 },
+      runs(33),
     );
   });
 });

@@ -185,13 +185,12 @@ describeInChromium('the demo', (browser) => {
     // What a period has left depends on the budgets before, so this looks at all reports in which tiles are thinned in part.
     const isPartly = ({ tiles }) =>
       tiles.some(({ ratio }) => ratio > 0.1) && tiles.some(({ ratio }) => ratio < 0.6);
-    await expect.poll(() => reports.some(isPartly), { timeout: 40_000 }).toBe(true);
-    const ratios = reports
-      .find(isPartly)
-      .tiles.toSorted((a, b) => b.entities - a.entities)
-      .map(({ ratio }) => ratio);
-    const mean = (values) => values.reduce((a, b) => a + b) / values.length;
-    expect(mean(ratios.slice(0, 5))).toBeGreaterThan(1.2 * mean(ratios.slice(-20)));
+    const mean = (tiles) => tiles.reduce((sum, { ratio }) => sum + ratio, 0) / tiles.length;
+    const thinsCrowdsMore = (report) => {
+      const tiles = report.tiles.toSorted((a, b) => b.entities - a.entities);
+      return isPartly(report) && mean(tiles.slice(0, 5)) > 1.2 * mean(tiles.slice(-20));
+    };
+    await expect.poll(() => reports.some(thinsCrowdsMore), { timeout: 40_000 }).toBe(true);
     expect(await page.evaluate(layoutFaults)).toEqual([]);
 
     await setBudget(screen[0] > 900 ? 640 : 1100);
