@@ -16,12 +16,12 @@ export function listeningMs(): number {
   return listenedMs + Math.min(MAX_STEP_MS, performance.now() - lastBeatMs);
 }
 
-/** The rest of the time, up to the last beat. */
+/** The time for which this process has been paused or busy, up to the last beat. */
 export function pausedMs(): number {
   return totalPausedMs;
 }
 
-/** Keeps both running until the returned function is called. */
+/** Keeps both clocks running until the returned function is called. */
 export function startClock(): () => void {
   if (users++ === 0) {
     lastBeatMs = performance.now();

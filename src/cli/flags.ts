@@ -184,7 +184,7 @@ export function addFileFlags(command: Command): Command {
     .option('--names <attribute>', 'name the nodes by this attribute, such as label')
     .option('--labels', "a matrix's first row and column are labels")
     .option('--no-labels', 'its first column holds delays')
-    .option('--footer <rows>', 'so many rows at the end are not data', numberFlag(COUNT))
+    .option('--footer <rows>', 'the number of rows at the end that are not data', numberFlag(COUNT))
     .option(
       '--delimiter <character>',
       'between the cells of a table; or tab, or space',

@@ -6,7 +6,7 @@ import { algorithms } from '../trees/algorithms/registry.js';
 
 /** A function that a user's module exports. */
 export interface Plugin {
-  /** That of its row. */
+  /** The name of the plugin's row in a comparison. */
   readonly name: string;
   readonly path: string;
   /** The keys that lead to it from the module. */

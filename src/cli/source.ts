@@ -11,7 +11,7 @@ import { counted, formatNumber, say } from './text.js';
 export interface Source extends Pick<NetworkFile, 'network' | 'terminals' | 'coordinates'> {
   readonly path: string | undefined;
   readonly readOptions: ReadOptions;
-  /** Of its delays, if that is known. */
+  /** The unit of the network's delays, if that is known. */
   readonly unit: string | undefined;
   /** Whether its delays come from distances, and not from measurements. */
   readonly isModelled: boolean;

@@ -20,7 +20,7 @@ export function formatApart(value: number, limit: number): [value: string, limit
   return [texts[0], texts[1]];
 }
 
-/** A number above 0, rounded up to so many significant digits that it can be typed back in as a limit. */
+/** A number above 0, rounded up to `digits` significant digits, so that it can be typed back in as a limit. */
 export function roundedUp(value: number, digits = 4): number {
   const scale = 10 ** (digits - 1 - Math.floor(Math.log10(value)));
   return Number((Math.ceil(value * scale * (1 - 1e-12)) / scale).toPrecision(12));

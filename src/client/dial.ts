@@ -77,9 +77,9 @@ class Dialer implements Session {
   /** The socket that feeds the view, and one that will from its first frame on. */
   #current: ClientSocket | undefined;
   #next: ClientSocket | undefined;
-  /** From the next socket. */
+  /** How many signs of life have come from the next socket. */
   #signsOfLife = 0;
-  /** Since a feed last lasted for a while. */
+  /** The failed attempts since a feed last lasted for a while. */
   #failures = 0;
   /** Counts the attempts, so that a ticket that comes too late is dropped. */
   #attempt = 0;

@@ -30,14 +30,14 @@ export class Hops implements HopsData {
 export class Route {
   readonly root: string | undefined;
   readonly revision: number;
-  /** By tier. */
+  /** The subscribers in each tier. */
   readonly subscribers: string[][];
   readonly subscriberCount: number = 0;
   readonly #parents = new Map<string, string>();
   readonly #isBilled: (id: string) => boolean;
   /** The nodes in the tree that send their own updates, the root aside. */
   readonly #senders = new Set<string>();
-  /** By the node at which they start, and by their tiers. */
+  /** The hops that have been worked out, by the node at which they start and by their tiers. */
   readonly #hops = new Map<string | undefined, Hops[]>();
 
   constructor(

@@ -75,7 +75,7 @@ export class Allowance {
     return this.#bytes[i] + this.#slopeOf(i) * (timeMs - this.#times[i]);
   }
 
-  /** In bytes a ms. */
+  /** The allowance at a time, in bytes a ms. */
   rateAt(timeMs: number): number {
     return this.#slopeOf(this.#segmentOf(timeMs));
   }

@@ -6,14 +6,14 @@ const MEMORY = 0.5;
 
 /** Learns the demand in each quarter of an hour of the day, as a moving average over the past days. */
 export class DailyDemand {
-  /** In bytes a second, by the quarter's number modulo 96; null for one that has not been seen. */
+  /** The demand in bytes a second, by the quarter's number modulo 96; null for a quarter that has not been seen. */
   readonly #rates: (number | null)[] = new Array(QUARTERS_IN_DAY).fill(null);
   /** The quarter that is being measured, counted from the time 0. */
   #quarter = Number.NaN;
   #bytes = 0;
   #ms = 0;
 
-  /** From what `ratesFrom` gave for the same moment, which may now be on another clock. */
+  /** Restores the demand from what `ratesFrom` gave for the same moment, which may now be on another clock. */
   static restore(rates: readonly (number | null)[], timeMs: number): DailyDemand {
     const demand = new DailyDemand();
     for (const [i, rate] of rates.entries())
@@ -25,7 +25,7 @@ export class DailyDemand {
     return !this.#rates.includes(null);
   }
 
-  /** In bytes a ms. */
+  /** The expected demand at a time, in bytes a ms. */
   rateAt(timeMs: number): number {
     return (this.#rates[indexOf(timeMs)] ?? 0) / 1000;
   }

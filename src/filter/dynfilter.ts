@@ -23,7 +23,7 @@ const EPOCH_TIMES_MS = [1e11, 1e14] as const;
 const ROUNDING = 1 + 1e-9;
 
 interface TileLoad {
-  /** In this tick, and in this unit so far. */
+  /** The tile's bytes in this tick, and in this unit so far. */
   fixed: number;
   thinnable: number;
   unitFixed: number;
@@ -46,7 +46,7 @@ export class DynFilter {
   readonly #ledger: Ledger;
   readonly #shortfall = new ShortfallMeter();
   readonly #tiles = new Map<string | number, TileLoad>();
-  /** Those with an offer in this tick, and the sum of what they could save by slowing. */
+  /** The tiles with an offer in this tick, and the sum of what they could save by slowing. */
   #active: TileLoad[] = [];
   #slowable = 0;
   #plannedPressure = 0;
@@ -94,7 +94,7 @@ export class DynFilter {
     return this.#settings.maxRatio;
   }
 
-  /** @internal Of the last tick that was decided. Its time never runs backwards. */
+  /** @internal The timing of the last tick that was decided. Its time never runs backwards. */
   get timing(): { readonly time: number; readonly tickMs: number } {
     return this.#ledger.calendar;
   }

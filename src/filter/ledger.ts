@@ -15,7 +15,7 @@ interface Checkpoint {
   readonly allowance: Allowance | undefined;
   readonly daily: SavedSpending['dailyBytesPerSecond'];
   readonly jumpedTo: number;
-  /** Counts on through the jump. */
+  /** The bytes spent, which go on being counted through the jump. */
   used: number;
 }
 

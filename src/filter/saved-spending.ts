@@ -3,7 +3,7 @@ import { ArborcastError, show } from '../errors.js';
 import { checkValue, FINITE, NOT_NEGATIVE, numeric, rule } from '../options.js';
 import { QUARTERS_IN_DAY } from './daily-demand.js';
 
-/** Plain JSON. */
+/** A budget's spending, as plain JSON. */
 export interface SavedSpending {
   readonly version: 2;
   /** Both are null if there has been no tick yet. */
@@ -14,7 +14,7 @@ export interface SavedSpending {
   readonly dailyBytesPerSecond: readonly (number | null)[] | null;
 }
 
-/** As version 0.1 saved it. */
+/** A budget's spending, as version 0.1 saved it. */
 export interface SavedSpendingV1 extends Omit<SavedSpending, 'version' | 'dailyBytesPerSecond'> {
   readonly version: 1;
 }

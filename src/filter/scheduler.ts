@@ -62,7 +62,7 @@ export class ThinningScheduler<Item extends Publisher> {
     this.#isThinning = true;
   }
 
-  /** In place of a quota of its own. No pace must have been created yet. */
+  /** Follows rates that are set elsewhere, in place of a quota of its own. No pace must have been created yet. */
   follow(rates: RemoteRates<Item>): void {
     this.#remote = rates;
     this.#isThinning = true;

@@ -49,7 +49,7 @@ export class Tiers {
   readonly isUnlimited: boolean;
   /** Whether every tier gets every update, the quota aside. */
   readonly isFull: boolean;
-  /** By distance, up to the grid's range. */
+  /** The tier at each distance, up to the grid's range. */
   readonly #tiers: readonly number[];
 
   constructor(option: TierOption | undefined, range: number) {

@@ -16,7 +16,7 @@ export interface ListedLink {
   readonly at: number;
   /** For a result that stands for several probes: how many were answered, and how many lost. */
   readonly tally?: { readonly answered: number; readonly lost: number } | undefined;
-  /** In the order of the listing's `fields`. It has holes where the link lacks a value. */
+  /** The link's values, in the order of the listing's `fields`, with holes where it lacks one. */
   readonly values: readonly unknown[];
 }
 
@@ -63,7 +63,7 @@ export interface TextReader {
   end(): void;
 }
 
-/** For a format that is read from its whole text. */
+/** The reader of a format that needs its whole text at once. */
 export class WholeReader implements TextReader {
   readonly format: Format;
   readonly #read: (text: string) => void;

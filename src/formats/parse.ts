@@ -55,7 +55,7 @@ export function parseNetwork(text: string, options: ParseOptions = {}): Network 
   return parseNetworkFile(text, options).network;
 }
 
-/** As `parseNetwork`, with what was read and the file's own group. */
+/** Reads a network from text, and also returns what was read and the file's own group. */
 export function parseNetworkFile(text: string, options: ParseOptions = {}): NetworkFile {
   checkValue('The text to parse', text, TEXT);
   checkOptions('parseNetwork', options, PARSE_RULES);

@@ -38,7 +38,7 @@ export async function readNetwork(path: string | URL, options: ReadOptions = {})
   return (await readNetworkFile(path, options)).network;
 }
 
-/** As `readNetwork`, with what was read and the file's own group. */
+/** Reads a network from a file, and also returns what was read and the file's own group. */
 export async function readNetworkFile(
   path: string | URL,
   options: ReadOptions = {},

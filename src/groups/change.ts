@@ -10,7 +10,7 @@ export interface Change {
   readonly version: number;
   /** Undefined if the group has no tree. */
   readonly root: string | undefined;
-  /** The same before the call. */
+  /** The root before the call. */
   readonly formerRoot: string | undefined;
   /** The members that have come and gone. */
   readonly joined: readonly string[];

@@ -107,7 +107,7 @@ export function groupSettingsOf(
   };
 }
 
-/** The same options with each list as an array of ids, since an iterator can be read only once. */
+/** A copy of some options with each list as an array of ids, since an iterator can be read only once. */
 export function withArrays<Options extends object>(options: Options): Options {
   const entries = Object.entries(options).map(([name, value]) => [
     name,

@@ -36,9 +36,9 @@ export interface Relatives {
 export interface Audience extends Access {
   /** Undefined if only the owner and the channels see it. */
   readonly place: Place | typeof EVERYWHERE | undefined;
-  /** Those of an entity's parent, of that one's parent, and so on. Each decides for the viewers that the ones before leave open. */
+  /** The access of an entity's parent, of that one's parent, and so on. Each decides for the viewers that those before it leave open. */
   readonly ancestors: readonly Access[];
-  /** Only where the members of its family would otherwise be thinned differently. */
+  /** The other members of the entity's family, listed only where they would otherwise be thinned differently. */
   readonly relatives: Relatives | undefined;
 }
 

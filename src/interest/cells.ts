@@ -1,11 +1,11 @@
 // A cell says roughly where within its tile something is. It takes one byte, and is enough to tell what is nearest.
 import { SUBTILES, type Tile } from './tiling.js';
 
-/** Along each side of a tile. */
+/** The number of cells along each side of a tile. */
 export const CELLS = 8;
 export const MIDDLE_CELL = (CELLS / 2) * CELLS + CELLS / 2;
 
-/** Of a position in sixteenths of a tile. One that hysteresis holds on the tile from outside counts as on its edge. */
+/** The cell of a position in sixteenths of a tile. A position that hysteresis holds on the tile from outside counts as on its edge. */
 export function cellOf(subtileX: number, subtileY: number, { column, row }: Tile): number {
   return along(subtileY, row) * CELLS + along(subtileX, column);
 }

@@ -49,7 +49,7 @@ export class Relevance {
     return kind === 'global' || (kind === 'viewer' && name === sight.viewer) ? 0 : Infinity;
   }
 
-  /** By place alone. A range beyond the grid's extends the last tier that has a range. */
+  /** The tier by place alone. A range beyond the grid's extends the last tier that has a range. */
   tierBetween(from: Place | undefined, to: Audience['place']): number {
     if (typeof to !== 'object') return to === EVERYWHERE ? 0 : Infinity;
     if (from === undefined || from.space !== to.space) return Infinity;
@@ -66,7 +66,7 @@ export function isPermitted(sight: Sight, audience: Audience): boolean {
   return admissionTo(audience, sight) ?? isInSpace(sight, audience);
 }
 
-/** The same for every viewer with this one's mask and space, whatever its id and its channels. */
+/** Whether an audience treats all viewers with this one's mask and space alike, whatever their ids and channels. */
 export function isPublic(sight: Sight, audience: Audience): boolean {
   const admitsViewer = ({ mask }: Access): boolean => admits(mask, sight.mask);
   return (
@@ -81,7 +81,7 @@ export function admissionBy({ owner, mask, channels }: Access, sight: Sight): bo
   return isInChannel(sight, channels) || undefined;
 }
 
-/** The same by an audience's own options, and then by its ancestors'. Undefined leaves it to the viewer's place. */
+/** Whether an audience's own options admit a viewer, or else its ancestors'. Undefined leaves it to the viewer's place. */
 function admissionTo(audience: Audience, sight: Sight): boolean | undefined {
   const { ancestors } = audience;
   let admission = admissionBy(audience, sight);

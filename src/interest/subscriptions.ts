@@ -12,7 +12,7 @@ export class Subscriptions<Member> implements TileCounter<Member> {
   readonly #topics: Topics<Member>;
   readonly #viewpoints: Viewpoints<Member>;
   readonly #rings: Rings;
-  /** By slot and tier. */
+  /** The number of subscribers, by slot and tier. */
   #counts = new Int32Array(0);
   /** Viewers who have come to or gone from a viewpoint. A crowd is counted in one step, by `settle`. */
   readonly #unsettled = new Map<Viewpoint<Member>, number>();
@@ -72,7 +72,7 @@ export class Subscriptions<Member> implements TileCounter<Member> {
     return Infinity;
   }
 
-  /** The same, but a tile also counts as seen by those who see its whole space. */
+  /** The nearest tier in which a topic is seen. A tile also counts as seen by those who see its whole space. */
   nearestTierSeen(topic: Topic<Member>): number {
     const space = this.#spaceOf(topic);
     return Math.min(this.nearestTier(topic), space ? this.nearestTier(space) : Infinity);

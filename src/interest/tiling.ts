@@ -24,12 +24,12 @@ export interface GridOptions {
   readonly torus?: boolean | undefined;
 }
 
-/** In tiles. */
+/** The greatest range, in tiles. */
 export const MAX_RANGE = 50;
-/** Tiles each way from the origin. */
+/** The most tiles each way from the origin. */
 const MAX_TILES = 2 ** 24;
 
-/** Along each side of a tile. */
+/** The number of subtiles along each side of a tile. */
 export const SUBTILES = 16;
 
 export const GRID_RULES: Rules<GridOptions> = {
@@ -121,7 +121,7 @@ export class Tiling {
     return this.#between(to.column - from.column, this.#columns);
   }
 
-  /** The same in rows. */
+  /** How many rows the second tile is past the first; on a torus, by the shorter way. */
   rowsBetween(from: Tile, to: Tile): number {
     return this.#between(to.row - from.row, this.#rows);
   }

@@ -11,9 +11,9 @@ type NamedKind = 'global' | 'space' | 'channel' | 'viewer';
 
 export class Topic<Member> {
   readonly kind: TopicKind;
-  /** Of a tile. */
+  /** The place of a tile's topic. */
   readonly place: Place | undefined;
-  /** Of a space, a channel or a viewer. */
+  /** The name of the space, the channel or the viewer that the topic is for. */
   readonly name: string | undefined;
   /** Tables over all topics have one entry for each topic and tier. This topic's are at `slot + tier`. */
   readonly slot: number;
@@ -46,7 +46,7 @@ const IDLE_TICKS = 20;
 export class Topics<Member> {
   readonly global: Topic<Member>;
   readonly tiles: PlaceIndex<TileTopic<Member>>;
-  /** By slot and tier. Every table over all topics is as long as this one. */
+  /** The topics, by slot and tier. Every table over all topics is as long as this one. */
   readonly bySlot: Topic<Member>[] = [];
   /** By slot: 0 for a channel or a viewer's own topic. Sorting by it keeps the tiles of a row together and in order. */
   readonly ranks: number[] = [];
@@ -94,7 +94,7 @@ export class Topics<Member> {
     ];
   }
 
-  /** It is open only while some viewer sees the whole space. */
+  /** The topic of a whole space, which is open only while some viewer sees all of it. */
   findSpace(space: Space): Topic<Member> | undefined {
     return this.#named.space.get(space);
   }

@@ -47,7 +47,7 @@ export class Viewpoints<Member> {
   readonly #relevance: Relevance;
   readonly #rings: Rings;
   readonly #placed: PlaceIndex<PlacedViewpoint<Member>>;
-  /** For viewers without a position. */
+  /** The viewpoint of the viewers without a position. */
   readonly #nowhere = new Viewpoint<Member>(undefined, 0);
   readonly #markedForSweep = new Set<Viewpoint<Member>>();
   readonly #freeIndices: number[] = [];

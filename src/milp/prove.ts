@@ -22,7 +22,7 @@ export interface ProofOptions extends TreeOptions {
 
 export interface ProofProgress {
   readonly elapsedMs: number;
-  /** Of the cheapest tree within the bounds so far; infinite if there is none yet. */
+  /** The cost of the cheapest tree within the bounds so far; infinite if there is none yet. */
   readonly cost: number;
   readonly lowerBound: number;
 }

@@ -18,7 +18,7 @@ export class Pipeline {
   readonly replicator: Replicator;
   /** The replicator, and then the origin if there is one. */
   readonly senders: Sender[];
-  /** Since the start. */
+  /** What has been sent since the start. */
   readonly sent = noTraffic();
   readonly #store: EntityStore;
   readonly #scheduler: ThinningScheduler<GameEntity>;

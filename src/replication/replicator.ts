@@ -30,7 +30,7 @@ export class Replicator implements Sender {
   readonly topics: Topics<Entity>;
   readonly epoch: number;
   readonly sessions = new Map<string, ViewerSession>();
-  /** Of all its viewers. */
+  /** The subscriptions of all the replicator's viewers. */
   readonly subscriptions: Subscriptions<Entity>;
   readonly #viewpoints: Viewpoints<Entity>;
   readonly #updates: EncodedUpdates;
@@ -61,7 +61,7 @@ export class Replicator implements Sender {
     this.#groups = new ViewerGroups(this.#updates, this.#events);
   }
 
-  /** A count for some of its viewers. */
+  /** Creates a count of subscriptions for some of the viewers. */
   createSubscriptions(): Subscriptions<Entity> {
     return new Subscriptions(this.topics, this.#viewpoints, this.settings.tiers);
   }

@@ -29,7 +29,7 @@ export const REPLICATION_RULES: Rules<ReplicationOptions> = {
 
 export const DEFAULT_INPUT_LIMITS = { maxInputBytes: 4096, maxInputsPerSecond: 240 } as const;
 
-/** Those options with their defaults, and the geometry that follows from them. */
+/** The replication options with their defaults, and the geometry that follows from them. */
 export class Settings {
   readonly options: ReplicationOptions;
   readonly tiling: Tiling;

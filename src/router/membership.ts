@@ -15,7 +15,7 @@ import {
 } from './records.js';
 import type { Aged, Edge, Entry, Moment, News, Source } from './types.js';
 
-/** So often a sender sends a mark as its heartbeat, to show that it is still there. */
+/** A sender sends a mark this often as its heartbeat, to show that it is still there. */
 const HEARTBEAT_MS = 5000;
 /** A stream that has not been heard of for this long is forgotten, with its states. */
 const FORGET_MS = 30_000;
@@ -66,11 +66,11 @@ export interface Pacer {
   /** Takes over a new state, or without a payload a removal, and has the membership publish it when it is due. */
   publish(membership: Membership, key: string, payload: Uint8Array | undefined): void;
   tick(nowMs: number): void;
-  /** Before the node gives up its part in a group. */
+  /** Called before the node gives up its part in a group. */
   onLeave(membership: Membership): void;
-  /** After the group's route, its edges or their tiers have changed. */
+  /** Called after the group's route, its edges or their tiers have changed. */
   onEdges(membership: Membership, host: Host): void;
-  /** Before a state of so many bytes goes on to the edges that are due. */
+  /** Called before a state goes on to the edges that are due. */
   onState(
     membership: Membership,
     state: State,

@@ -17,7 +17,7 @@ export const FARTHEST = 127;
 
 /** No record is longer, and a longer one closes its link. */
 export const MAX_RECORD_BYTES = 262_144;
-/** Of an id, a group or a key, in UTF-16 units. */
+/** The greatest length of an id, a group's name or a key, in UTF-16 units. */
 export const MAX_NAME_LENGTH = 256;
 /** In each group: the streams and the keys that a router keeps, and the bytes of its history and of its states. */
 export const MAX_STREAMS = 16_384;

@@ -88,7 +88,7 @@ export class Router extends EventEmitter<RouterEvents> {
   readonly #host: Host;
   readonly #groups = new Map<string, Membership>();
   readonly #peers = new Map<string, Peer>();
-  /** Those of the managers that have sent routes, in the order of their first. */
+  /** The epochs of the managers that have sent routes, in the order of their first routes. */
   readonly #epochs = new Set<number>();
   /** Routes up to this version say nothing new of a group that is not known here. */
   #settledVersion = -1;
@@ -183,7 +183,7 @@ export class Router extends EventEmitter<RouterEvents> {
     return membership !== undefined;
   }
 
-  /** The same for a state, of which only the latest of each key counts. */
+  /** Publishes a state, of which only the latest of each key counts. It returns what `publish` does. */
   publishState(group: NodeId, key: NodeId, bytes: Uint8Array): boolean {
     return this.#setState(group, key, copyOf(bytes));
   }

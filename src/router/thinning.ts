@@ -9,7 +9,7 @@ import type { Edge } from './types.js';
 export interface ThinningOptions {
   /** Rings of tiles round a member, each with the share of a key's states that it gets. Default: all, within `range`. */
   readonly tiers?: readonly Tier[] | undefined;
-  /** That of the `AoiManager`. Default: the last tier's, or 1. */
+  /** The range of the `AoiManager`. Default: the last tier's, or 1. */
   readonly range?: number | undefined;
 }
 
@@ -51,7 +51,7 @@ const MAX_THINNED = 100;
 export class Thinning {
   readonly #tiers: Tiers;
   readonly #scheduler: ThinningScheduler<PacedState>;
-  /** By group, and by key. */
+  /** The states that are being paced, by group and by key. */
   readonly #states = new Map<Membership, Map<string, PacedState>>();
   /** For each hello of a neighbour, which its marks stand for: the tier that it has been told since. */
   readonly #told = new WeakMap<object, number>();
@@ -120,7 +120,7 @@ export class Thinning {
     this.#ratios = new Map(rates.ratios);
   }
 
-  /** For `RouterQuota.add`, from each router whose bytes count against the quota. */
+  /** What the router has sent since its last report. Pass it to `RouterQuota.add` if its bytes count against the quota. */
   report(): TrafficReport {
     const report = {
       bytes: this.#bytes,

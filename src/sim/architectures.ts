@@ -6,13 +6,13 @@ import type { Network } from '../network/model/network.js';
 import type { Tree } from '../trees/result/tree.js';
 import { STEP_SECONDS, settledCrowd, type TraceMovement } from './trace.js';
 
-/** The players are looked at this many times, with so many steps of movement between. */
+/** How often the players are looked at, and how many steps they move between two looks. */
 const SAMPLES = { count: 4, stepsBetween: 2 } as const;
 
 /** In each round, every player publishes one message to the subscribers of its tile. Figures are means over the samples. */
 export interface Architecture {
   readonly name: 'central server' | 'full mesh' | 'trees' | 'trees, limited';
-  /** Over all deliveries from one player to another. */
+  /** The mean delay of all deliveries from one player to another. */
   readonly meanDelay: number;
   readonly worstDelay: number;
   /** The distinct neighbours of a player. */
@@ -21,7 +21,7 @@ export interface Architecture {
   /** The copies that a player sends in a round. */
   readonly meanUpload: number;
   readonly mostUpload: number;
-  /** Those that the central server sends. */
+  /** The copies that the central server sends in a round. */
   readonly serverUpload: number;
   /** The share of the deliveries that cannot be made, for want of a link or of room. */
   readonly undelivered: number;

@@ -23,9 +23,9 @@ export interface Hotspot {
 
 export interface CrowdOptions {
   readonly players: number;
-  /** Of the square map. Lengths may be in any unit, such as tiles. */
+  /** The side of the square map. Lengths may be in any unit, such as tiles. */
   readonly side: number;
-  /** Per second. */
+  /** The distance that a player covers in a second. */
   readonly speed: number;
   /** `walk`: a random walk on a torus. `waypoint` (the default): straight lines between random points. */
   readonly movement?: (typeof MOVEMENTS)[number] | undefined;

@@ -9,7 +9,7 @@ export interface Game {
   readonly range: number;
   readonly tickMs: number;
   readonly messageBytes: number;
-  /** For ten minutes. */
+  /** The bytes that the game may send in ten minutes. */
   readonly quota: number;
   /** The share of the players who keep to the central 4 × 4 tiles. */
   readonly flocking: number;

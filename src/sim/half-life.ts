@@ -20,7 +20,7 @@ export type HalfLifeSource = keyof typeof SOURCES;
 export const HALF_LIFE_SOURCES = Object.keys(SOURCES) as HalfLifeSource[];
 
 export interface Packet {
-  /** Since the packet before. */
+  /** The time since the packet before. */
   readonly gapMs: number;
   readonly bytes: number;
 }

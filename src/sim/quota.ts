@@ -73,7 +73,7 @@ export interface QuotaRun extends Experience {
   readonly usedByUnit: readonly number[];
   /** The worst that the filter reported, if it could not always meet the quota. */
   readonly shortfall: Shortfall | undefined;
-  /** At the end, by row and column. */
+  /** Each tile's ratio at the end, by row and column. */
   readonly ratios: readonly (readonly number[])[];
 }
 

@@ -14,9 +14,9 @@ import { roomiestSites, startingSites } from './start.js';
 
 /** The steps that one unit of effort buys: a fixed number, and some for each pair of a member and a candidate. */
 const STEPS = {
-  /** Where every member takes its fastest site. */
+  /** The steps where every member takes its fastest site. */
   simple: { base: 10_000_000, perCell: 500 },
-  /** Where capacities or prices make the homes a search of their own. */
+  /** The steps where capacities or prices make the homes a search of their own. */
   full: { base: 60_000_000, perCell: 5000 },
 } as const;
 /** Candidates beyond this many add no steps to a full search. */
@@ -32,7 +32,7 @@ export function chooseRelays(network: Network, options: SiteOptions): Sites {
   return chooseAtLeast(0, network, options);
 }
 
-/** The best plan that has at least so many sites, even if some of them serve nobody. */
+/** The best plan that has at least `count` sites, even if some of them serve nobody. */
 export function chooseAtLeast(count: number, network: Network, given: SiteOptions): Sites {
   checkNetwork('chooseRelays', network);
   checkSiteOptions(given);

@@ -46,7 +46,7 @@ export function lossOf(problem: SiteProblem, plan: Plan, lost: number): SiteLoss
   return { share, unserved, takenOver };
 }
 
-/** The same slots, with an infinite depth for the lost one and for any that no route then reaches. */
+/** The feeds after a loss: the same slots, with an infinite depth for the lost site and for any that no route then reaches. */
 function feedsWithout(problem: SiteProblem, feeds: Feeds, lost: number): Feeds {
   const { open, parent } = feeds;
   if (!parent.includes(lost)) return { ...feeds, depth: feeds.depth.with(lost, Infinity) };

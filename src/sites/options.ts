@@ -27,9 +27,9 @@ export interface DelayTarget {
 
 /** What is sent in one billing period, in the unit that the links' costs are for. Each is 0 if left out. */
 export interface SiteTraffic {
-  /** To each unit of a member's weight. */
+  /** The traffic to each unit of a member's weight. */
   readonly perWeight?: number | undefined;
-  /** To each site. */
+  /** The traffic to each site. */
   readonly perRelay?: number | undefined;
 }
 

@@ -6,7 +6,7 @@ import { lossOf, type SiteLoss } from './loss.js';
 import type { DelayTarget } from './options.js';
 import type { SiteProblem } from './problem.js';
 
-/** For one billing period. */
+/** What a plan or a site costs for one billing period. */
 export interface Bill {
   readonly total: number;
   readonly rent: number;
@@ -30,7 +30,7 @@ export interface Site {
 /** A site's load above its capacity, a member's delay above its `maxDelay`, or the share below the target's. */
 export interface SiteViolation {
   readonly bound: 'capacity' | 'delay' | 'share';
-  /** Undefined for the share. */
+  /** The member or the site that misses the limit; undefined if the limit is the target's share. */
   readonly node: string | undefined;
   readonly value: number;
   readonly limit: number;
@@ -100,7 +100,7 @@ function billOf(rent: number, feeds: number, members: number): Bill {
   return { total: rent + feeds + members, rent, feeds, members };
 }
 
-/** By slot. */
+/** The bill of each slot. */
 function billsOf(problem: SiteProblem, { feeds: { open, parent }, home }: Plan): Bill[] {
   const { graph, nodeOf, rent, perRelay, weight, price } = problem;
   const traffic = open.map(() => 0);

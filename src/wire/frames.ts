@@ -40,7 +40,7 @@ export interface Moment {
 }
 
 export interface Frame extends Moment {
-  /** Only of a snapshot. */
+  /** The history of the viewer's events, which only a snapshot has. */
   readonly history: EventHistory | undefined;
   /** Whether it is the frame after the moment that the reader was given. A snapshot needs none before it. */
   readonly follows: boolean;

@@ -13,7 +13,7 @@ export interface InputNumbering {
 export interface InputAck {
   /** No input below this number need be sent again. */
   readonly settled: number;
-  /** Those below this number that were not acknowledged before may never have been heard. */
+  /** The inputs below this number that were not acknowledged before may never have been heard. */
   readonly lostBelow: number;
 }
 

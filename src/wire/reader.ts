@@ -42,7 +42,7 @@ export class Reader {
     return this.bytes[this.offset++];
   }
 
-  /** A finite one, little-endian. */
+  /** Reads a finite float, little-endian. */
   float64(): number {
     const { buffer, byteOffset } = this.#take(8);
     const value = new DataView(buffer).getFloat64(byteOffset, true);

@@ -16,7 +16,7 @@ export interface EntityUpdate extends SentTiers {
   readonly change: Uint8Array | Delta;
   /** Where within its tile it is; undefined if that is as before. */
   readonly cell: number | undefined;
-  /** Likewise. */
+  /** The entity's priority; undefined if that is as before. */
   readonly priority: number | undefined;
 }
 
@@ -56,7 +56,7 @@ export interface Grant {
   readonly connectionId: number;
   /** The origin's number for it, under which its input and its totals come back. */
   readonly grantId: number;
-  /** As in a snapshot's `EventHistory`. */
+  /** These three fields mean what they do in a snapshot's `EventHistory`. */
   readonly firstTick: number;
   readonly lostThrough: number;
   readonly sentThrough: number;
@@ -74,7 +74,7 @@ export interface ViewerState {
   readonly viewer: string;
   readonly place: Place | undefined;
   readonly mask: number;
-  /** Undefined if they are as before. */
+  /** The viewer's channels; undefined if they are as before. */
   readonly channels: readonly string[] | undefined;
   readonly isPaused: boolean;
   /** Whether its client has connected to another home. */
@@ -111,10 +111,10 @@ export type RelayRecord =
   | ({ kind: 'grant' } & Grant)
   | ({ kind: 'viewer' } & ViewerState)
   | ({ kind: 'revoke' } & Revocation)
-  /** For a viewer that is removed, and whose grant the next `revoke` ends. */
+  /** An event for a viewer that is removed, and whose grant the next `revoke` ends. */
   | { kind: 'last event'; bytes: Uint8Array }
   | ({ kind: 'ack'; grantId: number } & InputAck)
-  /** For the viewer of the last grant: indices among this tick's past events. */
+  /** The replay for the viewer of the last grant, as indices among this tick's past events. */
   | { kind: 'replay'; indices: number[] }
   /** A channel of the broker. */
   | { kind: 'subscription'; channel: string; isWanted: boolean }

@@ -65,7 +65,7 @@ export class RecordWriter {
     this.#lastTier = lastTier;
   }
 
-  /** Since the last `clear`. */
+  /** The bytes written since the last `clear`. */
   get length(): number {
     return this.#writer.length;
   }
@@ -82,7 +82,7 @@ export class RecordWriter {
     return chunks;
   }
 
-  /** For relays that hold the state of `sinceTick` or a later one. */
+  /** Writes an update for relays that hold the state of `sinceTick` or a later one. */
   update(entity: ChangedEntity, sinceTick: number): void {
     const { handle, sentTierBefore, sentTier } = entity;
     const hasCell = entity.cellTick > sinceTick;

@@ -9,7 +9,7 @@ import { Writer } from './writer.js';
 
 /** What a process has sent. */
 export interface Traffic {
-  /** Overhead included. */
+  /** All bytes, overhead included. */
   bytes: number;
   /** The part of that which is updates, and so can be thinned. */
   updateBytes: number;
@@ -77,7 +77,7 @@ export interface Status {
   readonly completedTick: number;
   /** The last tick whose subscriptions the broker has confirmed. */
   readonly subscribedTick: number;
-  /** Since it started. */
+  /** What the relay has sent since it started. */
   readonly sent: Readonly<Traffic>;
   readonly isDraining: boolean;
   /** Its address, which is empty for none, and its measured links; undefined if they are as before. */

@@ -19,7 +19,7 @@ export class Writer {
     this.length = at + 1;
   }
 
-  /** Little-endian. */
+  /** Writes a float, little-endian. */
   float64(value: number): void {
     float64View.setFloat64(0, value, true);
     this.append(float64Bytes);

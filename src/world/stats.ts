@@ -5,7 +5,7 @@ import type { Pipeline } from '../replication/pipeline.js';
 export interface TileStats {
   readonly column: number;
   readonly row: number;
-  /** Only outside the default space. */
+  /** The tile's space; absent for the default one. */
   readonly space?: string;
   readonly entities: number;
   /** How many viewers have some of those in range. */
@@ -15,7 +15,7 @@ export interface TileStats {
 }
 
 export interface WorldStats {
-  /** Since the start, overhead included. */
+  /** The bytes sent since the start, overhead included. */
   readonly bytes: number;
   readonly frames: number;
   readonly entities: number;

@@ -10,7 +10,7 @@ export interface ViewEvents {
   lost: [];
   enter: [id: string, state: Uint8Array];
   update: [id: string, state: Uint8Array];
-  /** With the tick in which it happened. That is before its frame's if it has had to wait. */
+  /** An event, with the tick in which it happened. That is before its frame's tick if it has had to wait. */
   event: [bytes: Uint8Array, when: { readonly tick: number }];
   leave: [id: string];
   /** After all else in each frame, with its tick and the time that the server gave to that `flush`. After a restart of the server, both begin anew. */
@@ -34,11 +34,11 @@ export class View extends EventEmitter<ViewEvents> {
   #unconfirmed = new Set<string>();
   /** The view has had its viewer's events up to this tick. On a slow link they lag behind the frames. */
   #eventsThrough = 0;
-  /** Of the last frame. */
+  /** The moment of the last frame. */
   #last: Moment = { tick: 0, timeMs: 0 };
-  /** From the last snapshot. */
+  /** The history of events that the last snapshot told. */
   #history: EventHistory | undefined;
-  /** Defined during `receive`. */
+  /** The calls to listeners that wait for the frame to be applied. It is defined only during `receive`. */
   #waiting: Call[] | undefined;
 
   /**

@@ -198,7 +198,7 @@ export class World extends EventEmitter<WorldEvents> {
     this.pipeline.entities.setWithoutPosition(toId(entity), 'private', state, visibility);
   }
 
-  /** Those who have the entity get its last state and the tick's events, and then its leave. */
+  /** Removes an entity. The viewers who have it get its last state and the tick's events, and then its leave. */
   remove(id: NodeId): void {
     this.pipeline.entities.remove(toId(id));
   }

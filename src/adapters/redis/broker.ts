@@ -55,7 +55,7 @@ export class RedisBroker implements Broker {
   readonly #finder: PrimaryFinder;
   readonly #commands: (typeof COMMANDS)[keyof typeof COMMANDS];
   readonly #onError: (error: unknown) => void;
-  /** By channel, with the prefix. Any other channel's messages go to the link. */
+  /** The handlers by channel, prefix included. Any other channel's messages go to the link. */
   readonly #handlers = new Map<string, (message: Buffer) => void>();
   readonly #channels = new Set<string>();
   readonly #refusedAtMs = new Map<string, number>();
@@ -65,7 +65,7 @@ export class RedisBroker implements Broker {
   /** Runs on each new connection. Until it has finished, the link's messages neither come nor go. */
   #prepare: ((isFirst: boolean) => Promise<void>) | undefined;
   #isPrepared = false;
-  /** Set while it is open. */
+  /** The timer of the heartbeat, which is set while the broker is open. */
   #beat: NodeJS.Timeout | undefined;
   #stopClock: (() => void) | undefined;
 
@@ -126,7 +126,7 @@ export class RedisBroker implements Broker {
     this.#beat = setInterval(() => onBeat?.(), BEAT_MS).unref();
   }
 
-  /** Ends it for good, and reports why. */
+  /** Ends the broker for good, and reports why. */
   abort(error: unknown): void {
     this.#link?.close();
     this.close();

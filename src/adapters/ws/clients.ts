@@ -50,7 +50,7 @@ interface Served {
   readonly host: Host;
   readonly id: string;
   readonly client: Client;
-  /** If the host is a relay. */
+  /** The relay's timers, if the host is a relay. */
   readonly timers: RelayTimers | undefined;
   end(): void;
 }
@@ -218,7 +218,7 @@ function serve(
   attachment.pacer.serve({ client, options, onStalledTooLong });
 }
 
-/** For a socket whose client is known to follow `dial`'s protocol, even if it never says so. */
+/** Starts the signs of life on a socket whose client is known to follow `dial`'s protocol, even if it never says so. */
 export function sendSignsOfLife(socket: Socket): void {
   attachments.get(socket)?.protocol.startBeating();
 }

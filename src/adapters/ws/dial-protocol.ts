@@ -34,7 +34,7 @@ export class DialProtocol {
     clearInterval(this.#beat);
   }
 
-  /** For a socket that goes on to another viewer. */
+  /** Passes the socket's input to another viewer's client from now on. */
   serve(client: Client): void {
     const [sender, next] = [this.#sender, this.#next];
     if (sender !== undefined) client.numberInputs({ sender, first: next, firstNew: next });

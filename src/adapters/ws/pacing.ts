@@ -31,7 +31,7 @@ const MAX_PAUSE_MS = 50;
 const SMOOTHING = 0.25;
 
 interface Ping extends Mark {
-  /** Those clocks when it was sent. */
+  /** What the process's clocks showed when the ping was sent. */
   readonly listeningMs: number;
   readonly pausedMs: number;
 }

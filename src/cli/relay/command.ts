@@ -10,7 +10,7 @@ function socketAddress(text: string): string {
   throw new InvalidArgumentError(`It must be ${ADDRESS.expected}.`);
 }
 
-/** The message does not quote it, since it may hold a password. */
+/** Refuses an address of the wrong kind. The message does not quote it, since it may hold a password. */
 function checkOriginAddress(text: string): void {
   const isRedis =
     /^rediss?:\/\//.test(text) && URL.canParse(text) && !/%(?![\da-f]{2})/i.test(text);
@@ -26,7 +26,7 @@ function yesOrNo(text: string): boolean {
   throw new InvalidArgumentError('It must be true or false.');
 }
 
-/** Pairs with commas between them. A repeated flag adds to them. */
+/** Parses `--peer`: pairs of an id and an address, with commas between them. A repeated flag adds to them. */
 function peers(
   text: string,
   earlier: ReadonlyMap<string, string> = new Map(),

@@ -95,7 +95,7 @@ async function drain(relay: Relay, timeoutMs: number, isFed: () => boolean): Pro
   }
 }
 
-/** Of each two relays, the one whose id sorts first dials the other. */
+/** Dials the origin and the peers. Between two relays, the one whose id sorts first dials. */
 function dialOriginAndPeers(
   relay: Relay,
   { id, origin, peer }: RelayFlags,

@@ -20,7 +20,7 @@ export function wordsOf(name: string): string[] {
   );
 }
 
-/** Lower case, without a unit: `RTT (ms)` and `rtt_ms` are both `rtt`. */
+/** A name in lower case and without its unit: `RTT (ms)` and `rtt_ms` are both `rtt`. */
 export function plainName(name: string): string {
   return name
     .trim()
@@ -28,7 +28,7 @@ export function plainName(name: string): string {
     .replace(/(?<=\w)(?: ?[([][^()[\]]*[)\]]|[_ -]?ms)$/, '');
 }
 
-/** The same for two ids that differ only in case, or in how accents and spaces are encoded. */
+/** A key that is equal for two ids that differ only in case, or in how accents and spaces are encoded. */
 export function foldName(id: string): string {
   return id.normalize('NFKC').toLowerCase();
 }

@@ -51,7 +51,7 @@ export class ProbeLog {
   readonly #metrics = new MetricWatch();
   readonly #nodes = new Spellings();
   readonly #directions: Direction[] = [];
-  /** The same, by the numbers of their two nodes. */
+  /** The directions again, by the numbers of their two nodes. */
   readonly #byEnds: Map<number, Direction>[] = [];
   readonly #delays = new Samples();
   readonly #costs = new Samples();
@@ -207,7 +207,7 @@ export class ProbeLog {
     return this.#delayReader;
   }
 
-  /** Undefined for a probe from a node to itself. */
+  /** The direction that a probe belongs to; undefined for a probe from a node to itself. */
   #directionOf({ source, target, at, isOneWay = false }: ListedLink): Direction | undefined {
     const from = this.#nodes.numberOf(source);
     const to = this.#nodes.numberOf(target);

@@ -16,7 +16,7 @@ export function percentile(values: Float64Array, percent: number): number {
     : (1 - share) * sorted[Math.floor(place)] + share * sorted[Math.ceil(place)];
 }
 
-/** It may sort the values. */
+/** Makes one number of repeated probes. It may sort the values. */
 export function aggregate(values: Float64Array, how: Aggregate): number {
   if (values.every((value) => value === values[0])) return values[0];
   if (how === 'mean') return sum(values) / values.length;

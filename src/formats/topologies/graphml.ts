@@ -24,7 +24,7 @@ export function readGraphml(text: string, options: ParseOptions): Listing {
   let lastKey: Key | undefined;
   /** For each open graph, whether its edges are directed unless they say otherwise. */
   const directedByDefault: boolean[] = [];
-  /** That of the document's own elements, such as `gml:`. */
+  /** The namespace prefix of the document's own elements, such as `gml:`. */
   let prefix: string | undefined;
   let content = '';
 

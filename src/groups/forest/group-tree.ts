@@ -15,7 +15,7 @@ const FEW_CHANGES = 8;
 
 /** A live tree on a scope, with its members. From these it works out the goal that the tree is repaired to. */
 export class GroupTree extends ScopedTree {
-  /** That of its group. */
+  /** The name of the tree's group. */
   readonly name: string;
   context: Context;
   /** Undefined if the root alone sends. */

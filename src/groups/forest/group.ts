@@ -11,7 +11,7 @@ export class Group {
   readonly tree: GroupTree;
   /** The members that are not homed leaves, the longest-standing first. */
   members: readonly number[] = [];
-  /** As of the last change: the root or `NO_NODE`, the detached members, and the change's version. */
+  /** The root or `NO_NODE`, the detached members and the version, all as the last change left them. */
   root = NO_NODE;
   detached = NOBODY;
   version = 0;

@@ -127,7 +127,7 @@ export class LeafSet {
     this.#addDemand(leaf, leaf.fastest, 1);
   }
 
-  /** Counts a leaf out. It must be as it was when it was counted in. */
+  /** Counts a leaf out. The leaf must be as it was when it was counted in. */
   discount(leaf: HomedLeaf): void {
     this.#countRoute(leaf.fastest, -1);
     const home = this.#owner.homeSlotOf(leaf);

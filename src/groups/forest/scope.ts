@@ -26,7 +26,7 @@ export class Scope {
   readonly view: NetworkView;
   readonly nearby: Nearby;
   readonly fastest: LivePaths;
-  /** Kept only under a limit on hops. */
+  /** The routes with the fewest hops, which are kept only under a limit on hops. */
   readonly fewestHops: LivePaths | undefined;
   /** Kept only with senders: the fastest routes from one of them, which is likely to have the longest. */
   readonly fromSender: LivePaths | undefined;
@@ -227,7 +227,7 @@ export class Scope {
     for (const paths of this.#paths) paths.restart(paths === this.fromSender ? -1 : this.root);
   }
 
-  /** After a failed call has been undone. */
+  /** Brings the scope back into step after a failed call has been undone. */
   recover(): void {
     this.removed = [];
     this.restart();

@@ -34,7 +34,7 @@ type LeafListener = (leaf: HomedLeaf, homing: Homing) => void;
  */
 export class Homes {
   readonly tree: GroupTree;
-  /** By slot. */
+  /** The homed leaves, by slot. */
   readonly #leaves: (HomedLeaf | undefined)[] = [];
   readonly #context: Context;
   readonly #view: HomeView;
@@ -114,7 +114,7 @@ export class Homes {
     this.tree.scope.remove(slot);
   }
 
-  /** After a server has come or gone, or a link between two has drifted. */
+  /** Takes note that a server has come or gone, or that a link between two has drifted. */
   onServersChanged(mayOfferBetterHomes: boolean): void {
     this.#isPriceStale = true;
     this.#reviewsAll ||= mayOfferBetterHomes;
@@ -200,7 +200,7 @@ export class Homes {
     goal.formerParent[slot] = this.#leaves[slot] ? parent[slot] : -1;
   }
 
-  /** After a failed call has been undone. */
+  /** Brings the homes back into step after a failed call has been undone. */
   recover(): void {
     this.#job = undefined;
     this.tree.scope.recover();

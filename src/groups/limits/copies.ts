@@ -8,7 +8,7 @@ export function attachedSenders({ senders, live, scope }: GroupTree): number {
   return senders && live.pairs ? live.pairs.sendersBelow[scope.root] : 1;
 }
 
-/** The share of the messages that a node sends itself, among so many senders. */
+/** The share of the group's messages that a node sends itself. */
 export function ownShare({ senders, scope }: GroupTree, slot: number, senderCount: number): number {
   return (senders ? senders.sends[slot] : Number(slot === scope.root)) / senderCount;
 }

@@ -14,7 +14,7 @@ export interface Detachment {
 
 type Limit = Exclude<Detachment['cause'], 'noRoot' | 'noRoute'>;
 
-/** The member must be detached. */
+/** Why a member is detached. It must be. */
 export function detachmentOf(forest: Forest, group: Group, member: number): Detachment {
   const { homes, settings } = forest;
   const found = homes?.leafAt(member);

@@ -7,7 +7,7 @@ import type { Usage } from './usage.js';
 
 /** The most trees that are compared for one move at a node, and the most links of a node that are tried for closing. */
 const MOST_TRIES = { trees: 8, links: 8 } as const;
-/** Those trees are asked first whose rate is this multiple of the node's excess. */
+/** The trees whose rate is nearest to this multiple of the node's excess are asked to give way first. */
 const BEST_FIT = 1.35;
 
 export interface Concession {

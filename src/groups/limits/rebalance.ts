@@ -17,7 +17,7 @@ const MENDING_STEPS = 30_000_000;
 /** The most moves at one node for one tree's savings. */
 const MOST_MOVES = 16;
 /**
- * Prices are learnt over so many rounds, and follow the loads so many times in each, or all trees would flee from the
+ * Prices are learnt over `rounds` rounds, and follow the loads `updates` times in each, or all trees would flee from the
  * same node together. A round at double its capacity makes a node dearer by `rate` mean edges, and less in later rounds.
  */
 const LEARNING = { rounds: 12, updates: 50, rate: 2, decay: 0.3 } as const;

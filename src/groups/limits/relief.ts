@@ -7,7 +7,7 @@ import type { Usage } from './usage.js';
 
 /** A tree that lacks room is planned as if each node had room for one more, and if that is too little, for this many. */
 const MOST_EXTRA = 3;
-/** The most such plans for one tree, and the longest chain of trees that then give way. */
+/** The most plans that are tried for one tree, and the longest chain of trees that then give way. */
 const MOST_PLANS = 6;
 const CHAIN_LENGTH = 2;
 /** The steps that making room for one tree may take. */
@@ -43,7 +43,7 @@ export class Relief {
       tree.live.journal.rollBack(mark);
   }
 
-  /** Has others give way for as long as that leaves fewer of a tree's members out or late, for about so many steps. */
+  /** Has other trees give way for as long as that leaves fewer of a tree's members out or late, for about `steps` steps. */
   makeRoom(tree: GroupTree, steps: number): void {
     const hasTime = this.#timer(steps);
     for (let rounds = 0; rounds <= tree.live.goal.members.length; rounds++)
@@ -114,7 +114,7 @@ export class Relief {
       if (isTradable(tree) && lacksCapacity(tree)) this.trade(tree, TRADES.mostMoves);
   }
 
-  /** Returns a function that tells whether any of so many steps from now are left. */
+  /** Returns a function that tells whether fewer than `steps` steps have been taken since now. */
   #timer(steps: number): () => boolean {
     const end = this.steps + steps;
     return () => this.steps < end;

@@ -6,16 +6,16 @@ import { attachedSenders, neighbourCount, ownShare } from './copies.js';
 import { ROUNDING, type Usage } from './usage.js';
 
 // Prices are in units of the mean edge of all trees.
-/** For one copy that a node sends: this much when its capacity is used up, and less by this power of its fullness. */
+/** The price of one copy that a node sends: `full` when its capacity is used up, and less by this power of its fullness. */
 const COPY_PRICE = { full: 0.5, power: 3 } as const;
-/** Likewise for each end of a link that no other tree holds open. */
+/** The price of each end of a link that no other tree holds open, which grows in the same way with the node's connections. */
 const CONNECTION_PRICE = { full: 0.5, power: 2 } as const;
-/** For a link that was not open before the call. */
+/** The price of a link that was not open before the call. */
 const OPENING_PRICE = 0.2;
 
 /** A link that another tree holds open, one that only was open before the call, and any other. */
 const Link = { HELD: 0, ESTABLISHED: 1, NEW: 2 } as const;
-/** A power of two. */
+/** The size of the cache of pairs. It must be a power of two. */
 const KNOWN_PAIRS = 2048;
 
 /** What it counts for against a budget to learn what the others have left of one node, and to book it afterwards. */

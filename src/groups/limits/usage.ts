@@ -91,7 +91,7 @@ export class Usage {
     return optionFor(settings, 'maxConnections', network.idOf(node));
   }
 
-  /** These two are negative for a node that is past its limit. */
+  /** A node's spare capacity. Like its spare connections, it is negative past the limit. */
   spareCapacity(node: number): number {
     return this.capacityOf(node) * (1 + ROUNDING) - this.loadOf(node);
   }
@@ -109,7 +109,7 @@ export class Usage {
     return [...this.suspects].filter((node) => this.isOverloaded(node));
   }
 
-  /** After a restore, in which the limits may be lower than they were. */
+  /** Has every node checked against its limits, which after a restore may be lower than they were. */
   suspectAll(): void {
     for (const id of this.#context.network.nodes())
       this.suspects.add(this.#context.network.indexOf(id));

@@ -22,9 +22,9 @@ interface Wait {
 
 /** The trees that lack room under `capacity` or `maxConnections`, from call to call. */
 export class WaitingTrees {
-  /** They are served in turn. */
+  /** The trees that wait for room, in the order in which they are served. */
   readonly #waiting = new Set<GroupTree>();
-  /** For those for which room could not be made. */
+  /** How long each tree waits, once room could not be made for it. */
   readonly #waits = new WeakMap<GroupTree, Wait>();
   /** The first tries in a row that have failed. Each halves the steps of the next, since the fleet is likely full. */
   #failedFirstTries = 0;

@@ -20,7 +20,7 @@ interface SharedBuilds {
 
 export interface BuildRequest {
   readonly algorithm: AlgorithmChoice;
-  /** A multiple of the manager's own. */
+  /** The effort of this build, as a multiple of the manager's own. */
   readonly effort: number;
   /** The members to leave out, by slot. */
   readonly without?: readonly number[];

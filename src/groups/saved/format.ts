@@ -17,7 +17,7 @@ import {
 type SavedEdge = readonly [parent: string, child: string];
 type SavedTile = readonly [column: number, row: number];
 
-/** Plain JSON. */
+/** A manager's groups and trees, as plain JSON. */
 export interface SavedGroups {
   readonly version: 1;
   /** The `version` of the last change. */
@@ -55,7 +55,7 @@ export interface SavedGroup {
   /** The members that are not homed leaves, the longest-standing first. */
   readonly members: readonly string[];
   readonly leaves: readonly string[];
-  /** Parents first. */
+  /** The tree's edges, parents first. */
   readonly edges: readonly SavedEdge[];
   /** The bounds that its tree missed, and the members with a route that it left out. Only a tree that has more by now is repaired. */
   readonly faults: number;

@@ -52,7 +52,7 @@ export function flagsAt(length: number, indices: ArrayLike<number>): Uint8Array 
 }
 
 /** The first index in [low, high) of an ascending array that holds at least `value`, or `high`. */
-export function lowerBound(sorted: Int32Array, value: number, low: number, high: number): number {
+export function firstAtLeast(sorted: Int32Array, value: number, low: number, high: number): number {
   while (low < high) {
     const middle = (low + high) >>> 1;
     if (sorted[middle] < value) low = middle + 1;

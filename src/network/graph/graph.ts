@@ -1,5 +1,5 @@
 import { type Link, meanOf } from '../model/values.js';
-import { floats, ints, lowerBound } from './arrays.js';
+import { firstAtLeast, floats, ints } from './arrays.js';
 
 export const MAX_DENSE_NODES = 8192;
 
@@ -70,11 +70,11 @@ export class Graph implements Arcs {
     return arc >= 0 && this.delay[arc] < Infinity ? arc : -1;
   }
 
-  /** The same, even if it is infinitely heavy. */
+  /** The arc from `u` to `v` even if it is infinitely heavy, or −1. */
   anyArc(u: number, v: number): number {
     if (this.dense) return u * this.size + v;
     const end = this.start[u + 1];
-    const arc = lowerBound(this.to, v, this.start[u], end);
+    const arc = firstAtLeast(this.to, v, this.start[u], end);
     return arc < end && this.to[arc] === v ? arc : -1;
   }
 
@@ -113,7 +113,7 @@ export class Graph implements Arcs {
     return reverse;
   }
 
-  /** The same links with other weights. */
+  /** A graph of the same links with other weights. */
   withWeights(delay: Float64Array, cost: Float64Array, isSymmetric = false): Graph {
     const { ids, forwarders, start, to, dense, isDirected } = this;
     return new Graph(

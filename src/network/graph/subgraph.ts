@@ -3,7 +3,7 @@ import type { Adjacency } from '../model/adjacency.js';
 import { floats, ints, range } from './arrays.js';
 import { type Arcs, Graph, MAX_DENSE_NODES } from './graph.js';
 
-/** Whether a graph with so many arcs is best kept as a matrix. */
+/** Whether a graph of this size and number of arcs is best kept as a matrix. */
 export function isDense(size: number, arcs: number): boolean {
   return arcs >= (size * size) / 3 && size <= MAX_DENSE_NODES;
 }

@@ -1,4 +1,4 @@
-import { lowerBound } from '../graph/arrays.js';
+import { firstAtLeast } from '../graph/arrays.js';
 import type { Link, LinkInput, LinkPair } from './values.js';
 
 /** The links that one node has lost. */
@@ -174,7 +174,7 @@ export class Adjacency {
       cost: Number.isNaN(weights[at + 1]) ? undefined : weights[at + 1],
     });
     const pairWith = (v: number): LinkPair | undefined => {
-      const i = lowerBound(neighbours, v, 0, neighbours.length);
+      const i = firstAtLeast(neighbours, v, 0, neighbours.length);
       return neighbours[i] === v ? { there: linkAt(4 * i), back: linkAt(4 * i + 2) } : undefined;
     };
     return { neighbours, pairWith };
@@ -200,7 +200,7 @@ export class Adjacency {
     // It lies at most v arcs in, less one for each node that u has no link to. On a complete
     // network that leaves nothing to search.
     const unlinked = this.count.length - count;
-    return lowerBound(this.to, v, first + Math.max(0, v - unlinked), first + Math.min(v, count));
+    return firstAtLeast(this.to, v, first + Math.max(0, v - unlinked), first + Math.min(v, count));
   }
 
   /** The arc from `u` to `v`, for which room is made if there is none. */

@@ -53,7 +53,7 @@ const MAX_EAGER_ARCS = 2 ** 20;
 export class Network {
   /** In the order of arrival, which is the order that breaks ties. A node keeps its index until it is removed. */
   #indices = new Map<string, number>();
-  /** By index. That of a removed node is empty until a new node takes it. */
+  /** The ids, by index. A removed node's place is empty until a new node takes it. */
   #ids: (string | undefined)[] = [];
   readonly #freeIndices: number[] = [];
   /** By index, a number that rises with each arrival. Undefined while the indices themselves do. */

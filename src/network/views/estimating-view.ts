@@ -18,9 +18,9 @@ const COST = 2;
  */
 export class EstimatingView extends NetworkView {
   readonly #forbidden: PairSet;
-  /** By index in the network. */
+  /** The landmarks, as indices in the network. */
   #landmarks: readonly number[] = [];
-  /** By slot, once needed: NaN where there is no link. A landmark's own position is empty. */
+  /** Each slot's delays to the landmarks, once needed: NaN where there is no link. A landmark's own position is empty. */
   #positions: (Float64Array | undefined)[] = [];
 
   constructor(network: Network, forbidden: PairSet, isTwoWay: boolean) {
@@ -38,7 +38,7 @@ export class EstimatingView extends NetworkView {
     return this.#landmarks.includes(this.nodes[slot]);
   }
 
-  /** After a node's link to a landmark has changed. */
+  /** Forgets a node's position, after its link to a landmark has changed. */
   forgetPosition(slot: number): void {
     if (slot < this.#positions.length) this.#positions[slot] = undefined;
   }

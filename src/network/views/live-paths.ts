@@ -10,7 +10,7 @@ const FEW_LOST = 32;
  * of each change, and `update` then searches again only where a path may differ.
  */
 export class LivePaths {
-  /** By slot; infinite where there is no path. */
+  /** The length of each slot's path; infinite where there is none. */
   distance = NO_FLOATS;
   /** By slot, the node before it on its path; −1 for the root and where there is no path. */
   previous = NO_INTS;

@@ -24,7 +24,7 @@ export class NetworkView implements View {
   /** By slot: the node's index in the network, and its role, which is undefined once it is removed. */
   readonly nodes: number[] = [];
   readonly roles: (Role | undefined)[] = [];
-  /** By slot, as in the role. */
+  /** Each slot's hop delay, copied from its role. */
   readonly hopDelay: number[] = [];
   readonly rent: number[] = [];
   protected readonly network: Network;
@@ -159,7 +159,7 @@ export class NetworkView implements View {
     return ARCS;
   }
 
-  /** The same as `arcsInto` or `arcsFrom` for these other ends, by one `read` for each. */
+  /** Lists the arcs between a slot and these other ends, by one `read` for each. */
   protected readArcs(others: readonly number[], slot: number, isInward: boolean): ArcList {
     const arcs = ARCS.reset(others.length);
     for (const other of others) {

@@ -1,4 +1,4 @@
-import { grownLength, lowerBound } from '../graph/arrays.js';
+import { firstAtLeast, grownLength } from '../graph/arrays.js';
 import type { Graph } from '../graph/graph.js';
 
 /** The links among some nodes, numbered from 0, as a local search reads them. Weights include hop delays and rent. */
@@ -59,7 +59,7 @@ export class GraphView implements View {
 
   arcsInto(node: number): ArcList {
     const { start, to, forwarders, delay, cost } = this.#graph.reversed;
-    const end = lowerBound(to, forwarders, start[node], start[node + 1]);
+    const end = firstAtLeast(to, forwarders, start[node], start[node + 1]);
     const { nodes, delay: delays, cost: costs } = ARCS.reset(end - start[node]);
     let count = 0;
     for (let arc = start[node]; arc < end; arc++) {

@@ -41,7 +41,7 @@ interface Grant {
 
 /** Decides which connections one relay may serve, and tells it what their viewers see. Nothing else lets a client see anything. */
 export class Grants {
-  /** Of the viewers with a grant. */
+  /** The subscriptions of the viewers with a grant. */
   readonly subscriptions: Subscriptions<Entity>;
   readonly clients = new RelayedClients();
   readonly #relay: string;
@@ -54,7 +54,7 @@ export class Grants {
   readonly #records: RecordWriter;
   readonly #replays: ReplayWriter;
   readonly #catchUp: CatchUp;
-  /** Both by the viewer's id. */
+  /** The requests and the grants, both by the viewer's id. */
   readonly #requests = new Map<string, Request>();
   readonly #grants = new Map<string, Grant>();
 
@@ -133,7 +133,7 @@ export class Grants {
     this.#catchUp.write(this.#records, isKeyframe);
   }
 
-  /** For a relay that is forgotten. */
+  /** Drops all grants and requests, when the relay is forgotten. */
   clear(): void {
     for (const [id, grant] of this.#grants) this.#forget(id, grant);
     this.subscriptions.settle();

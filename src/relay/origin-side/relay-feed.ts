@@ -28,7 +28,7 @@ export interface FeedTick {
   /** The game's time since the last tick, which counts for a link without a clock. */
   readonly stepMs: number;
   readonly takesInput: boolean;
-  /** Of the relays with a link. It is another array whenever they differ. */
+  /** The addresses of the relays with a link. It is another array whenever they differ. */
   readonly addresses: readonly RelayAddress[];
 }
 
@@ -37,7 +37,7 @@ export class RelayFeed {
   readonly id: string;
   readonly progress: RelayProgress;
   readonly grants: Grants;
-  /** Of the viewers that it serves. */
+  /** The subscriptions of the viewers that the relay serves. */
   readonly subscriptions: Subscriptions<Entity>;
   /** Set while it is fed through a broker. */
   broker: BrokerSubscriptions | undefined;
@@ -48,7 +48,7 @@ export class RelayFeed {
   /** What the origin has sent for it since its link opened, and what it has forwarded to each of its peers. */
   fedBytes = 0;
   readonly forwardedBytes = new Map<string, number>();
-  /** Of its link to the origin. Only a link with a clock is measured. */
+  /** The round trip of the relay's link to the origin. Only a link with a clock is measured. */
   roundTrip = new RoundTrip();
   /** Whether the game or the relay itself has asked for it to be drained. That ends when the relay restarts. */
   isDraining = false;

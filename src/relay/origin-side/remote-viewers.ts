@@ -33,7 +33,7 @@ const MAX_REMEMBERED_IDS = 10_000;
 /** An origin's viewers, by id and by home. */
 export class RemoteViewers {
   readonly byId = new Map<string, RemoteViewer>();
-  /** Those that have a former home. */
+  /** The viewers that still have a former home. */
   readonly moving = new Set<RemoteViewer>();
   /** The grants made so far, at all relays. */
   grantCount = 0;
@@ -42,7 +42,7 @@ export class RemoteViewers {
   readonly #byHome = new Map<string, Set<RemoteViewer>>();
   /** The ids of removed viewers, oldest first, each with the count after its removal. */
   readonly #removedIds = new Map<string, number>();
-  /** The same count for the last id that had to be forgotten. */
+  /** The count of removals after the last id that had to be forgotten. */
   #forgottenRemovals = 0;
 
   add(session: ViewerSession, home: string, pings: Pings | undefined): RemoteViewer {

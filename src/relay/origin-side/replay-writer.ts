@@ -31,7 +31,7 @@ export class ReplayWriter {
     if (confirmedTick >= this.#lastReplayTick) this.#unconfirmedBytes = 0;
   }
 
-  /** For the viewer of the last grant. */
+  /** Writes the replay for the viewer of the last grant. */
   write(events: readonly GameEvent[], tick: number): void {
     const indices = this.#indices;
     for (const event of events) {

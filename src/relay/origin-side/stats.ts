@@ -7,7 +7,7 @@ export interface OriginStats {
   readonly bytes: number;
   readonly relays: readonly {
     readonly id: string;
-    /** As it has given it; undefined if it has not. */
+    /** The address that the relay has given; undefined if it has given none. */
     readonly address: string | undefined;
     readonly state: RelayState;
     readonly isUp: boolean;
@@ -24,7 +24,7 @@ export interface OriginStats {
   readonly links: readonly {
     readonly from: string;
     readonly to: string;
-    /** Since the link opened, overhead included. Between relays it is up to 20 ticks behind. */
+    /** The bytes since the link opened, overhead included. Between relays the count is up to 20 ticks behind. */
     readonly bytes: number;
     readonly roundTripMs: number | undefined;
   }[];

@@ -27,7 +27,7 @@ export function encodeTopics(
   isNeeded: (topic: EntityTopic, tier: number) => boolean,
 ): TopicRecords[] {
   const { last, isUnlimited } = settings.tiers;
-  /** By slot and tier; null for those that no relay needs. */
+  /** The changes by slot and tier; null for the topics that no relay needs. */
   const bySlot = new Map<number, TopicChanges | null>();
   /** What is for an unlimited tier travels in the topic of its whole space. */
   const changesOf = (source: EntityTopic, farthest: number): TopicChanges | null => {

@@ -16,7 +16,7 @@ export interface Branches {
 /** How a topic's records for one tier reach the members that need them. */
 export interface Routing {
   readonly branches: Branches | undefined;
-  /** Those that no tree reaches. */
+  /** The relays that no tree reaches. */
   readonly direct: readonly RelayFeed[];
 }
 
@@ -28,7 +28,7 @@ const PLANNED_PAIRS = { perTick: 800, least: 100 } as const;
 /** Taking in new links and round trips goes through all links, so it waits one tick for each this many. */
 const LINKS_PER_TICK = 100;
 const EFFORT = 0.1;
-/** Past this many, all are planned anew, which bounds their memory. */
+/** Past this many routings, all are planned anew, which bounds their memory. */
 const MAX_ROUTINGS = 1 << 16;
 /** A round trip that was timed by ticks can be off by this much, so it only shows that a guess is far too low. */
 const COARSE_MS = 250;
@@ -65,9 +65,9 @@ export class TopicTrees {
   /** How many pairs may still be planned for in this tick. It is negative after a large tree. */
   #allowance = 0;
   #ticksToWait = 0;
-  /** By slot and tier. A slot may have passed to another topic. */
+  /** The routings by slot and tier. A slot may have passed to another topic. */
   #bySlot: (KnownRouting | undefined)[] = [];
-  /** By what each member needs of a topic. */
+  /** The routings by what each member needs of a topic. */
   readonly #byNeeds = new Map<string, Routing>();
   readonly #byPath = new Map<string, Branches>();
 
@@ -169,7 +169,7 @@ export class TopicTrees {
     return { branches: undefined, direct };
   }
 
-  /** Undefined if it must wait for a later tick. */
+  /** Plans a routing; undefined if that must wait for a later tick. */
   #plan(tiers: readonly number[], tier: number): Routing | undefined {
     const groups = this.#groups;
     const name = tiers.map((nearest) => Number(nearest < Infinity)).join('');

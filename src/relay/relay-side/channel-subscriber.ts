@@ -31,7 +31,7 @@ export class ChannelSubscriber {
     });
   }
 
-  /** For when the origin's ticks so far have lost their meaning. */
+  /** Starts afresh, when the origin's ticks so far have lost their meaning. */
   reset(): void {
     if (this.#channels.size > 0) this.#broker.unsubscribe([...this.#channels]);
     this.#channels = new Set();

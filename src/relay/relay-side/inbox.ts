@@ -5,7 +5,7 @@ export interface CompleteTick {
   readonly tick: number;
   readonly timeMs: number;
   readonly isKeyframe: boolean;
-  /** In the order in which the origin wrote them. */
+  /** The records, in the order in which the origin wrote them. */
   readonly records: readonly RelayRecord[];
 }
 

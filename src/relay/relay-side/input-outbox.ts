@@ -6,7 +6,7 @@ const RESEND_TICKS = 20;
 /** A relay's inputs on their way to the origin. They are numbered, and kept until they are acknowledged: go-back-N. */
 export class InputOutbox {
   #inputs: RelayedInput[] = [];
-  /** The number of the first of those, and how many of them have been sent. */
+  /** The number of the first unacknowledged input, and how many of those inputs have been sent. */
   #first = 0;
   #sentCount = 0;
   #ticksWithoutAck = 0;
@@ -23,7 +23,7 @@ export class InputOutbox {
     this.#inputs.push(input);
   }
 
-  /** As many of the unsent as one status can take. */
+  /** Takes as many of the unsent inputs as one status can carry. */
   take(): { firstInput: number; inputs: RelayedInput[] } {
     const start = this.#sentCount;
     for (let size = 0; this.hasUnsent && size < MAX_INPUT_BATCH_BYTES; this.#sentCount++) {
@@ -33,7 +33,7 @@ export class InputOutbox {
     return { firstInput: this.#first + start, inputs: this.#inputs.slice(start, this.#sentCount) };
   }
 
-  /** The origin has this many. */
+  /** Drops the inputs that the origin has received, `count` in all. */
   acknowledge(count: number): void {
     const added = Math.min(count - this.#first, this.#inputs.length);
     if (added <= 0) return;
@@ -50,7 +50,7 @@ export class InputOutbox {
       this.#sentCount = this.#ticksWithoutAck = 0;
   }
 
-  /** For another origin, which counts from 0. */
+  /** Starts afresh for another origin, which counts from 0. */
   clear(): void {
     this.#inputs = [];
     this.#first = this.#sentCount = 0;

@@ -26,7 +26,7 @@ export class LinkTraffic {
     this.#unreported.add(node);
   }
 
-  /** For a link that has opened or closed. */
+  /** Forgets the totals of a link that has opened or closed. */
   reset(node: string): void {
     this.#totals.delete(node);
     this.#unreported.delete(node);

@@ -11,7 +11,7 @@ const REPORT_TICKS = 20;
 
 interface ClientConnection extends ConnectionRequest {
   readonly connection: Connection;
-  /** Under which its input travels. Until it has one, its input waits. */
+  /** The grant under which the connection's input travels. Until it has one, its input waits. */
   grantId: number | undefined;
   waitingInput: InputItem[];
 }
@@ -144,7 +144,7 @@ export class RelayClients {
     return { requests, releases };
   }
 
-  /** Those whose turn it is in a tick, and those whose connection has ended. */
+  /** The reports of the clients whose turn it is in a tick, and of those whose connection has ended. */
   reports(tick: number): ConnectionReport[] {
     const reports: ConnectionReport[] = [];
     for (const { grantId, session } of this.grants.values()) {

@@ -11,7 +11,7 @@ const NO_CHANNELS: ReadonlySet<string> = new Set();
 export class RelaySessions {
   readonly #replicator: Replicator;
   readonly #clients: RelayClients;
-  /** By handle. */
+  /** The relay's entities, by handle. */
   readonly #entities: ReadonlyMap<number, Entity>;
   /** By session: the handle of the entity that it follows. */
   readonly #followed = new Map<ViewerSession, number>();

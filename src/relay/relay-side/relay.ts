@@ -56,7 +56,7 @@ export interface RelayEvents {
 }
 
 export interface RelayStats {
-  /** Sent to clients and to other relays since the start, overhead included. */
+  /** The bytes sent to clients and to other relays since the start, overhead included. */
   readonly bytes: number;
   readonly frames: number;
   readonly entities: number;
@@ -98,7 +98,7 @@ export class Relay extends EventEmitter<RelayEvents> {
   #isDraining = false;
   #keyframes = 0;
   readonly #sent = noTraffic();
-  /** Of the origin that it follows; 0 until it has heard from one. */
+  /** The epoch of the origin that the relay follows; 0 until it has heard from one. */
   #epoch = 0;
   /** How many viewers that origin has removed, as far as the relay has heard. */
   #removals = 0;

@@ -10,7 +10,7 @@ import type { CompleteTick } from './inbox.js';
 /** A relay's copy of the entities that its viewers see. It turns the origin's records back into a tick's changes. */
 export class Replica {
   readonly store: EntityStore;
-  /** By handle. */
+  /** The entities, by handle. */
   readonly entities = new Map<number, Entity>();
   readonly #lastTier: number;
 

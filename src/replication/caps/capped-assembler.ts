@@ -33,7 +33,7 @@ export interface CappedFrame {
   readonly now: Moment;
   readonly last: Moment;
   readonly history: EventHistory | undefined;
-  /** Those that the connection has not been sent, as far as their share allows. */
+  /** The events that the connection has not been sent, as far as their share allows. */
   readonly events: readonly GameEvent[];
 }
 

@@ -15,7 +15,7 @@ export function unitOf(entity: Entity): Unit {
 
 /** The leaves that a capped connection has not been sent, by the unit that each entity was in when it left. */
 export class LeaveQueue {
-  /** Oldest first. */
+  /** The queued leaves of each unit, oldest first. */
   readonly byUnit = new Map<Unit, QueuedLeave[]>();
   readonly #byId = new Map<string, Unit>();
   readonly #byHandle = new Map<number, Unit>();
@@ -47,7 +47,7 @@ export class LeaveQueue {
     return this.#byId.get(idBytes.join());
   }
 
-  /** The same for its handle. */
+  /** The unit with the leave of an earlier entity that had this one's handle. */
   withHandleOf({ handle }: Entity): Unit | undefined {
     return this.#byHandle.get(handle);
   }

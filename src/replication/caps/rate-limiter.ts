@@ -16,7 +16,7 @@ const EVENT_BATCH_MS = 250;
  * A second bucket keeps events to their share.
  */
 export class RateLimiter {
-  /** Negative while it is overdrawn. */
+  /** The bytes in the bucket; negative while it is overdrawn. */
   tokens = Number.NaN;
   /** The tokens for which a frame without urgent records is worth its overhead. */
   worthwhileTokens = 0;
@@ -70,7 +70,7 @@ export class RateLimiter {
     return this.#eventTokens > 0 ? this.#eventTokens + EVENT_BATCH_MS * this.#perMs : 0;
   }
 
-  /** For when no entity is waiting: events may have what is left. */
+  /** Lets events have what is left, when no entity is waiting. */
   yieldToEvents(): void {
     this.#eventTokens = Math.max(this.#eventTokens, this.tokens);
   }

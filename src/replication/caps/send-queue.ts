@@ -66,7 +66,7 @@ export class SendQueue implements ViewListener {
     return this.heldTicks[item] !== DELETED;
   }
 
-  /** Negative for an entity that is not queued. */
+  /** An entity's item in the queue; negative if it is not queued. */
   itemOf(entity: Entity): number {
     return this.#isQueued(entity) && this.has(entity.queueItem) ? entity.queueItem : -1;
   }

@@ -100,12 +100,12 @@ export interface ConnectionHooks {
 /** One connection of a client, with what it has been sent. It serves one viewer, and ends with it. */
 export class Connection implements Client {
   isStalled = false;
-  /** As of the last tick. */
+  /** Whether the connection was stalled in the last tick. */
   wasStalled = false;
   isOpen = true;
   /** Set when its client has connected to a new home. It then gets no more frames, or the new home's could be older. */
   isSuperseded = false;
-  /** Of its last frame; undefined if the next must be a snapshot. */
+  /** The moment of the connection's last frame; undefined if the next must be a snapshot. */
   lastFrame: Moment | undefined;
   /** Set while there is something that it has not been told, because of its rate. */
   queue: SendQueue | undefined;
@@ -194,7 +194,7 @@ export class Connection implements Client {
     if (this.#takesInput && this.#admits(0, false)) this.#tellNumbering();
   }
 
-  /** For when whoever takes its input has lost count. */
+  /** States the numbering of the inputs again, for a receiver that has lost count. */
   repeatNumbering(): void {
     this.#isNumberingTold = false;
   }

@@ -15,7 +15,7 @@ export interface EventBatch {
 
 /** The events that a connection is to be sent next. */
 export interface Replay {
-  /** In order. */
+  /** The events, in order. */
   readonly events: GameEvent[];
   /** The last tick with an event that it cannot be sent; 0 if there is none. */
   readonly lostThrough: number;
@@ -37,7 +37,7 @@ export function eventsOf({ lists }: EventBatch): GameEvent[] {
   return events.sort((a, b) => a.order - b.order);
 }
 
-/** Of some events of one tick. */
+/** Makes a batch of some events of one tick. */
 function batchOf(tick: number, elapsedMs: number, events: readonly GameEvent[]): EventBatch {
   const expiryMs = events.reduce((first, event) => Math.min(first, event.expiryMs), Infinity);
   const size = events.reduce((sum, event) => sum + queuedSize(event), 0);
@@ -51,7 +51,7 @@ function batchOf(tick: number, elapsedMs: number, events: readonly GameEvent[]):
 export class EventBacklog {
   /** The last tick with an event that has been dropped; 0 if none has. */
   lostThrough = 0;
-  /** Oldest first. */
+  /** The batches, oldest first. */
   #batches: EventBatch[] = [];
   /** No event that it has expires before this time. */
   #expiryMs = Infinity;
@@ -78,7 +78,7 @@ export class EventBacklog {
     }
   }
 
-  /** In order. */
+  /** The events after a tick, in order. */
   eventsAfter(tick: number): GameEvent[] {
     return this.batchesAfter(tick).flatMap(eventsOf);
   }
@@ -117,7 +117,7 @@ export class EventBacklog {
     );
   }
 
-  /** None past `lastTick` is dropped. */
+  /** Drops the batches from before a time, but none past `lastTick`. */
   dropOlderThan(elapsedMs: number, lastTick: number, now: Moment): void {
     while (this.#batches[0]?.elapsedMs < elapsedMs && this.#batches[0].tick <= lastTick)
       this.#dropOldest(now);

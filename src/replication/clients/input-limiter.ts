@@ -18,7 +18,7 @@ export class InputLimiter {
   #reserve: number;
   #elapsedMs: number | undefined;
 
-  /** A connection's begins with a full reserve, since it knows nothing of the time before it. */
+  /** A connection's limiter begins with a full reserve, since it knows nothing of the time before it. */
   constructor(hasReserve: boolean) {
     this.#reserve = hasReserve ? Infinity : 0;
   }

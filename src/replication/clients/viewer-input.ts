@@ -44,10 +44,10 @@ export interface InputOwner {
 export class ViewerInput {
   readonly limiter: InputLimiter;
   readonly #owner: InputOwner;
-  /** Oldest first. Only the first is passed on at once. */
+  /** The connections' streams of input, oldest first. Only the first is passed on at once. */
   readonly #streams: InputStream[] = [];
   #waitingSinceMs: number | undefined;
-  /** Of the last client that has numbered its inputs. */
+  /** The progress of the last client that has numbered its inputs. */
   #progress = { sender: -1, settled: 0, lostBelow: 0 };
   /** Set while that client has not been told of the progress. */
   #toAcknowledge: InputStream | undefined;
@@ -106,7 +106,7 @@ export class ViewerInput {
     stream.source.onAck({ settled, lostBelow });
   }
 
-  /** For a viewer that is removed. */
+  /** Ends all input, when the viewer is removed. */
   close(): void {
     for (const stream of this.#streams.splice(0)) stream.isOpen = false;
     this.#toAcknowledge = undefined;

@@ -18,7 +18,7 @@ export class ViewerSession {
   readonly replayMs: number;
   /** Undefined until its first tick. */
   interest: Interest<Entity> | undefined;
-  /** As of the last tick. */
+  /** The viewer's interest in the last tick. */
   interestBefore: Interest<Entity> | undefined;
   isPaused = false;
   /** Its stated cap. */
@@ -28,14 +28,14 @@ export class ViewerSession {
   cell = MIDDLE_CELL;
   /** Its latest connection, which may have ended. */
   connection: Connection | undefined;
-  /** Overhead included. */
+  /** The bytes sent to the viewer, overhead included. */
   sentBytes = 0;
   stalls = 0;
   /** At the origin: the rate of its link to a relay, as that has last reported it, and the last tick that a relay served. */
   relayedBytesPerSecond = Infinity;
   relayedTick = -1;
   isStalledAtRelay = false;
-  /** At the origin: from its client through the relay to here, as last reported. */
+  /** At the origin: the round trip from the viewer's client through the relay to here, as last reported. */
   relayedRoundTripMs: number | undefined;
   /** In a world: whether the game was last told that it has a client, and why its latest connection has ended. */
   isAnnounced = false;

@@ -8,7 +8,7 @@ const NO_TOPICS: readonly EntityTopic[] = [];
 
 /** The set of topics in which something happens in a tick. Its costs go by its size, not by the world's. */
 export class ActiveTopics {
-  /** Those of the active topics, as of `seal`: the tiles of each row are together and in order. */
+  /** The slots of the active topics, as of `seal`: the tiles of each row are together and in order. */
   slots: number[] = [];
   /** Whether it has a channel or a viewer's own topic, as of `seal`. */
   hasPrivate = false;

@@ -17,9 +17,9 @@ const NO_ENTITIES: readonly Entity[] = [];
 export class EncodedUpdates {
   tick = 0;
   readonly active: ActiveTopics;
-  /** For the updates that are not shared by a whole tier. */
+  /** The cache of the updates that are not shared by a whole tier. */
   readonly cache = new UpdateCache();
-  /** Begins with the shared updates. */
+  /** A buffer that begins with the shared updates. */
   readonly writer = new Writer();
   /** By slot and tier: where the shared updates start and end in the writer. */
   starts = new Int32Array(0);

@@ -84,7 +84,7 @@ export class FrameAssembler implements ViewListener {
     writeLeave(this.#writer, handle);
   }
 
-  /** Those that lie next to each other are copied in one piece. */
+  /** Appends the shared updates of some slots. Updates that lie next to each other are copied in one piece. */
   sharedUpdates(slots: readonly number[]): void {
     const { starts, ends } = this.#updates;
     const writer = this.#writer;

@@ -35,7 +35,7 @@ export class FrameBuffer {
   }
 }
 
-/** For a connection's frames with private records. It must be renewed whenever the set of entities in view changes. */
+/** A buffer for one connection's frames with private records. It must be renewed whenever the set of entities in view changes. */
 export function privateFrameBuffer(): FrameBuffer {
   return new FrameBuffer(10, 1 << 13);
 }

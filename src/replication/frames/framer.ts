@@ -28,7 +28,7 @@ export class Framer {
   readonly #diff: ViewDiff;
   readonly #assembler: FrameAssembler;
   readonly #cappedAssembler: CappedAssembler;
-  /** Of the batches in this tick's snapshots. */
+  /** A number for each batch of events in this tick's snapshots. */
   readonly #batchNumbers = new Map<EventBatch, number>();
   #now: Moment = { tick: 0, timeMs: 0 };
   #elapsedMs = 0;

@@ -10,10 +10,10 @@ import type { TickChanges } from '../store/entity-store.js';
 import { ActiveTopics } from './active-topics.js';
 
 interface EventLists {
-  /** Those that every subscriber gets, and through no other topic; with the sum of their `queuedSize`. */
+  /** The events that every subscriber gets, and through no other topic; with the sum of their `queuedSize`. */
   readonly shared: GameEvent[];
   sharedSize: number;
-  /** Those that are checked for each viewer. */
+  /** The events that are checked for each viewer. */
   readonly individual: GameEvent[];
 }
 
@@ -22,7 +22,7 @@ export class TopicEvents {
   readonly active: ActiveTopics;
   readonly #relevance: Relevance;
   readonly #lastTier: number;
-  /** By slot and tier. */
+  /** The lists of events, by slot and tier. */
   readonly #lists = new Map<number, EventLists>();
   #tick = 0;
   #elapsedMs = 0;

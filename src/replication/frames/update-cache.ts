@@ -22,7 +22,7 @@ export class UpdateCache {
     this.#tick = tick;
   }
 
-  /** As `writeUpdate` does. */
+  /** Writes the same bytes as `writeUpdate`, from the cache if it has them. */
   write(writer: Writer, entity: Entity, heldTick: number): void {
     const age = this.#tick - heldTick;
     if (age >= AGES) {

@@ -32,7 +32,7 @@ export class ViewDiff {
     this.#isUnlimited = settings.tiers.isUnlimited;
   }
 
-  /** Everything in view, as enters. */
+  /** Visits everything in view, as enters. */
   visitAll({ interest, privateTopics }: ViewerGroup, listener: ViewListener): void {
     this.#visit++;
     for (const topic of this.#spatialTopics(interest).concat(privateTopics)) {
@@ -45,7 +45,7 @@ export class ViewDiff {
     }
   }
 
-  /** For viewers who have been told of the last tick. */
+  /** Visits what has changed, for viewers who have been told of the last tick. */
   visitChanges(group: ViewerGroup, listener: ViewListener): void {
     this.#visit++;
     const { interest, before, privateTopics, slowedFollowed } = group;
@@ -67,7 +67,7 @@ export class ViewDiff {
     return !isRemoved && this.#relevance.tierOf(interest, audience) < Infinity;
   }
 
-  /** For topics that a viewer sees as it did before. */
+  /** Visits the changes in topics that a viewer sees as it did before. */
   #visitSlots(slots: readonly number[], group: ViewerGroup, listener: ViewListener): void {
     const { individual } = this.#updates;
     for (let i = 0; i < slots.length; i++) {

@@ -19,12 +19,13 @@ const NO_TOPICS: readonly EntityTopic[] = [];
 
 /** Viewers who are told the same in one tick, so that it is worked out once. */
 export interface ViewerGroup {
-  /** Those of its first viewer. */
+  /** The interest of the group's first viewer, now and in the last tick. */
   readonly interest: Interest<Entity>;
   readonly before: Interest<Entity> | undefined;
   readonly mask: number;
-  /** Of the viewers' own topics and channels, those that bear on this tick; and likewise of those before. */
+  /** The viewers' private topics that matter in this tick. */
   readonly privateTopics: readonly EntityTopic[];
+  /** The private topics that they had in the last tick, and that matter in this one. */
   readonly privateTopicsBefore: readonly EntityTopic[];
   /** Whether it is known to have only one viewer. */
   readonly isSingle: boolean;
@@ -118,7 +119,7 @@ export class ViewerGroups {
   }
 }
 
-/** Those who share such a topic are too few to be worth a search. */
+/** Whether a topic has too few subscribers for a search for a shared group to pay. */
 function hasFewSubscribers({ holders }: EntityTopic): boolean {
   return holders <= 16;
 }

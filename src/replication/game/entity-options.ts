@@ -28,7 +28,7 @@ export interface EntityOptions extends Visibility {
   readonly parent?: NodeId | null | undefined;
 }
 
-/** Those options, checked and with their defaults. */
+/** An entity's options, checked and with their defaults. */
 export interface EntitySettings {
   readonly mask: Mask;
   readonly owner: string | undefined;
@@ -131,7 +131,7 @@ export function toSpace(value: NodeId | null): Space {
   return name;
 }
 
-/** Without repeats. `owner` is what the error calls their holder. */
+/** Checks a list of channels, and drops its repeats. `owner` is what an error calls their holder. */
 export function toChannels(
   values: Iterable<NodeId> | null,
   owner: string,

@@ -28,7 +28,7 @@ import { audienceOf, type EntityKind, placeOf, relativesOf } from './inheritance
 export class GameEntity extends Entity implements Publisher {
   readonly id: string;
   ownPace: Pace;
-  /** Its root's. */
+  /** The pace of the family's root, which all its members share. */
   pace: Pace;
   isPending = false;
   kind: EntityKind = 'placed';
@@ -38,7 +38,7 @@ export class GameEntity extends Entity implements Publisher {
   subtileY = 0;
   tile: Tile | undefined;
   root: GameEntity | undefined;
-  /** As of the last flush: where its root is, or last was. */
+  /** Where the entity's root is, or last was, as of the last flush. */
   place: Place | undefined;
   /** Whether the game has removed it in this tick. Setting its id again reuses this object for a new entity. */
   isToBeRemoved = false;
@@ -131,7 +131,7 @@ export class GameEntities {
     this.#markDirty(entity);
   }
 
-  /** For when the scheduler begins to thin. */
+  /** Gives the entities new paces, when the scheduler begins to thin. */
   renewPaces(): void {
     for (const entity of this.byId.values()) {
       entity.ownPace = this.#scheduler.createPace();

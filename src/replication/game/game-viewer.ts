@@ -16,7 +16,7 @@ import type { GameEntity } from './game-entities.js';
 export interface Vantage {
   /** The entity that it looks from. While that is absent, it stays where it was. */
   readonly follow?: NodeId | undefined;
-  /** Or a fixed point. */
+  /** A fixed point to look from, in place of an entity. */
   readonly at?: { readonly x: number; readonly y: number } | undefined;
   /** It sees what has no mask, and what shares a bit with this one. Default: 0. */
   readonly mask?: number | undefined;
@@ -33,7 +33,7 @@ export interface Vantage {
 export interface ViewerStats {
   /** Whether a client is connected, here or at a relay that is up. */
   readonly isConnected: boolean;
-  /** Sent to its clients so far, overhead included. */
+  /** The bytes sent to the viewer's clients so far, overhead included. */
   readonly bytes: number;
   /** How often a client of it has stalled. */
   readonly stalls: number;

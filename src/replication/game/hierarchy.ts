@@ -10,7 +10,7 @@ const NO_CHILDREN: ReadonlySet<never> = new Set();
 export class Hierarchy<Item extends Member<Item>> {
   /** The parent that counts now, if any does. */
   readonly parentOf: (item: Item) => Item | undefined;
-  /** By the parent's id. */
+  /** The children, by their parent's id. */
   readonly #children = new Map<string, Set<Item>>();
 
   constructor(parentOf: (item: Item) => Item | undefined) {

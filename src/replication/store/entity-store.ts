@@ -22,7 +22,7 @@ export interface TickChanges extends Moment {
   readonly transitions: readonly Entity[];
   /** The entities that have changed, but that the budget lets only their owners and followers hear of. */
   readonly slowed: readonly Entity[];
-  /** In order. */
+  /** The tick's events, in order. */
   readonly events: readonly PostedEvent[];
 }
 
@@ -30,14 +30,14 @@ export interface TickChanges extends Moment {
 export class EntityStore {
   /** The tick that is being gathered. */
   tick = 1;
-  /** As in the last tick's changes. */
+  /** The time since the first tick, as of the last one. */
   elapsedMs = 0;
   readonly topics: Topics<Entity>;
   events: PostedEvent[] = [];
   #transitions: Entity[] = [];
-  /** By the handle of the root. */
+  /** The families, by the handle of their root. */
   readonly #families = new Map<number, Family<Entity>>();
-  /** Those with a member in transition. */
+  /** The families with a member in transition. */
   readonly #changedFamilies = new Set<Family<Entity>>();
   #lastTimeMs = Infinity;
 
@@ -45,7 +45,7 @@ export class EntityStore {
     this.topics = new Topics(tiling, tiers.last + 1);
   }
 
-  /** This also adds a new entity. */
+  /** Gives an entity its audience, and adds the entity if it is new. */
   setAudience(entity: Entity, audience: Audience): void {
     this.#beginTransition(entity);
     this.#leaveTopics(entity);

@@ -52,7 +52,7 @@ export class Entity extends VersionedState {
     this.idBytes = idBytes;
   }
 
-  /** Those of its owner and of the owners in its family. */
+  /** The topics of the entity's owner, and of the owners in its family. */
   get ownerTopics(): EntityTopic[] {
     return this.topics.filter(({ kind }) => kind === 'viewer');
   }
@@ -68,7 +68,7 @@ export class Entity extends VersionedState {
     return this.sentTier < 0 && this.changedTick === tick;
   }
 
-  /** The same for itself or any other member of its family. */
+  /** Whether the entity or any other member of its family is slowed in a tick. */
   isFamilySlowedIn(tick: number): boolean {
     return this.family?.members.some((member) => member.isSlowedIn(tick)) ?? this.isSlowedIn(tick);
   }

@@ -40,7 +40,7 @@ export class Family<Item extends Member> {
   }
 }
 
-/** The same entities, with each parent before its children. */
+/** Sorts entities so that each parent comes before its children. */
 export function parentsFirst<Item extends Member>(entities: readonly Item[]): Item[] {
   const children = entities.filter(({ depth }) => depth > 0).sort(byDepth);
   return entities.filter(({ depth }) => depth === 0).concat(children);

@@ -27,7 +27,7 @@ export class VersionedState implements VersionedBytes {
   #words: Int32Array | undefined;
   /** The last tick at whose end all tiers had the state, as of the last change. */
   #allHeldTick = 0;
-  /** By tier: the same for that tier alone. Only a state that has been thinned has it. */
+  /** By tier: the last tick at whose end that tier had the state. Only a state that has been thinned has this. */
   #heldTicks: number[] | undefined;
 
   /** Whether a delta since one tick serves all tiers equally well. */
@@ -67,7 +67,7 @@ export class VersionedState implements VersionedBytes {
     this.changeTicks = this.#words = undefined;
   }
 
-  /** Like `#copyBytes`, for the whole state. */
+  /** Copies the whole state a word at a time, and returns how many bytes have changed. */
   #copyWords(state: Uint8Array, tick: number): number {
     this.#words ??= new Int32Array(this.state.buffer, 0, (state.length >> 4) << 2);
     const words = this.#words;

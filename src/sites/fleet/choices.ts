@@ -28,7 +28,7 @@ export class Choices {
   readonly problem: SiteProblem;
   readonly feeds: Feeds;
   readonly slots: number;
-  /** By slot. */
+  /** The capacity of each slot. */
   readonly capacity: Float64Array;
   /** For one unit of weight: the price if the bill is minimised, else the delay; and the other one, which breaks ties. */
   readonly value: Float64Array;

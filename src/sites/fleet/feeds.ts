@@ -5,7 +5,7 @@ import type { SiteProblem } from '../problem.js';
 
 /** Some open sites, and who feeds each. A site's slot is its place in `open`; the root's is 0. */
 export interface Feeds {
-  /** Ascending. */
+  /** The open sites, ascending. */
   readonly open: readonly number[];
   /** By slot: the slot that feeds it, or −1. */
   readonly parent: Int32Array;

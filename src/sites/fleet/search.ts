@@ -118,7 +118,7 @@ export class FleetSearch {
     onProgress(Math.min(this.#budget.spent, steps));
   }
 
-  /** Undefined if the set cannot beat the rival. */
+  /** A first, rough plan for a set of sites; undefined if the set cannot beat the rival. */
   #sketch(open: readonly number[], rival: Plan | undefined): Plan | undefined {
     const key = open.join();
     const victor = this.#beatenBy.get(key);

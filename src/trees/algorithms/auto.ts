@@ -2,7 +2,7 @@ import { lenient, ratioOf } from '../../network/kernels/tolerance.js';
 import { Annealer } from '../bounded/annealer.js';
 import { backboneTree, byCostAndDetour, byDelay, byHops, centresOf } from '../bounded/backbone.js';
 import { lacksRoom } from '../bounded/degree-limits.js';
-import { boundedFloor } from '../bounded/floor.js';
+import { lowerBoundWithinLimits } from '../bounded/lower-bound.js';
 import { hasManyRelays, searchShortlist } from '../bounded/shortlist.js';
 import { withLessDelay } from '../bounded/ties.js';
 import type { Score } from '../live/ranking.js';
@@ -10,14 +10,14 @@ import { checkReached, degreeError } from '../problem/errors.js';
 import { withRootAsLeaf } from '../problem/leaf-root.js';
 import type { Parents, Problem, Solved } from '../problem/problem.js';
 import { costOf, unattainableBounds } from '../result/finish.js';
-import { cheapestTree, floorOf } from '../steiner/cheapest.js';
+import { cheapestTree, quickLowerBound } from '../steiner/cheapest.js';
 import { dcsph } from './dcsph.js';
 import { sph } from './sph.js';
 import { spt } from './spt.js';
 
-/** A tree from the shortlist of relays counts for one unit of effort if it costs at most this multiple of the floor. */
-const NEAR_FLOOR = 1.1;
-/** With senders, so many of the starting trees grow from a central node each. */
+/** A tree from the shortlist of relays counts for one unit of effort if it costs at most this multiple of the lower bound. */
+const NEAR_LOWER_BOUND = 1.1;
+/** With senders: the number of starting trees that each grow from a central node. */
 const SENDER_CENTRES = 8;
 /** From this many members on, an annealing is too short to reshape a tree, and needs a start that is cheap already. */
 const LARGE_GROUP = 450;
@@ -48,9 +48,12 @@ export function autoWithBound(problem: Problem): Solved {
     const isOpen =
       found.isWithinBounds &&
       problem.minimize === 'cost' &&
-      cost > lenient(found.floor) &&
+      cost > lenient(found.lowerBound) &&
       unattainableBounds(problem).length === 0;
-    return Math.max(found.floor, (isOpen && boundedFloor(problem, cost)) || 0) || floorOf(problem);
+    return (
+      Math.max(found.lowerBound, (isOpen && lowerBoundWithinLimits(problem, cost)) || 0) ||
+      quickLowerBound(problem)
+    );
   };
   return { parents, lowerBound };
 }
@@ -58,7 +61,7 @@ export function autoWithBound(problem: Problem): Solved {
 interface Found {
   readonly parents: Parents;
   /** No tree costs less, bounds aside. It is 0 if none came up on the way. */
-  readonly floor: number;
+  readonly lowerBound: number;
   /** Set if there are bounds, and the tree meets all that can be met. */
   readonly isWithinBounds?: boolean;
 }
@@ -66,24 +69,24 @@ interface Found {
 function searchWithinBounds(problem: Problem, cheap: Parents): Found {
   if (problem.limitsDegree && lacksRoom(problem)) throw degreeError('auto');
   const annealer = new Annealer(problem);
-  let floor = 0;
+  let lowerBound = 0;
   const found = (): Found => ({
     parents: annealer.best.parents,
-    floor,
+    lowerBound,
     isWithinBounds: problem.hasLimits && meetsBounds(annealer.best.score),
   });
   // Bounds that SPH meets without trying are loose, and the cheapest tree of all may meet them too.
   if (meetsBounds(annealer.offer(cheap)) && problem.minimize === 'cost') {
-    floor = cheapestTree(problem, cheap, (parents) => annealer.offer(parents)).floor;
-    if (problem.costsAsFromRoot && annealer.best.score.cost <= lenient(floor)) return found();
+    lowerBound = cheapestTree(problem, cheap, (parents) => annealer.offer(parents)).lowerBound;
+    if (problem.costsAsFromRoot && annealer.best.score.cost <= lenient(lowerBound)) return found();
   }
   let { effort } = problem;
   if (hasManyRelays(problem)) {
     const shortlisted = searchShortlist(problem);
-    floor = Math.max(floor, shortlisted.floor);
+    lowerBound = Math.max(lowerBound, shortlisted.lowerBound);
     const score = annealer.offer(shortlisted.parents);
     // The shortlist goes mostly by cost, so if the bounds cost much, better relays may be missing from it.
-    if (meetsBounds(score) && score.cost <= NEAR_FLOOR * floor) effort--;
+    if (meetsBounds(score) && score.cost <= NEAR_LOWER_BOUND * lowerBound) effort--;
     if (effort <= 0 && meetsBounds(score)) return found();
   }
   const starts = startsFor(problem, annealer, cheap);

@@ -25,7 +25,7 @@ export interface TreeRequest {
   neighbours(id: NodeId): string[];
   /** False for a leaf. */
   canForward(id: NodeId): boolean;
-  /** With the stretch worked in. Infinity if there is no bound, as for a relay. */
+  /** A member's bound, with the stretch worked in. Infinity if there is none, as for a relay. */
   maxDelay(id: NodeId): number;
   /** The most neighbours, the parent included. It is 1 for a leaf. */
   maxDegree(id: NodeId): number;

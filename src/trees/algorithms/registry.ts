@@ -14,7 +14,7 @@ import { sspt } from './sspt.js';
 
 /**
  * A promise that an algorithm makes beyond a valid tree. The property tests hold it to each.
- * Those on cost hold for symmetric costs without rent, but for `the optimum`, which always does.
+ * The promises on cost hold for symmetric costs without rent, but for `the optimum`, which always does.
  */
 export type Guarantee =
   | 'fastest routes'
@@ -28,7 +28,7 @@ export type Guarantee =
 export interface Algorithm {
   /** May leave branches that lead to no member, and may miss members that cannot be reached. */
   readonly build: (problem: Problem) => Parents;
-  /** The same with a lower bound on the cost, from an algorithm that knows one. */
+  /** Builds the tree and also returns a lower bound on its cost, for an algorithm that knows one. */
   readonly solve?: (problem: Problem) => Solved;
   /** Whether it chooses by the direction from parent to child, or by the mean of a link's two directions. */
   readonly choosesBy: 'direction' | 'mean';

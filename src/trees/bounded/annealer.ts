@@ -1,4 +1,4 @@
-import { lowerBound } from '../../network/graph/arrays.js';
+import { firstAtLeast } from '../../network/graph/arrays.js';
 import { lenient } from '../../network/kernels/tolerance.js';
 import { Random } from '../../random.js';
 import { goalOf } from '../live/goal.js';
@@ -10,7 +10,7 @@ import { scoreOf } from '../live/score.js';
 import type { Parents, Problem } from '../problem/problem.js';
 import { FeasibilitySearch } from './feasibility.js';
 
-/** In units of one member's share of the tree. */
+/** The temperature at the start of a cooling, in units of one member's share of the tree. */
 const FIRST_TEMPERATURE = 0.25;
 const LAST_TEMPERATURE = 0.02;
 /** Among trees of equal cost, a move typically may add this share of the delay at first. */
@@ -35,7 +35,7 @@ const RELAY_STEPS = { each: 500, perLink: 20, most: 4400 } as const;
 const OVERTIME = 4;
 /**
  * Between those coolings, a search for any tree within the bounds gets a share of their steps. It would get nowhere unless
- * a cooling has so many steps for each arc.
+ * a cooling has `stepsPerArc` steps for each arc.
  */
 const FEASIBILITY = { share: 0.5, stepsPerArc: 20 } as const;
 
@@ -48,7 +48,7 @@ export function scheduleOf(problem: Problem): { length: number; temperature: num
   const discount = LEAF_DISCOUNT * (1 - graph.forwarders / graph.size);
   const granted = Math.min(wanted, (1 - discount) * (CAP.steps + CAP.perMember * members.length));
   const least =
-    LEAST_STEPS_PER_FORWARDER * lowerBound(members, graph.forwarders, 0, members.length);
+    LEAST_STEPS_PER_FORWARDER * firstAtLeast(members, graph.forwarders, 0, members.length);
   const isSmallAndPriced =
     minimize === 'cost' && graph.cost !== graph.delay && members.length < SMALL.members;
   const { each, perLink, most } = RELAY_STEPS;

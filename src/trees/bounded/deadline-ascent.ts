@@ -24,7 +24,7 @@ export interface Deadlines {
  *
  * Label each node with the length of its shortest way to a member over free arcs. While the root has no label within the
  * member's deadline, every path that is on time has an arc that would shorten its tail's label, and that the root can reach
- * early enough. Those arcs are a cut: all are lowered by the cheapest, and the floor rises by as much. Members with few
+ * early enough. Those arcs are a cut: all are lowered by the cheapest, and the lower bound rises by as much. Members with few
  * labelled nodes go first.
  */
 export class DeadlineAscent {
@@ -89,18 +89,18 @@ export class DeadlineAscent {
     this.parents.fill(-1);
     const queue = new NodeHeap(size);
     for (const member of members) queue.push(member, 1);
-    let floor = 0;
-    while (queue.size > 0 && this.#budget.isLeft && floor < Infinity) {
+    let lowerBound = 0;
+    while (queue.size > 0 && this.#budget.isLeft && lowerBound < Infinity) {
       const member = queue.pop();
       if (this.#labelFrom(member)) {
         this.#addWayTo(member);
         continue;
       }
       const least = queue.size > 0 ? queue.least : Infinity;
-      if (this.#count <= least) floor += this.#raise(member, PATIENCE * least);
+      if (this.#count <= least) lowerBound += this.#raise(member, PATIENCE * least);
       queue.push(member, this.#count);
     }
-    return floor;
+    return lowerBound;
   }
 
   /** Labels the nodes that reach a member in time over free arcs, and says whether the root is one of them. */
@@ -133,7 +133,7 @@ export class DeadlineAscent {
 
   /**
    * Lowers the cut of a member whose labels have just been set, and follows the labels as arcs get free, until the root
-   * has one or more than `maxCount` nodes do. Returns the rise of the floor, which is infinite if the cut is empty.
+   * has one or more than `maxCount` nodes do. Returns the rise of the lower bound, which is infinite if the cut is empty.
    */
   #raise(member: number, maxCount: number): number {
     const open = this.#open;

@@ -53,7 +53,7 @@ export class FeasibilitySearch {
     this.#isNeeded = flags(graph.size);
   }
 
-  /** Goes on for about so many steps. Returns the first tree that it finds, and nothing after that. */
+  /** Goes on for about `steps` steps. Returns the first tree that it finds, and nothing after that. */
   advance(steps: number): Parents | undefined {
     for (this.#steps = 0; this.#steps < steps && !this.#isOver; ) {
       const parents = this.#propagate() ? this.#assign() : undefined;

@@ -6,7 +6,7 @@ import { neededNodes } from '../result/finish.js';
 import { survey } from '../steiner/cheapest.js';
 import { Annealer } from './annealer.js';
 
-/** So many relays are shortlisted, and so many more for each member. */
+/** The length of the shortlist: a fixed number of relays, and more for each member. */
 const SHORTLIST = { least: 12, perMember: 0.5 } as const;
 /** Degree limits add delay, so the relays that DCSPH takes under this share of the bound are shortlisted too. */
 const TIGHTER = 0.88;
@@ -17,7 +17,7 @@ function shortlistLength({ members }: Problem): number {
   return Math.ceil(SHORTLIST.least + SHORTLIST.perMember * members.length);
 }
 
-/** Whether so many relays are on offer that a search is better spent on a few. */
+/** Whether there are enough relays on offer that a search is better spent on a few of them. */
 export function hasManyRelays(problem: Problem): boolean {
   const { graph, terminals, minimize } = problem;
   return (
@@ -29,11 +29,11 @@ export function hasManyRelays(problem: Problem): boolean {
 
 /**
  * Anneals the cheapest tree without bounds into one within them, on the relays that a dual ascent finds likeliest and
- * those of DCSPH and SPT, whose shortcuts a delay bound may need. That is quick and good where the bounds cost little. `floor` holds for all trees.
+ * those of DCSPH and SPT, whose shortcuts a delay bound may need. That is quick and good where the bounds cost little. `lowerBound` holds for all trees.
  */
-export function searchShortlist(problem: Problem): { parents: Parents; floor: number } {
+export function searchShortlist(problem: Problem): { parents: Parents; lowerBound: number } {
   const { graph } = problem;
-  const { parents: cheapest, floor, relays } = survey(problem);
+  const { parents: cheapest, lowerBound, relays } = survey(problem);
   const isKept = flags(graph.size);
   for (const v of relays.slice(0, shortlistLength(problem))) isKept[v] = 1;
   const tighter = problem.with({ maxDelay: TIGHTER * problem.maxDelay });
@@ -45,5 +45,5 @@ export function searchShortlist(problem: Problem): { parents: Parents; floor: nu
   annealer.run([Int32Array.from(nodes, (v) => nodes.indexOf(cheapest[v]))], 1, START);
   const parents = ints(graph.size).fill(-1);
   for (const [v, u] of annealer.best.parents.entries()) if (u >= 0) parents[nodes[v]] = nodes[u];
-  return { parents, floor };
+  return { parents, lowerBound };
 }

@@ -49,7 +49,7 @@ export class Goal {
   fastest = NO_FLOATS;
   /** What each node adds to the delay of its arcs out; undefined if none adds any. */
   hopDelay: ArrayLike<number> | undefined;
-  /** What each node adds to the cost of its arcs in, likewise. */
+  /** What each node adds to the cost of its arcs in; undefined if none adds any. */
   rent: ArrayLike<number> | undefined;
   /** The parents that nodes had before a repair; −1 for the root and for a node that was not there. */
   formerParent = NO_INTS;

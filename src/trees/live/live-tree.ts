@@ -22,7 +22,7 @@ const CANCELLATION_RATIO = 1000;
 export class LiveTree implements JournalledTree {
   readonly goal: Goal;
   readonly journal: Journal;
-  /** −1 for the root, for the top of a loose piece, and outside. */
+  /** Each node's parent; −1 for the root, for the top of a loose piece, and outside the tree. */
   parent = NO_INTS;
   firstChild = NO_INTS;
   nextSibling = NO_INTS;
@@ -50,9 +50,9 @@ export class LiveTree implements JournalledTree {
   isStale = true;
   /** Nodes and links looked at, for a budget. */
   steps = 0;
-  /** Kept only with senders, and for the diameter. */
+  /** The paths between pairs of nodes, which are kept only with senders and for the diameter. */
   pairs: Pairs | undefined;
-  /** Kept only while the tree is planned beside others that share its machines. */
+  /** The tolls and the connections, which are kept only while the tree is planned beside others that share its machines. */
   sharing: Sharing | undefined;
   #previousSibling = NO_INTS;
   #stack = NO_INTS;

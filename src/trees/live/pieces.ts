@@ -2,7 +2,7 @@
 import { ENTRY } from '../../network/views/nearby.js';
 import type { LiveTree } from './live-tree.js';
 
-/** So many nodes of a piece are looked at for a link to the rest, from its top down. */
+/** The most nodes of a piece that are looked at for a link to the rest, from its top down. */
 const MOST_NODES = 16;
 
 /** The top of each piece that does not hang from the root. */

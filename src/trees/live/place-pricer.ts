@@ -6,14 +6,14 @@ import type { Way, WorstPaths } from './worst-paths.js';
 
 /** The prices by which a place for a piece is judged. An arc's weight, as `Nearby` has it, has the price 1. */
 export interface Prices {
-  /** For each unit of delay to the piece. */
+  /** The price of each unit of delay to the piece. */
   delayWeight: number;
-  /** For each unit of delay past a deadline, and for passing one at all. */
+  /** The prices of each unit of delay past a deadline, and of passing one at all. */
   lateness: number;
   late: number;
-  /** For a neighbour beyond a node's degree limit, or a connection beyond those that it has left. */
+  /** The price of a neighbour beyond a node's degree limit, or of a connection beyond those that it has left. */
   overload: number;
-  /** For each unit by which the worst delay, or the diameter, passes `target`. */
+  /** The price of each unit by which the worst delay, or the diameter, passes `target`. */
   overshoot: number;
   target: number;
   /** The chance of overlooking a place, without which some trees could never be reached. */
@@ -50,7 +50,7 @@ export class PlacePricer {
   /** For each `via`: the delay and the edges of its way down to the piece. */
   delay = NO_FLOATS;
   hops = NO_INTS;
-  /** Likewise the delay of the way back, and whether its first edge opens a connection. */
+  /** For each `via`: the delay of the way back from the piece, and whether its first edge opens a connection. */
   #delayBack = NO_FLOATS;
   #opens = NO_INTS;
   #tree!: LiveTree;

@@ -13,7 +13,7 @@ export interface Score {
   readonly lateness: number;
   readonly objective: number;
   readonly cost: number;
-  /** The worst from a sender. */
+  /** The worst delay from a sender. */
   readonly delay: number;
 }
 

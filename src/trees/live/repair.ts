@@ -29,7 +29,7 @@ const OVERLOAD_PRICE = 10;
 /** A descent makes at least this many moves around the change, and then each at the dearest of this many edges. */
 const NEAR_MOVES = 2;
 const DRAWS = 6;
-/** For each step, small ruins save about twice as much as wide ones. */
+/** The extent of a small ruin. Small ruins save about twice as much for each step as wide ones. */
 const SMALL_RUIN: Extent = { mostCuts: 2, relayChance: 0.1 };
 
 /** Mends a live tree where it stands, with as few new parents as pay. It never passes a degree limit. */
@@ -77,7 +77,7 @@ export class Repair {
       const retried = this.#search.random.sample(late, MOST_LATE_LEAVES);
       for (const leaf of retried) tree.cut(leaf);
       this.#search.use(tree);
-      // Those that had a place go first, so that they keep one.
+      // The leaves that had a place go first, so that they keep one.
       this.#assign([...retried, ...outside], isThorough);
     });
   }

@@ -55,7 +55,7 @@ export class Ruin {
     return v;
   }
 
-  /** Of a few nodes that are drawn at random, the one with the dearest edge. Most savings are found at such edges. */
+  /** Draws a few nodes at random, and returns the one with the dearest edge. Most savings are found at such edges. */
   pickDearEdge(draws: number): number {
     const { parent, edgeCost, goal } = this.#tree;
     const { members } = goal;

@@ -3,9 +3,9 @@ import type { Graph } from '../../network/graph/graph.js';
 
 /** What nodes add to the links that a tree uses. */
 export interface Charges {
-  /** The graph without them. */
+  /** The graph without the charges. */
   readonly links: Graph;
-  /** By node; 0 for those that are exempt. */
+  /** Each node's rent; 0 for those that are exempt. */
   readonly rent: Float64Array;
   readonly hopDelay: Float64Array;
 }
@@ -16,7 +16,7 @@ interface Rates {
   readonly hopDelay: ((node: number) => number) | undefined;
 }
 
-/** Undefined if no node has any. `onlySender` has no hop delay; it is −1 if several nodes send. */
+/** The charges; undefined if no node has any. `onlySender` has no hop delay; it is −1 if several nodes send. */
 export function chargesOf(
   links: Graph,
   onlySender: number,

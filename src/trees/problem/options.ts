@@ -28,7 +28,7 @@ export interface Constraints {
   readonly leaves?: Iterable<NodeId> | ((id: string) => boolean) | undefined;
   /** The most delay from a sender to a member, inclusive. */
   readonly maxDelay?: ByNode | undefined;
-  /** The same, as a multiple of the longest of the fastest routes from a sender to a member. The tighter bound holds. */
+  /** A bound on delay as a multiple of the longest of the fastest routes from a sender to a member. The tighter bound holds. */
   readonly maxStretch?: number | undefined;
   /** The most neighbours of a node, its parent included. */
   readonly maxDegree?: ByNode | undefined;

@@ -37,7 +37,7 @@ export interface Senders {
 }
 
 interface Terms extends SearchTerms {
-  /** Its weights include the charges. */
+  /** The graph, whose weights include the charges. */
   readonly graph: Graph;
   readonly charges?: Charges | undefined;
   readonly root: number;

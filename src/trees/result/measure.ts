@@ -46,7 +46,7 @@ export interface Limits {
   maxHops(place: number): number;
 }
 
-/** No leaf may be a relay. */
+/** Measures a tree, of which no leaf may be a relay. */
 export function measure(
   nodes: readonly TreeNode[],
   limits: Limits | undefined,

@@ -6,10 +6,10 @@ export interface TreeNode {
   readonly id: string;
   /** The parent's place in the list; −1 for the root. */
   readonly parent: number;
-  /** Of the edge from the parent. */
+  /** The delay of the edge from the parent. */
   readonly delay: number;
   readonly cost: number;
-  /** The same edge, towards the parent. */
+  /** The delay of that edge towards the parent. */
   readonly upDelay: number;
   readonly upCost: number;
   readonly relay: boolean;

@@ -57,7 +57,7 @@ export class Tree {
     Object.freeze(this);
   }
 
-  /** Those of the missed bounds that no tree can meet, with the least limit that the member's best route allows. */
+  /** The missed bounds that no tree can meet, each with the least limit that the member's best route allows. */
   get unattainable(): Unattainable[] {
     return this.#unattainable.map((bound) => ({ ...bound }));
   }

@@ -11,10 +11,10 @@ const MAX_STEPS_PER_ITEM = 25;
 /** A terminal keeps its turn until its cut is this much larger than the next one's. */
 const PATIENCE = 2;
 
-/** Every tree from `root` costs at least `floor` plus the reduced costs of its arcs. */
+/** Every tree from `root` costs at least `lowerBound` plus the reduced costs of its arcs. */
 export interface Ascent {
   readonly root: number;
-  readonly floor: number;
+  readonly lowerBound: number;
   /** By arc, the reduced cost of coming in over it, and of going out over it. */
   readonly inward: Float64Array;
   readonly outward: Float64Array;
@@ -22,7 +22,7 @@ export interface Ascent {
 
 /**
  * Wong's dual ascent. The nodes that reach a terminal at no reduced cost must be entered by some arc,
- * so all arcs into them are lowered by the cheapest, and the floor rises by as much. Small cuts go
+ * so all arcs into them are lowered by the cheapest, and the lower bound rises by as much. Small cuts go
  * first. On a hard instance it stops early, with a bound that is weaker but holds. `random` shuffles
  * the terminals, which gives another bound from the same root.
  */
@@ -36,20 +36,20 @@ export function ascend(instance: Instance, root: number, budget: Budget, random?
   const queue = new NodeHeap(size);
   for (const v of terminals) if (v !== root) queue.push(v, random ? random.float() : 0);
   const maxSteps = MAX_STEPS_PER_ITEM * (size + to.length);
-  let floor = 0;
-  while (queue.size > 0 && cuts.steps < maxSteps && floor < Infinity) {
+  let lowerBound = 0;
+  while (queue.size > 0 && cuts.steps < maxSteps && lowerBound < Infinity) {
     const terminal = queue.pop();
-    floor += cuts.raise(terminal, queue.size > 0 ? PATIENCE * queue.least + 2 : Infinity);
+    lowerBound += cuts.raise(terminal, queue.size > 0 ? PATIENCE * queue.least + 2 : Infinity);
     if (cuts.isActive[terminal]) queue.push(terminal, cuts.size);
   }
 
   const outward = floats(to.length);
   for (let arc = 0; arc < to.length; arc++) outward[arc] = inward[reverse[arc]];
   budget.spent += to.length + cuts.steps;
-  return { root, floor, inward, outward };
+  return { root, lowerBound, inward, outward };
 }
 
-/** By node, in reduced costs: a tree through it costs at least the floor plus both. */
+/** By node, in reduced costs: a tree through it costs at least the lower bound plus both. */
 export function reducedDistances(
   { graph, terminals }: Instance,
   { root, inward, outward }: Ascent,
@@ -71,9 +71,9 @@ export function withoutDearLinks(
   kept?: Solution,
 ): Instance {
   const { size, start, to } = instance.graph;
-  const { floor, inward, outward } = ascent;
+  const { lowerBound, inward, outward } = ascent;
   const { fromRoot, toTerminal } = reducedDistances(instance, ascent);
-  const room = ceiling - floor;
+  const room = ceiling - lowerBound;
   const links: number[] = [];
   for (let u = 0; u < size; u++) {
     for (let arc = start[u], end = start[u + 1]; arc < end; arc++) {

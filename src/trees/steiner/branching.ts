@@ -29,7 +29,7 @@ export class Branching {
     const budget = this.#budget;
     const whole = this.#open.pop() as Instance;
     const ascent = ascend(whole, rootOf(whole), budget);
-    if (ascent.floor >= ceiling) return undefined;
+    if (ascent.lowerBound >= ceiling) return undefined;
     const tree = construct(whole, ascent.root, guidedWeights(whole, ascent), budget);
     const instance = withoutDearLinks(whole, ascent, ceiling, budget);
     const relay = branchingRelay(instance, whole, tree);

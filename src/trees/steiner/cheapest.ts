@@ -21,7 +21,7 @@ const NEAR_MEAN = 0.1;
 export interface Cheapest {
   readonly parents: Parents;
   /** No tree costs less. */
-  readonly floor: number;
+  readonly lowerBound: number;
 }
 
 /** The cheapest tree that the problem's effort finds, bounds aside. `report` is shown the trees on the way. */
@@ -38,8 +38,8 @@ export function cheapestTree(
     if (cost < best.cost) best = { parents, cost };
   };
   if (!graph.hasSymmetricCosts) {
-    const floor = searchByDirection(problem, start, offer);
-    return { parents: best.parents, floor };
+    const lowerBound = searchByDirection(problem, start, offer);
+    return { parents: best.parents, lowerBound };
   }
   const search = new SteinerSearch(
     withoutLongLinks(problem),
@@ -50,17 +50,17 @@ export function cheapestTree(
   const offerBest = (): void => offer(spanningTree(graph, search.nodes));
   search.run(report && offerBest);
   offerBest();
-  return { parents: best.parents, floor: search.floor };
+  return { parents: best.parents, lowerBound: search.lowerBound };
 }
 
 /** A cost below which there is no tree, from one dual ascent. */
-export function floorOf(problem: Problem): number {
+export function quickLowerBound(problem: Problem): number {
   if (problem.graph.hasSymmetricCosts) return ascentFloor(withoutLongLinks(problem));
   const { directed } = instancesOf(problem);
-  return keepsAllLinks(problem) ? ascentFloor(directed) : cheaperWayFloor(directed);
+  return keepsAllLinks(problem) ? ascentFloor(directed) : cheaperWayLowerBound(directed);
 }
 
-/** One dual ascent and one local search: a cheap tree, a floor, and the relays that a cheap tree may use, likeliest first. */
+/** One dual ascent and one local search: a cheap tree, a lower bound, and the relays that a cheap tree may use, likeliest first. */
 export function survey(problem: Problem): Cheapest & { readonly relays: number[] } {
   const { hasSymmetricCosts, size } = problem.graph;
   const instance = hasSymmetricCosts ? withoutLongLinks(problem) : instancesOf(problem).directed;
@@ -76,13 +76,15 @@ export function survey(problem: Problem): Cheapest & { readonly relays: number[]
     .filter((v) => !instance.isTerminal[v])
     .sort((a, b) => fromRoot[a] + toTerminal[a] - fromRoot[b] - toTerminal[b] || 0)
     .map((v) => instance.original[v]);
-  const floor =
-    hasSymmetricCosts || keepsAllLinks(problem) ? ascent.floor : cheaperWayFloor(instance);
-  return { parents: tree.parentsIn(instance, size), floor, relays };
+  const lowerBound =
+    hasSymmetricCosts || keepsAllLinks(problem)
+      ? ascent.lowerBound
+      : cheaperWayLowerBound(instance);
+  return { parents: tree.parentsIn(instance, size), lowerBound, relays };
 }
 
 /**
- * Runs two searches, and returns a floor. One is the very search that a symmetric network would get, on the mean of
+ * Runs two searches, and returns a lower bound. One is the very search that a symmetric network would get, on the mean of
  * the directions: it is the quicker, and good where they differ little, as measured delays do. The other goes by direction.
  */
 function searchByDirection(
@@ -104,7 +106,7 @@ function searchByDirection(
   const search = new SteinerSearch(directed, neededNodes(problem, start), seed, share * effort);
   search.run();
   offer(search.parentsIn(problem.graph.size));
-  return keepsAllLinks(problem) ? search.floor : cheaperWayFloor(directed);
+  return keepsAllLinks(problem) ? search.lowerBound : cheaperWayLowerBound(directed);
 }
 
 function isNearMean(problem: Problem, parents: Parents): boolean {
@@ -137,10 +139,10 @@ function instancesOf(problem: Problem): { directed: Instance; mean: () => Instan
 }
 
 /**
- * A floor for the whole graph, from an instance of its plausible links. No tree costs less than the cheapest under which
+ * A lower bound for the whole graph, from an instance of its plausible links. No tree costs less than the cheapest under which
  * every link costs its cheaper direction both ways; and for those costs the test has dropped only links that are too long.
  */
-function cheaperWayFloor(instance: Instance): number {
+function cheaperWayLowerBound(instance: Instance): number {
   const { graph, reverse } = instance;
   const cost = floats(reverse.length);
   for (let arc = 0; arc < cost.length; arc++)
@@ -149,5 +151,5 @@ function cheaperWayFloor(instance: Instance): number {
 }
 
 function ascentFloor(instance: Instance): number {
-  return ascend(instance, instance.terminals[0], new Budget(0)).floor;
+  return ascend(instance, instance.terminals[0], new Budget(0)).lowerBound;
 }

@@ -35,7 +35,7 @@ export class Cuts {
 
   /**
    * Grows the cut round a terminal, as Dijkstra's algorithm would, until it has more than `maxSize` arcs or takes in
-   * the root or another active terminal, whose smaller cuts then serve this one too. Returns the rise of the floor,
+   * the root or another active terminal, whose smaller cuts then serve this one too. Returns the rise of the lower bound,
    * which is infinite if nothing leads to the terminal.
    */
   raise(terminal: number, maxSize: number): number {

@@ -1,4 +1,4 @@
-import { flagsAt, floats, ints, lowerBound } from '../../network/graph/arrays.js';
+import { firstAtLeast, flagsAt, floats, ints } from '../../network/graph/arrays.js';
 import { Graph } from '../../network/graph/graph.js';
 
 /** A graph and the nodes to connect in it. The first of them is the root. */
@@ -95,7 +95,7 @@ export function keepLinks(
 export function placesOf({ original }: Instance, nodes: Iterable<number>): number[] {
   const places: number[] = [];
   for (const v of nodes) {
-    const place = lowerBound(original, v, 0, original.length);
+    const place = firstAtLeast(original, v, 0, original.length);
     if (original[place] === v) places.push(place);
   }
   return places;

@@ -1,4 +1,4 @@
-import { lowerBound } from '../../network/graph/arrays.js';
+import { firstAtLeast } from '../../network/graph/arrays.js';
 import type { Graph } from '../../network/graph/graph.js';
 import { type Instance, keepLinks, type Terminals } from './instance.js';
 import { Regions } from './regions.js';
@@ -22,7 +22,7 @@ export function hasFewLinks({ dense, to, size }: Graph): boolean {
   return !dense && to.length <= FEW_ARCS * size;
 }
 
-/** In the form that `keepLinks` takes. */
+/** All of a graph's links, in the form that `keepLinks` takes. */
 export function allLinks(graph: Graph): number[] {
   const { forwarders, start, to, cost } = graph;
   const back = graph.isDirected ? graph.reversed.cost : cost;
@@ -50,7 +50,7 @@ export function shortLinks(
     const own = regions.distance[u];
     if (own === Infinity) continue;
     const end = start[u + 1];
-    const first = lowerBound(to, u + 1, start[u], end);
+    const first = firstAtLeast(to, u + 1, start[u], end);
     const limits = regions.limitsFrom(u, first);
     for (let arc = first; arc < end; arc++) {
       const limit = Math.max(own, limits[to[arc]]);

@@ -1,4 +1,4 @@
-import { lowerBound } from '../../network/graph/arrays.js';
+import { firstAtLeast } from '../../network/graph/arrays.js';
 import { lenient } from '../../network/kernels/tolerance.js';
 import { Random } from '../../random.js';
 import { Budget } from '../budget.js';
@@ -39,7 +39,7 @@ export class SteinerSearch {
   #report: (() => void) | undefined;
   #instance: Instance;
   #best: Solution;
-  #floor = 0;
+  #lowerBound = 0;
   #branching: Branching | undefined;
   /** 1 if all costs are whole numbers, so that a cheaper tree is cheaper by as much; else 0. */
   readonly #unit: number;
@@ -60,8 +60,8 @@ export class SteinerSearch {
   }
 
   /** No tree in the instance costs less. */
-  get floor(): number {
-    return Math.min(this.#floor, this.#best.cost);
+  get lowerBound(): number {
+    return Math.min(this.#lowerBound, this.#best.cost);
   }
 
   /** The nodes of the best tree, root first, as the problem numbers them. */
@@ -76,7 +76,7 @@ export class SteinerSearch {
 
   /** Whether the best tree is known to be optimal. */
   get isProven(): boolean {
-    return this.#best.cost <= lenient(this.#floor);
+    return this.#best.cost <= lenient(this.#lowerBound);
   }
 
   /** `report` is called for the first tree, and for each that takes its place. */
@@ -87,7 +87,7 @@ export class SteinerSearch {
       const before = this.#budget.spent;
       const random = this.#instance.graph.isSymmetric ? undefined : this.#random;
       const ascent = ascend(this.#instance, this.#anyRoot(), this.#budget, random);
-      this.#floor = Math.max(this.#floor, ascent.floor);
+      this.#lowerBound = Math.max(this.#lowerBound, ascent.lowerBound);
       if (!this.isProven) this.#restart(ascent.root, guidedWeights(this.#instance, ascent));
       if (this.#goesOn) this.#ruleOut(ascent);
       if (this.#goesOn) this.#restart(this.#anyRoot(), noisyWeights(this.#instance, this.#random));
@@ -111,7 +111,7 @@ export class SteinerSearch {
     for (const until = budget.spent + steps; this.#goesOn && budget.spent < until; ) {
       const nodes = this.#branching.step(this.#ceiling, (instance) => this.#anyRoot(instance));
       if (nodes) this.#offer(new Solution(this.#instance, placesOf(this.#instance, nodes), budget));
-      if (this.#branching.isDone) this.#floor = this.#best.cost;
+      if (this.#branching.isDone) this.#lowerBound = this.#best.cost;
     }
   }
 
@@ -163,7 +163,7 @@ export class SteinerSearch {
   #anyRoot({ graph, terminals } = this.#instance): number {
     if (!graph.isSymmetric) return terminals[0];
     return terminals[
-      this.#random.below(lowerBound(terminals, graph.forwarders, 1, terminals.length))
+      this.#random.below(firstAtLeast(terminals, graph.forwarders, 1, terminals.length))
     ];
   }
 }

@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { buildTree, Network } from '../../../src/index.js';
 import { Random } from '../../../src/random.js';
 import { FeasibilitySearch } from '../../../src/trees/bounded/feasibility.js';
-import { boundedFloor } from '../../../src/trees/bounded/floor.js';
+import { lowerBoundWithinLimits } from '../../../src/trees/bounded/lower-bound.js';
 import { requestedProblem } from '../../../src/trees/build.js';
 import { goalOf } from '../../../src/trees/live/goal.js';
 import { toTree, unattainableBounds } from '../../../src/trees/result/finish.js';
@@ -32,11 +32,13 @@ it('the search for any tree within the bounds finds one exactly if brute force d
   });
 });
 
-it('the floor under bounds is never above the optimum, however dear the tree that is known', () => {
+it('the lower bound under bounds is never above the optimum, however dear the tree that is known', () => {
   forEachProblem((problem, least) => {
     fc.pre(least < Infinity && problem.members.length > 0);
     for (const ceiling of [least, 1.5 * least])
-      expect(boundedFloor(problem, ceiling)).toSatisfy((floor) => atMost(floor, least));
+      expect(lowerBoundWithinLimits(problem, ceiling)).toSatisfy((lowerBound) =>
+        atMost(lowerBound, least),
+      );
   });
 });
 

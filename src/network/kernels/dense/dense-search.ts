@@ -65,7 +65,7 @@ export class DenseSearch {
     return settleOn(this.#labels, this.#graph, this.#weights, first);
   }
 
-  /** Searches all. There must be no target. */
+  /** Searches the whole graph. There must be no target. */
   finish(): this {
     this.nearestTarget();
     return this;

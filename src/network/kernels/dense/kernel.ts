@@ -31,7 +31,7 @@ interface Slot {
 /** The compiled kernel. Its memory holds the last two matrices, so that a build copies neither more than once. */
 class WasmKernel {
   readonly #settle: Exports['settle'];
-  /** The one that was used last comes first. */
+  /** The copies of weights in the module's memory, the last used first. */
   readonly #slots: Slot[];
   #labels: Float64Array;
 
@@ -84,7 +84,7 @@ function holds({ revisions }: Slot, graph: Graph, weights: Float64Array): boolea
 /** Undefined until it is first needed, and null if the host has no WASM with SIMD or forbids compiling it. */
 let wasm: WasmKernel | null | undefined;
 
-/** Null where the JavaScript twin must serve. */
+/** The WebAssembly kernel for a graph; null where the JavaScript twin must serve. */
 function wasmKernelFor(graph: Graph): WasmKernel | null {
   if (graph.size > MAX_WASM_NODES) return null;
   try {

@@ -20,23 +20,23 @@ const STEP_DECAY = 0.8;
  * Lagrangian tolls on each node's children, which a subgradient method raises where the ascent's own tree has too many.
  * Undefined if the problem is too large for its effort.
  */
-export function boundedFloor(problem: Problem, ceiling: number): number | undefined {
+export function lowerBoundWithinLimits(problem: Problem, ceiling: number): number | undefined {
   const { graph, root, members, effort } = problem;
   const searchSteps = Math.max(1, effort) * scheduleOf(problem).length;
   if (ARC_SHARE * members.length * graph.to.length > BUDGET_SHARE.first * searchSteps)
     return undefined;
   const budget = new Budget(BUDGET_SHARE.first * searchSteps);
   const ascents = deadlinesOf(problem).map((each) => new DeadlineAscent(graph, root, each, budget));
-  const floors = ascents.map((ascent) => ascent.run(members, undefined));
+  const lowerBounds = ascents.map((ascent) => ascent.run(members, undefined));
   if (!budget.isLeft) return undefined;
-  let best = Math.max(...floors);
-  const ascent = ascents[floors.indexOf(best)];
+  let best = Math.max(...lowerBounds);
+  const ascent = ascents[lowerBounds.indexOf(best)];
   if (!problem.limitsDegree) return best;
 
   const room = floats(graph.size).map((_, v) => problem.capacity(v) - Number(v !== root));
   const tolls = floats(graph.size);
   const lastStart = BUDGET_SHARE.all * searchSteps - budget.spent / ascents.length;
-  let [floor, pace] = [best, 1];
+  let [lowerBound, pace] = [best, 1];
   for (let round = 0; round < MOST_ROUNDS && budget.spent < lastStart; round++) {
     const excess = room.map((most) => -most);
     for (const u of ascent.parents) if (u >= 0) excess[u]++;
@@ -45,11 +45,11 @@ export function boundedFloor(problem: Problem, ceiling: number): number | undefi
     if (norm === 0 || lenient(best) >= ceiling) break;
     let refund = 0;
     for (let v = 0; v < tolls.length; v++) {
-      tolls[v] = Math.max(0, tolls[v] + (pace * (ceiling - floor) * excess[v]) / norm);
+      tolls[v] = Math.max(0, tolls[v] + (pace * (ceiling - lowerBound) * excess[v]) / norm);
       if (tolls[v] > 0) refund += tolls[v] * room[v];
     }
-    floor = ascent.run(members, tolls) - refund;
-    if (floor > best) best = floor;
+    lowerBound = ascent.run(members, tolls) - refund;
+    if (lowerBound > best) best = lowerBound;
     else pace *= STEP_DECAY;
   }
   return best;
