@@ -198,3 +198,21 @@ describe('RIPE Atlas results', () => {
     expectError(() => parseNetwork(text), 'INVALID_FILE', /Only those of ping/);
   });
 });
+
+it.each(['time,from,to,rtt\ns,,,ms\n5,us,eu,81\n', 'from,to,rtt_ms,loss\n,,[ms],%\nus,eu,81,0\n'])(
+  'a row of units below the header gives the unit: %j',
+  (text) => {
+    const { network, reading } = parseNetworkFile(text);
+    expect([network.nodes(), network.link('us', 'eu').delay, reading.unit]).toEqual([
+      ['us', 'eu'],
+      81,
+      'ms',
+    ]);
+  },
+);
+
+it('mixed units of time are one metric', () => {
+  const text = 'src,dst,metric,value,unit\nA,B,rtt,10,ms\nB,C,rtt,0.03,s\nA,B,bandwidth,9,Mbit/s\n';
+  const network = parseNetwork(text, { where: { metric: 'rtt' }, delay: 'value' });
+  expect(network.links().map(({ delay }) => delay)).toEqual([10, 30]);
+});

@@ -1,5 +1,6 @@
 import { show, showAll } from '../../errors.js';
 import { wordsOf } from '../cells/names.js';
+import { timeUnit } from '../cells/units.js';
 import { fileError, type Listing } from '../listing.js';
 import { speaksOfDelay } from './fields.js';
 
@@ -26,6 +27,7 @@ export class MetricWatch {
     for (const [name, texts] of this.#texts) {
       if (texts.size < 2 || texts.size > MAX_METRICS) continue;
       const metrics = [...texts];
+      if (metrics.every(timeUnit)) continue;
       const delay = metrics.find(speaksOfDelay);
       const isNamed = METRIC_COLUMN.test(wordsOf(name).join(' '));
       if (isNamed || (delay !== undefined && !metrics.every(speaksOfDelay)))

@@ -2,6 +2,7 @@ import { show } from '../../errors.js';
 import { isFailure, isNoDelay, isWholeNumber, isWord } from '../cells/kinds.js';
 import { findField, plainName } from '../cells/names.js';
 import { looksNumeric } from '../cells/numbers.js';
+import { unitIn } from '../cells/units.js';
 import { type EndColumns, findEnds, joinEnd, namesEnds } from '../links/ends.js';
 import { speaksOfDelay } from '../links/fields.js';
 import { RowFilter } from '../links/row-filter.js';
@@ -81,6 +82,8 @@ export class LinkList {
   readonly #filter: RowFilter;
   readonly #ends: EndColumns;
   readonly #valueColumns: readonly number[];
+  /** The names of those columns, each with the unit that a row below the header gives it. */
+  readonly #fields: readonly string[];
 
   /** `sample` is the start of the table. Its rows must be given to `list` too. */
   constructor(sample: Table, options: ParseOptions) {
@@ -96,6 +99,11 @@ export class LinkList {
       rows.some(({ cells }) => !this.#isHeaderRow(cells) && isWord(cells[column] ?? ''));
     this.#ends = findEnds(this.#header, holdsText, options, line);
     this.#valueColumns = [...this.#header.keys()].filter((i) => !this.#ends.flat().includes(i));
+    const units = rows[1] && this.#isUnitsRow(rows[1].cells) ? rows[1].cells : [];
+    this.#fields = this.#valueColumns.map((i) => {
+      const [name, unit] = [this.#header[i], unitIn(units[i] ?? '')];
+      return unit && unit !== unitIn(name) ? `${name} (${unit})` : name;
+    });
   }
 
   /** The links of the next rows. The last ones may end in a footer. */
@@ -105,7 +113,7 @@ export class LinkList {
     // Files that were joined end to end repeat their header.
     const body = next
       .map((row) => this.#trimmed(row))
-      .filter(({ cells }) => !this.#isHeaderRow(cells));
+      .filter(({ cells }) => !this.#isHeaderRow(cells) && !this.#isUnitsRow(cells));
     const isLink = ({ cells }: Row): boolean =>
       cells.length === header.length &&
       endColumns.every((i) => cells[i] !== '') &&
@@ -133,7 +141,7 @@ export class LinkList {
       kind: 'probes',
       nodes: [],
       links,
-      fields: columns.map((i) => header[i]),
+      fields: this.#fields,
       countedIn: 'line',
       delimiter: this.#delimiter,
       ends: { source, target },
@@ -143,6 +151,17 @@ export class LinkList {
 
   #isHeaderRow(cells: readonly string[]): boolean {
     return this.#hasHeader && cells.every((cell, i) => cell === this.#header[i]);
+  }
+
+  /** Whether a row names no node, and has a unit of time where others have a number. */
+  #isUnitsRow(cells: readonly string[]): boolean {
+    const [source, target] = this.#ends;
+    return (
+      cells[source[0]] === '' &&
+      cells[target[0]] === '' &&
+      !cells.some(looksNumeric) &&
+      cells.some(unitIn)
+    );
   }
 
   /** A row that has something outside the span stays whole, and so is refused for its width. */
