@@ -216,3 +216,62 @@ it('mixed units of time are one metric', () => {
   const network = parseNetwork(text, { where: { metric: 'rtt' }, delay: 'value' });
   expect(network.links().map(({ delay }) => delay)).toEqual([10, 30]);
 });
+
+describe.each([3, 12_000])('a log that begins with %d other rows', (count) => {
+  const csv = (header, row, last) => `${header}\n${`${row}\n`.repeat(count)}${last}\n`;
+  const json = (record, last) => JSON.stringify([...Array(count).fill(record), last]);
+  const [failed, answered] = [
+    { from: 'a', to: 'c', error: 'timeout' },
+    { from: 'a', to: 'b', rtt: 20 },
+  ];
+
+  it('finds its delays after them', () => {
+    for (const [text, options] of [
+      [csv('from,to,avg_rtt', 'a,c,timeout', 'a,b,20')],
+      [json(failed, answered)],
+      [json(failed, answered), { delay: 'rtt' }],
+    ])
+      expect(parseNetwork(text, options).link('a', 'b').delay).toBe(20);
+  });
+
+  it('is refused if a later row shows a second column of delays', () => {
+    for (const text of [
+      csv('from,to,ping_time,weight', 'a,c,timeout,1', 'a,b,20,1'),
+      csv('from,to,avg_rtt,max_rtt', 'a,c,,1000', 'a,b,20,90'),
+      json({ from: 'a', to: 'c', rtt_ms: 10 }, { from: 'a', to: 'b', latency_ms: 20 }),
+    ])
+      expect(() => parseNetwork(text)).toThrow(/The delay could be any of/);
+  });
+
+  it('takes no last row that names an early node for a footer', () => {
+    expect(() => parseNetwork(csv('from,to,rtt\nx,y,5', 'a,b,10\na,b,10', 'x,y'))).toThrow(
+      /cut short/,
+    );
+  });
+
+  it('is refused if its envelope has a second list', () => {
+    const text = `{"results":${json(answered, answered)},"data":${json(answered, answered)}}`;
+    expect(() => parseNetwork(text)).toThrow(/second list/);
+  });
+});
+
+it('reads a graph, and not the measurements beside it', () => {
+  const links = [{ source: 'a', target: 'b', delay: 3 }];
+  const measurements = [{ from: 'a', to: 'b', rtt: 99 }];
+  const text = JSON.stringify({ measurements, nodes: [{ id: 'a' }, { id: 'b' }], links });
+  expect(parseNetwork(text).link('a', 'b').delay).toBe(3);
+});
+
+it.each([
+  ['from,Summe,a,b,c\np,60,10,20,30\nq,120,20,40,60\nr,135,30,45,60', /holds the sum/],
+  ['src,dst,metric,value_ms\na,b,rtt,81\na,b,jitter,2', /several metrics/],
+])('refuses %j', (text, message) => expect(() => parseNetwork(text)).toThrow(message));
+
+it.each([
+  ['success', 10],
+  ['status', 2505],
+])('takes 0 in a column called %s for a failure only if that is a yes or a no', (column, delay) => {
+  expect(parseNetwork(`from,to,rtt,${column}\na,b,10,1\na,b,5000,0`).link('a', 'b').delay).toBe(
+    delay,
+  );
+});

@@ -1,3 +1,4 @@
+import { show } from '../../errors.js';
 import { fileError, type Listing, type TextReader, WholeReader } from '../listing.js';
 import type { ParseOptions } from '../options.js';
 import { isAtlasResult } from './atlas.js';
@@ -5,7 +6,7 @@ import { ENVELOPE, readValue } from './document.js';
 import { tableIn } from './matrix.js';
 import { ObjectSplitter } from './object-splitter.js';
 import { Records } from './records.js';
-import { checkStructure, linesIn, parseJson } from './syntax.js';
+import { checkStructure, isObject, type JsonObject, linesIn, parseJson } from './syntax.js';
 
 /** The objects of a log are passed on once this many are ready. */
 const BATCH_OBJECTS = 500;
@@ -36,6 +37,7 @@ export function openJson(
 function textBeforeObjects(head: string): string | undefined {
   const bare = /^\s*\[(?=\s*\{)/.exec(head);
   if (bare) return bare[0];
+  if (/"(?:links|edges)"\s*:\s*\[/.test(head)) return undefined;
   const wrapped = Array.from(
     head.matchAll(/"(\w+)"\s*:\s*\[(?=\s*\{)/g),
     ({ 0: opening, 1: key, index }) => ({ key, end: index + opening.length }),
@@ -46,6 +48,18 @@ function textBeforeObjects(head: string): string | undefined {
   // A service may list its probes, which are machines, beside their results.
   const array = wrapped.find(({ key }) => key !== 'probes') ?? wrapped.at(0);
   return array && head.slice(0, array.end);
+}
+
+/** `envelope` is a document without the objects that have been read as its log. */
+function checkNoOtherLinks(envelope: JsonObject): void {
+  for (const [key, value] of Object.entries(envelope)) {
+    const mayHoldLinks =
+      key !== 'probes' && (ENVELOPE.test(key) || ['links', 'edges'].includes(key));
+    if (mayHoldLinks && Array.isArray(value) && value.some(isObject))
+      throw fileError(
+        `The JSON has a second list that may be its links, ${show(key)}. Keep only one.`,
+      );
+  }
 }
 
 function isJson(text: string): boolean {
@@ -93,8 +107,9 @@ class LogReader implements TextReader {
       const envelope = this.#before + this.#splitter.after;
       // Its lines are no longer those of the file.
       const noLine = (): number => Number.NaN;
-      parseJson(envelope, noLine);
+      const rest = parseJson(envelope, noLine) as JsonObject;
       checkStructure(envelope, noLine);
+      checkNoOtherLinks(rest);
     }
     this.#pass(true);
     if (this.#isMatrix) this.#emit(readValue(this.#items, this.#options));

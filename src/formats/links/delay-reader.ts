@@ -10,6 +10,8 @@ export interface DelayFields {
   readonly delay: number;
   readonly unit: number;
   readonly status: number;
+  /** Whether that status is a yes or a no. Any other may be a code, of which 0 means success. */
+  readonly isStatusBoolean: boolean;
 }
 
 /** A code has a number's doubt in its lowest bits, and above them its unit's place in `TIME_UNITS`, counted from 1. */
@@ -50,7 +52,8 @@ export class DelayReader {
     cell = link.values[fields.delay],
   ): number | undefined {
     const { values, at } = link;
-    if (fields.status >= 0 && saysFailed(values[fields.status])) return undefined;
+    if (fields.status >= 0 && saysFailed(values[fields.status], fields.isStatusBoolean))
+      return undefined;
     const line = this.#countedIn === 'line' ? at : undefined;
     const delay = this.#numbers.read(cell, line);
     if (typeof delay !== 'number') {
@@ -99,9 +102,10 @@ export function isBlank(value: unknown): boolean {
     : value === null || value === undefined;
 }
 
-function saysFailed(status: unknown): boolean {
+function saysFailed(status: unknown, isBoolean: boolean): boolean {
   return (
     status === false ||
+    (isBoolean && (status === 0 || status === '0')) ||
     (typeof status === 'string' &&
       (isFailure(status) ? !isUnmeasured(status) : /^(?:false|no|down)$/i.test(status)))
   );

@@ -2,7 +2,7 @@
 import { showAll } from '../../errors.js';
 import { onlyOne, plainName, wordsOf } from '../cells/names.js';
 import { looksNumeric } from '../cells/numbers.js';
-import { fileError, type Listing } from '../listing.js';
+import { fileError, type ListedLink, type Listing } from '../listing.js';
 
 const DELAY = /^(?:avg|mean|median|min|max)?(?:delay|latency|rtt|ping)(?:ms)?$|^ms$/;
 /** Words that make a name such as `jitter_ms` or `ping_count` say something else than the delay. */
@@ -46,10 +46,14 @@ export function costField(listing: Listing): string | undefined {
 /** The place of the field that says whether a probe got its answer, or −1. */
 export function statusField({ kind, fields }: Listing): number {
   return kind === 'probes'
-    ? fields.findIndex((name) =>
-        /^(?:status|result|outcome|success|ok|reachable)$/.test(plainName(name)),
+    ? fields.findIndex(
+        (name) => isBooleanStatus(name) || /^(?:status|result|outcome)$/.test(plainName(name)),
       )
     : -1;
+}
+
+export function isBooleanStatus(name = ''): boolean {
+  return /^(?:success|ok|reachable)$/.test(plainName(name));
 }
 
 export function waysToWeigh({ fields, positions }: Listing, option: string): string {
@@ -59,10 +63,38 @@ export function waysToWeigh({ fields, positions }: Listing, option: string): str
   return `Use ${ways.join(', or ')}.`;
 }
 
+/** Chooses the delay's field of a log that comes in parts, just as `delayField` would from the whole. */
+export class DelayFieldChoice {
+  /** By the place of each field that speaks of a delay: the first link that has a number there. */
+  readonly #examples = new Map<number, ListedLink>();
+  #name: string | undefined;
+
+  /** Takes note of the next part, and says whether any such field has had a number. */
+  hasNumbers({ fields, links }: Listing): boolean {
+    for (const [i, name] of fields.entries()) {
+      if (this.#examples.has(i) || !speaksOfDelay(name)) continue;
+      const example = links.find(({ values }) => isNumber(values[i]));
+      if (example) this.#examples.set(i, example);
+    }
+    return this.#examples.size > 0;
+  }
+
+  /** Throws if a later part would have led to another choice. */
+  choose(listing: Listing): string {
+    this.hasNumbers(listing);
+    const links = [...this.#examples.values(), ...listing.links.slice(0, 1)];
+    const name = delayField({ ...listing, links });
+    this.#name ??= name;
+    return onlyOne([...new Set([this.#name, name])], 'delay') as string;
+  }
+}
+
+function isNumber(value: unknown): boolean {
+  return typeof value === 'string' ? looksNumeric(value) : typeof value === 'number';
+}
+
 /** The fields with such a name. One that holds no number, such as `price_tier`, counts only if its name is a single word. */
 function numericFields({ fields, links }: Listing, isNamed: (name: string) => boolean): string[] {
-  const isNumber = (value: unknown): boolean =>
-    typeof value === 'string' ? looksNumeric(value) : typeof value === 'number';
   return fields.filter(
     (name, i) =>
       isNamed(name) &&

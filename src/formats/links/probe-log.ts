@@ -4,19 +4,21 @@ import { checkSize, isWeight, weightError } from '../../network/model/values.js'
 import { findField } from '../cells/names.js';
 import { NumberReader } from '../cells/numbers.js';
 import { isUnitField, timeUnit } from '../cells/units.js';
-import type { ListedLink, Listing } from '../listing.js';
+import { joinListings, type ListedLink, type Listing } from '../listing.js';
 import type { ParseOptions } from '../options.js';
 import type { Reading } from '../reading.js';
 import { DelayReader, isBlank } from './delay-reader.js';
-import { costField, delayField, statusField } from './fields.js';
+import { costField, DelayFieldChoice, isBooleanStatus, statusField } from './fields.js';
 import { MetricWatch } from './metrics.js';
 import { twoPricesError } from './prices.js';
 import { Samples } from './samples.js';
 import { Spellings } from './spellings.js';
-import { aggregate } from './statistics.js';
+import { aggregate, sum } from './statistics.js';
 import { checkNoSummary } from './summaries.js';
 import { checkOneCurrency, noFieldError } from './values.js';
 
+/** A log may begin with this many failed probes before it has shown which field holds its delays. */
+const MAX_HELD_PROBES = 100_000;
 const DEFAULT_MAX_LOSS = 0.5;
 
 /** A file's links, ready to become a network, and what is to be said of them. */
@@ -55,6 +57,9 @@ export class ProbeLog {
   readonly #byEnds: Map<number, Direction>[] = [];
   readonly #delays = new Samples();
   readonly #costs = new Samples();
+  readonly #delayChoice = new DelayFieldChoice();
+  /** The first listings, while none has had a delay. */
+  readonly #held: Listing[] = [];
   #rows = 0;
   #skipped = 0;
 
@@ -67,6 +72,25 @@ export class ProbeLog {
   }
 
   add(listing: Listing): void {
+    this.#held.push(listing);
+    const heldProbes = sum(this.#held.map(({ links }) => links.length));
+    if (this.#delayReader || heldProbes > MAX_HELD_PROBES || this.#hasDelays(listing))
+      this.#readHeld();
+  }
+
+  #hasDelays(listing: Listing): boolean {
+    const name = this.#options.delay ?? listing.delayName;
+    return name === undefined
+      ? this.#delayChoice.hasNumbers(listing)
+      : findField(listing.fields, name) >= 0;
+  }
+
+  #readHeld(): void {
+    const held = this.#held.splice(0);
+    if (held.length > 0) this.#read(held.length === 1 ? held[0] : joinListings(held));
+  }
+
+  #read(listing: Listing): void {
     const { nodes, links, fields } = listing;
     for (const id of nodes) this.#nodes.numberOf(id);
     if (links.length === 0) return;
@@ -79,6 +103,7 @@ export class ProbeLog {
         (name, i) => isUnitField(name) && links.some(({ values }) => timeUnit(String(values[i]))),
       ),
       status: statusField(listing),
+      isStatusBoolean: isBooleanStatus(fields[statusField(listing)]),
     };
     const costPlace = placeOf(this.#costName);
     // The only names that need no field of the file are those for 1 on each link.
@@ -104,6 +129,7 @@ export class ProbeLog {
   }
 
   finish(): Drafted {
+    this.#readHeld();
     const { footer, labels, directed, symmetric, aggregate: how } = this.#options;
     const { countedIn, omitsSilentNodes } = this.#first;
     const { ids } = this.#nodes;
@@ -190,10 +216,10 @@ export class ProbeLog {
     return this.#options.maxLoss ?? DEFAULT_MAX_LOSS;
   }
 
-  /** The delay's field is chosen by the first links. One of costs may get its first number later. */
+  /** The field of costs may get its first number in any listing. */
   #chooseFields(listing: Listing): DelayReader {
     const options = this.#options;
-    this.#delayName ??= options.delay ?? listing.delayName ?? delayField(listing);
+    this.#delayName = options.delay ?? listing.delayName ?? this.#delayChoice.choose(listing);
     if (this.#takesCosts) this.#costName ??= options.cost ?? costField(listing);
     if (this.#delayReader) return this.#delayReader;
     for (const [option, name] of [

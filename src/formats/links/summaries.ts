@@ -37,10 +37,12 @@ export function checkNoSummary(measured: readonly Measured[]): void {
     const isSquare = [...partners.keys()].every((label) => own.has(label));
     for (const label of new Set([...labels.slice(0, 1), ...labels.slice(-LAST_LABELS)])) {
       const cells = own.get(label) as Measured[];
-      // Summaries stand side by side, and each counts only the figures before it.
+      // A first summary counts all other figures. Last ones stand side by side, and each counts only the figures before it.
       const othersOf = (cell: Measured): number[] => {
         const all = partners.get(cell[otherSide]) as Measured[];
-        return all.slice(0, all.indexOf(cell)).map(({ delay }) => delay);
+        const others =
+          label === labels[0] ? all.filter((one) => one !== cell) : all.slice(0, all.indexOf(cell));
+        return others.map(({ delay }) => delay);
       };
       const name = plainName(label);
       const isLabelled =

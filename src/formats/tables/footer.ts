@@ -12,11 +12,15 @@ export function splitFooter(
   isData: (row: Row) => boolean,
   nameColumns: readonly number[],
   { footer }: ParseOptions,
+  earlierNames: Iterable<string> = [],
 ): { rows: readonly Row[]; notes: string[] } {
   const last = all.findLastIndex(isData);
   if (footer !== undefined || last < 0 || last === all.length - 1) return { rows: all, notes: [] };
   const data = all.slice(0, last + 1);
-  const names = new Set(data.flatMap(({ cells }) => nameColumns.map((i) => cells[i])));
+  const names = new Set([
+    ...earlierNames,
+    ...data.flatMap(({ cells }) => nameColumns.map((i) => cells[i])),
+  ]);
   const belongs = ({ cells }: Row): boolean =>
     nameColumns.some((i) => names.has(cells[i])) ||
     (cells[0] !== '' &&

@@ -84,6 +84,8 @@ export class LinkList {
   readonly #valueColumns: readonly number[];
   /** The names of those columns, each with the unit that a row below the header gives it. */
   readonly #fields: readonly string[];
+  /** All that has stood in the columns of the ends. A last row with one of these is no footer. */
+  readonly #names = new Set<string>();
 
   /** `sample` is the start of the table. Its rows must be given to `list` too. */
   constructor(sample: Table, options: ParseOptions) {
@@ -119,13 +121,16 @@ export class LinkList {
       endColumns.every((i) => cells[i] !== '') &&
       (columns.length === 0 || columns.some((i) => !isWord(cells[i]) && cells[i] !== ''));
     const { rows, notes } = isLast
-      ? splitFooter(body, isLink, endColumns, this.#options)
+      ? splitFooter(body, isLink, endColumns, this.#options, this.#names)
       : { rows: body, notes: [] };
     const [sourceColumns, targetColumns] = this.#ends;
     const links: ListedLink[] = [];
     for (const row of rows) {
       const { cells, line: at } = row;
       checkWidth(row, header);
+      // A cell may be a slice of a long text, which a copy lets go.
+      for (const i of endColumns)
+        if (!this.#names.has(cells[i])) this.#names.add(structuredClone(cells[i]));
       if (!this.#filter.accepts(cells)) continue;
       const source = this.#idIn(row, sourceColumns);
       const target = this.#idIn(row, targetColumns);
