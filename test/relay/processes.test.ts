@@ -214,3 +214,25 @@ it('the example prints the egress of each node, and stops by itself', async () =
   expect(rates).toHaveLength(4);
   expect(rates[0]).toBeLessThan(rates[1] + rates[2] + rates[3]);
 });
+
+it('is healthy, and so would drain, from its first tick on', async () => {
+  const world = new World({ tileSize: 10 });
+  const origin = new Origin(world).on('error', () => {});
+  const server = await listen(origin, { secret: SECRET });
+  const { child, url } = await spawnRelay('r', ['--origin', server.url], SECRET);
+  onTestFinished(() => {
+    child.kill('SIGKILL');
+    return server.close();
+  });
+  const status = async () => (await fetch(`${url.replace('ws', 'http')}/health`)).status;
+  expect(await status()).toBe(503);
+  await vi.waitFor(
+    () => {
+      world.flush(performance.now());
+      // A relay is up as soon as it is sent ticks, and streams once it has completed one.
+      expect(origin.stats().relays[0]?.state).toBe('streaming');
+    },
+    { interval: 1, timeout: 60_000 },
+  );
+  expect(await status()).toBe(200);
+});

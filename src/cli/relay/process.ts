@@ -44,7 +44,11 @@ export async function runRelay(
 
   let isDraining = false;
   let lastTick = { tick: 0, atMs: -Infinity };
-  const isFed = (): boolean => performance.now() - lastTick.atMs < MAX_TICK_GAP_MS;
+  const isFed = (): boolean => {
+    const { tick } = relay.stats();
+    if (tick !== lastTick.tick) lastTick = { tick, atMs: performance.now() };
+    return performance.now() - lastTick.atMs < MAX_TICK_GAP_MS;
+  };
   const health = (): Health => (isDraining ? 'draining' : isFed() ? 'ok' : 'no ticks');
   const server = new NodeServer({
     id,
@@ -57,10 +61,8 @@ export async function runRelay(
   const relay = new Relay({ origin: originId, address: flags.url ?? address });
   let redis: Attachment | undefined;
   let dialer: LinkDialer | undefined;
-  const watch = setInterval(() => {
-    const { tick } = relay.stats();
-    if (tick !== lastTick.tick) lastTick = { tick, atMs: performance.now() };
-  }, 5 * POLL_MS);
+  // A tick is timed from when it is first seen, so it must be looked for all the time.
+  const watch = setInterval(isFed, 5 * POLL_MS);
   try {
     relay.on('error', (error, from) => console.error(`${show(from)}: ${printable(String(error))}`));
     server.serve(relay);
