@@ -21,7 +21,7 @@ function rowsOf<Item>(items: readonly Item[], columns: readonly Column<Item>[]):
 }
 
 /** The root, and then the sites by falling load. */
-function sitesOf({ plan, options: { root } }: PlannedFleet): (Site & { id: string })[] {
+function sitesByLoad({ plan, options: { root } }: PlannedFleet): (Site & { id: string })[] {
   return [...plan.sites]
     .map(([id, site]) => ({ id, ...site }))
     .sort((a, b) => Number(b.id === root) - Number(a.id === root) || b.load - a.load);
@@ -42,7 +42,7 @@ export function siteRows(fleet: PlannedFleet): string[][] {
   }
   const { tree } = plan;
   const hasTraffic = options.traffic !== undefined;
-  return rowsOf(sitesOf(fleet), [
+  return rowsOf(sitesByLoad(fleet), [
     ['site', ({ id }) => printable(id) + (options.existing.includes(id) ? ' (existing)' : '')],
     tree !== undefined && ['fed by', ({ id }) => printable(tree.parent(id) ?? '(the root)')],
     ['members', ({ id }) => servedBy(id).members],
@@ -62,7 +62,7 @@ export function siteRows(fleet: PlannedFleet): string[][] {
 
 export function lossRows(fleet: PlannedFleet): string[][] {
   const { plan, options } = fleet;
-  const losses = sitesOf(fleet).flatMap(({ id, loss }) => (loss ? { id, ...loss } : []));
+  const losses = sitesByLoad(fleet).flatMap(({ id, loss }) => (loss ? { id, ...loss } : []));
   const loadsAfter = (takenOver: ReadonlyMap<string, number>): string[] =>
     [...takenOver]
       .sort((a, b) => b[1] - a[1])

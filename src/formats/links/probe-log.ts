@@ -97,13 +97,14 @@ export class ProbeLog {
     const reader = this.#chooseFields(listing);
     const placeOf = (name: string | undefined): number =>
       name === undefined ? -1 : findField(fields, name);
+    const status = statusField(listing);
     const places = {
       delay: placeOf(this.#delayName),
       unit: fields.findIndex(
         (name, i) => isUnitField(name) && links.some(({ values }) => timeUnit(String(values[i]))),
       ),
-      status: statusField(listing),
-      isStatusBoolean: isBooleanStatus(fields[statusField(listing)]),
+      status,
+      isStatusBoolean: isBooleanStatus(fields[status]),
     };
     const costPlace = placeOf(this.#costName);
     // The only names that need no field of the file are those for 1 on each link.

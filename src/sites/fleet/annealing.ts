@@ -14,7 +14,7 @@ const MOVE_STEPS = 10;
 /** In the energy, a unit of weight that is overloaded or short of the target counts 1. The whole range of values, and of tie-breaks, count these. */
 const ENERGY = { value: 0.5, tieBreak: 0.6 } as const;
 
-interface Means {
+interface AnnealOptions {
   /** `fit` ignores the objective, and stops once only the unavoidable overload and shortfall are left. */
   readonly aim: 'fit' | 'improve';
   /** The sum of the overload and the shortfall that no homes can avoid. */
@@ -31,7 +31,7 @@ interface Means {
 export function anneal(
   choices: Choices,
   start: Plan,
-  { aim, unavoidable, random, budget, steps }: Means,
+  { aim, unavoidable, random, budget, steps }: AnnealOptions,
 ): Int32Array {
   const { problem, slots, capacity, miss, isOffTarget, value, tieBreak } = choices;
   const { weight, totalWeight, offTargetAllowance } = problem;

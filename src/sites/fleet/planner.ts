@@ -208,8 +208,8 @@ export class SitePlanner {
     const plan = this.#better(homesUnder(multipliers), first);
     if (polishSteps === 0) return plan;
     const unavoidable = fastest.overload + fastest.shortfall;
-    const means = { unavoidable, multipliers, random: this.#random, budget, steps: polishSteps };
-    return { ...polish(choices, plan, means), multipliers };
+    const options = { unavoidable, multipliers, random: this.#random, budget, steps: polishSteps };
+    return { ...polish(choices, plan, options), multipliers };
   }
 
   /** The tree search finds cheap feeds within a deadline for each site, which keeps its members as much on time as they are. */

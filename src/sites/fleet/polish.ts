@@ -18,7 +18,7 @@ const TIE_BREAK_SHARE = 1e-7;
 /** Homes that miss by more than they must are first repacked, with this many times the steps. */
 const PACKING_FACTOR = 10;
 
-interface Means {
+interface PolishOptions {
   /** The sum of the overload and the shortfall that no homes can avoid. */
   readonly unavoidable: number;
   readonly multipliers: Float64Array;
@@ -31,7 +31,7 @@ interface Means {
 export function polish(
   choices: Choices,
   start: Plan,
-  { unavoidable, multipliers, random, budget, steps }: Means,
+  { unavoidable, multipliers, random, budget, steps }: PolishOptions,
 ): Plan {
   const { problem, feeds, slots, miss } = choices;
   const members = [...problem.weight.keys()];
@@ -46,10 +46,10 @@ export function polish(
     else homes.moveAll(best.home);
     return order < 0;
   };
-  const means = { unavoidable, random, budget };
-  homes.moveAll(anneal(choices, start, { ...means, aim: 'fit', steps: PACKING_FACTOR * steps }));
+  const shared = { unavoidable, random, budget };
+  homes.moveAll(anneal(choices, start, { ...shared, aim: 'fit', steps: PACKING_FACTOR * steps }));
   settle();
-  homes.moveAll(anneal(choices, best, { ...means, aim: 'improve', steps }));
+  homes.moveAll(anneal(choices, best, { ...shared, aim: 'improve', steps }));
   settle();
   const end = budget.spent + steps;
   homes.moveAll(assignEqualWeights(choices, best, budget));

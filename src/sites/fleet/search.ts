@@ -22,7 +22,7 @@ const MOST_SHAKEN = 4;
 /** The search ends after this many shakes without a gain for each site on offer, at an effort of 1. */
 const PATIENCE_PER_SITE = 5;
 
-interface SearchMeans {
+interface SearchOptions {
   readonly steps: number;
   readonly effort: number;
   readonly random: Random;
@@ -54,7 +54,7 @@ export function canTryAll(problem: SiteProblem, steps: number): boolean {
  */
 export class FleetSearch {
   readonly #problem: SiteProblem;
-  readonly #means: SearchMeans;
+  readonly #options: SearchOptions;
   readonly #budget: Budget;
   readonly #planner: SitePlanner;
   readonly #routes: SiteRoutes;
@@ -63,17 +63,17 @@ export class FleetSearch {
   readonly #beatenBy = new Map<string, Plan>();
   #nextReport = 0;
 
-  constructor(problem: SiteProblem, routes: SiteRoutes, means: SearchMeans) {
+  constructor(problem: SiteProblem, routes: SiteRoutes, options: SearchOptions) {
     this.#problem = problem;
-    this.#means = means;
-    this.#budget = new Budget(means.steps);
-    this.#planner = new SitePlanner(problem, this.#budget, means.random);
+    this.#options = options;
+    this.#budget = new Budget(options.steps);
+    this.#planner = new SitePlanner(problem, this.#budget, options.random);
     this.#routes = routes;
   }
 
   /** It goes on from the best of the sets in `starts`. */
   run(starts: readonly (readonly number[])[]): Plan {
-    const { steps } = this.#means;
+    const { steps } = this.#options;
     const [start] = starts
       .map((open) => this.#sketch(open, undefined) as Plan)
       .sort((a, b) => this.#compare(a, b));
@@ -108,11 +108,11 @@ export class FleetSearch {
   }
 
   get #isSearching(): boolean {
-    return this.#budget.spent < SEARCH_SHARE * this.#means.steps;
+    return this.#budget.spent < SEARCH_SHARE * this.#options.steps;
   }
 
   #report(): void {
-    const { steps, onProgress } = this.#means;
+    const { steps, onProgress } = this.#options;
     if (this.#budget.spent < this.#nextReport) return;
     this.#nextReport = this.#budget.spent + steps / 100;
     onProgress(Math.min(this.#budget.spent, steps));
@@ -154,12 +154,12 @@ export class FleetSearch {
   }
 
   #iterate(start: Plan): Plan {
-    const patience = this.#means.effort * PATIENCE_PER_SITE * this.#problem.siteIds.length;
+    const patience = this.#options.effort * PATIENCE_PER_SITE * this.#problem.siteIds.length;
     let best = start;
     for (let idle = 0; idle < patience && this.#isSearching; idle++) {
       let { open } = best.feeds;
       for (let moves = 2 + (idle % (MOST_SHAKEN - 1)); moves > 0; moves--)
-        open = afterRandomMove(this.#problem, open, this.#routes, this.#means.random);
+        open = afterRandomMove(this.#problem, open, this.#routes, this.#options.random);
       const plan = this.#descend(this.#sketch(open, undefined) as Plan);
       if (this.#compare(plan, best) >= 0) continue;
       best = plan;

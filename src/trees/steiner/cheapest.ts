@@ -55,9 +55,9 @@ export function cheapestTree(
 
 /** A cost below which there is no tree, from one dual ascent. */
 export function quickLowerBound(problem: Problem): number {
-  if (problem.graph.hasSymmetricCosts) return ascentFloor(withoutLongLinks(problem));
+  if (problem.graph.hasSymmetricCosts) return ascentLowerBound(withoutLongLinks(problem));
   const { directed } = instancesOf(problem);
-  return keepsAllLinks(problem) ? ascentFloor(directed) : cheaperWayLowerBound(directed);
+  return keepsAllLinks(problem) ? ascentLowerBound(directed) : cheaperWayLowerBound(directed);
 }
 
 /** One dual ascent and one local search: a cheap tree, a lower bound, and the relays that a cheap tree may use, likeliest first. */
@@ -147,9 +147,9 @@ function cheaperWayLowerBound(instance: Instance): number {
   const cost = floats(reverse.length);
   for (let arc = 0; arc < cost.length; arc++)
     cost[arc] = Math.min(graph.cost[arc], graph.cost[reverse[arc]]);
-  return ascentFloor({ ...instance, graph: graph.withWeights(cost, cost, true) });
+  return ascentLowerBound({ ...instance, graph: graph.withWeights(cost, cost, true) });
 }
 
-function ascentFloor(instance: Instance): number {
+function ascentLowerBound(instance: Instance): number {
   return ascend(instance, instance.terminals[0], new Budget(0)).lowerBound;
 }
